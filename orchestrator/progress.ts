@@ -1,0 +1,12 @@
+/** The steps of connecting, in order. A known host goes from `login` straight to `tunnel`. */
+export const STEPS = ["resolve", "login", "probe", "upload", "install", "start", "tunnel", "pair", "attach"] as const;
+export type Step = (typeof STEPS)[number];
+
+export interface Progress {
+  readonly step: Step;
+  /** What is being done within the step, such as the layer being sent. */
+  readonly detail?: string;
+  readonly bytes?: { readonly done: number; readonly total: number };
+}
+
+export type ReportProgress = (progress: Progress) => void;

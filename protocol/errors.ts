@@ -1,0 +1,84 @@
+import { agentErrors } from "./errors/agent.ts";
+import { bundleErrors } from "./errors/bundle.ts";
+import { installErrors } from "./errors/install.ts";
+import type { ErrorKind } from "./errors/kind.ts";
+import { linkErrors } from "./errors/link.ts";
+import { runtimeErrors } from "./errors/runtime.ts";
+import { transferErrors } from "./errors/transfer.ts";
+import { upkeepErrors } from "./errors/upkeep.ts";
+import { workspaceErrors } from "./errors/workspace.ts";
+import { wslErrors } from "./errors/wsl.ts";
+
+export const errorKinds = {
+  ...linkErrors,
+  ...wslErrors,
+  ...bundleErrors,
+  ...installErrors,
+  ...runtimeErrors,
+  ...upkeepErrors,
+  ...workspaceErrors,
+  ...transferErrors,
+  ...agentErrors,
+};
+
+export type ErrorCode = keyof typeof errorKinds;
+
+/** The one shape of an error, on the wire and in `--json` output. */
+export interface ErrorShape {
+  /** A newer peer may send a code that this build does not know, so each error brings its own advice. */
+  readonly code: string;
+  readonly message: string;
+  readonly next: string;
+  readonly retryable: boolean;
+  /** Evidence, shown below the message: what a command printed, the end of a log, a list of files. */
+  readonly detail?: string;
+}
+
+export interface VibexErrorOptions {
+  readonly next?: string;
+  readonly retryable?: boolean;
+  readonly detail?: string;
+  readonly cause?: unknown;
+}
+
+export class VibexError extends Error implements ErrorShape {
+  override readonly name = "VibexError";
+  readonly code: ErrorCode;
+  readonly next: string;
+  readonly retryable: boolean;
+  readonly detail?: string;
+
+  constructor(code: ErrorCode, message?: string, options: VibexErrorOptions = {}) {
+    const kind: ErrorKind = errorKinds[code] ?? errorKinds.internal;
+    super(message ?? kind.meaning, { cause: options.cause });
+    this.code = code;
+    this.next = options.next ?? kind.next;
+    this.retryable = options.retryable ?? kind.retryable ?? false;
+    if (options.detail) this.detail = options.detail;
+  }
+
+  /** Gives whatever was thrown the one shape. */
+  static from(thrown: unknown): VibexError {
+    if (thrown instanceof VibexError) return thrown;
+    const message = thrown instanceof Error ? thrown.message : String(thrown);
+    if (hasCode(thrown, "ENOSPC", "EDQUOT", "SQLITE_FULL"))
+      return new VibexError("disk_full", message, { cause: thrown });
+    if (thrown instanceof Error && thrown.name === "AbortError") return new VibexError("cancelled");
+    return new VibexError("internal", message, { cause: thrown });
+  }
+
+  static fromShape({ code, message, ...rest }: ErrorShape): VibexError {
+    return new VibexError(code as ErrorCode, message, rest);
+  }
+
+  toJSON(): ErrorShape {
+    return { code: this.code, message: this.message, next: this.next, retryable: this.retryable, detail: this.detail };
+  }
+}
+
+/** Whether something thrown has one of these codes: ours, the system's or SQLite's. */
+export function hasCode(thrown: unknown, ...codes: readonly (ErrorCode | Uppercase<string>)[]): boolean {
+  return (
+    typeof thrown === "object" && thrown !== null && "code" in thrown && codes.some((code) => code === thrown.code)
+  );
+}

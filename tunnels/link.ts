@@ -1,0 +1,70 @@
+import type { Duplex, Readable, Writable } from "node:stream";
+import type { VibexError } from "#protocol/errors.ts";
+
+/** The one seam between kinds of host. Everything above it is written once for SSH, WSL and `local`. */
+export interface Link extends AsyncDisposable {
+  readonly kind: "ssh2" | "ssh" | "wsl" | "local";
+  /** The local agent's socket or pipe, when the user's config asks for agent forwarding. */
+  readonly forwardedAgent?: string;
+  /** Resolves with the reason once the link has ended, whoever ended it. Never rejects. */
+  readonly closed: Promise<VibexError>;
+  /**
+   * Starts `sh` on the host, reading commands from a binary-clean stdin. Startup files may print before it runs.
+   * On some links each call is a login of its own, and a host may allow one at a time, so callers keep to one.
+   */
+  shell(): Promise<ShellProcess>;
+  /** Connects to a Unix socket on the host, where the link can. Fails with `socket_unavailable`. */
+  readonly openSocket?: (path: string) => Promise<Duplex>;
+}
+
+export interface ShellProcess extends Disposable {
+  readonly stdin: Writable;
+  readonly stdout: Readable;
+  readonly stderr: Readable;
+  /** Resolves once the process is gone. Never rejects. */
+  readonly ended: Promise<ShellEnd>;
+}
+
+export interface ShellEnd {
+  readonly exitCode?: number;
+  /** Set when the link failed and not the shell: a refused login, a lost connection, a stopped distro. */
+  readonly failure?: VibexError;
+}
+
+export interface LinkOptions {
+  /** The ssh config to use in place of the user's own. */
+  readonly configFile?: string;
+  /** Overrides the choice between the two SSH links. */
+  readonly transport?: "ssh2" | "ssh";
+  readonly prompter: Prompter;
+  /** Set when nobody asked for this attempt. It must not start a stopped distro. */
+  readonly reconnecting?: boolean;
+  /**
+   * Passwords and passphrases that worked, never one-time codes. The caller keeps this map in memory across the
+   * attempts of one connection, so that a reconnect need not ask again.
+   */
+  readonly secrets?: Map<string, string>;
+  /** Gives up on opening the link. */
+  readonly signal?: AbortSignal;
+}
+
+/** How a link reaches the user. Questions reject with `answer_needed` when nobody can be asked, or `cancelled`. */
+export interface Prompter {
+  trustHostKey(question: HostKeyQuestion, signal?: AbortSignal): Promise<boolean>;
+  ask(question: LoginQuestion, signal?: AbortSignal): Promise<string>;
+  /** A banner or a warning, free of control characters. */
+  notice(text: string): void;
+}
+
+export interface HostKeyQuestion {
+  readonly host: string;
+  readonly keyType: string;
+  readonly fingerprint: string;
+}
+
+export interface LoginQuestion {
+  readonly host: string;
+  /** In the server's own words where it has any. May run over several lines. */
+  readonly prompt: string;
+  readonly secret: boolean;
+}
