@@ -30,3 +30,7 @@ export const Manifest = z.object({
   layers: z.array(Layer),
 });
 export type Manifest = z.infer<typeof Manifest>;
+
+export function archiveName(layer: Layer): string {
+  return `${layer.sha256}.tar.gz`;
+}

@@ -1,9 +1,10 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
 import { glob, mkdir, readFile, rm } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import type { BuildOptions, OutputFile } from "esbuild";
 import writeFileAtomic from "write-file-atomic";
+import type { BuildRecord } from "#server-bundle/pack/build-record.ts";
 import { BUILD_STAMP, fingerprint, isBuilt, ROOT } from "./stamp.cjs";
 
 /** A process that started before a rebuild still loads its old chunks on demand, so they stay this long. */
@@ -21,17 +22,17 @@ export interface Built {
 export async function build(): Promise<void> {
   if (isBuilt()) return;
   const began = Date.now();
-  const [app, ...others] = await Promise.all([
+  const [app, cli, packer] = await Promise.all([
     bundle("dist/app", { main: "server-bundle/main.ts" }),
     bundle("dist/cli", { main: "orchestrator/cli/start.ts" }, {}, "orchestrator/cli/main.ts"),
     bundle("dist", { pack: "server-bundle/pack/main.ts" }, { splitting: false }),
   ]);
-  const parts = [app, ...others];
+  const parts = [app, cli, packer];
   const files = parts.flatMap((part) => part.files);
   const isChunk = (file: OutputFile) => dirname(file.path).endsWith("chunks");
   await Promise.all(files.filter(isChunk).map((file) => write(file.path, file.contents)));
   await Promise.all(files.filter((file) => !isChunk(file)).map((file) => write(file.path, file.contents)));
-  await write(join(ROOT, "dist/build.json"), Buffer.from(describe(app, files)));
+  await write(join(ROOT, "dist/build.json"), Buffer.from(JSON.stringify(await describe(app, packer))));
   await removeOldChunks(new Set(files.map((file) => file.path)));
 
   const sources = parts.flatMap((part) => part.inputs).filter((path) => !path.includes("node_modules/"));
@@ -84,13 +85,22 @@ export async function bundle(
   };
 }
 
-/** What the packer needs to know: which files are the app layer, and an id that changes whenever its output would. */
-function describe(app: Built, files: readonly OutputFile[]): string {
-  const packer = files.filter((file) => fromRoot(file.path) === "dist/pack.js");
-  const id = createHash("sha256");
-  for (const file of [...app.files, ...packer]) id.update(file.contents);
-  const appFiles = app.files.map((file) => fromRoot(file.path).slice("dist/app/".length));
-  return JSON.stringify({ id: id.digest("hex"), appFiles });
+async function describe(app: Built, packer: Built): Promise<BuildRecord> {
+  const digest = (parts: readonly Uint8Array[]) => hash("sha256", Buffer.concat(parts));
+  const packerSources = packer.inputs.filter((path) => path.startsWith("server-bundle/pack/")).sort();
+  const lockfile = await readFile(join(ROOT, "package-lock.json"));
+  const { packages } = JSON.parse(lockfile.toString()) as { packages: Record<string, BuildRecord["ripgrep"][string]> };
+  const ripgrep: BuildRecord["ripgrep"] = {};
+  for (const [path, { version, integrity }] of Object.entries(packages)) {
+    const platform = /@vscode\/ripgrep-(.+)$/.exec(path)?.[1];
+    if (platform) ripgrep[platform] = { version, integrity };
+  }
+  return {
+    id: digest([lockfile, ...[...app.files, ...packer.files].map((file) => file.contents)]),
+    packerId: digest(await Promise.all(packerSources.map((path) => readFile(join(ROOT, path))))),
+    appFiles: app.files.map((file) => fromRoot(file.path).slice("dist/app/".length)),
+    ripgrep,
+  };
 }
 
 async function write(path: string, contents: Uint8Array): Promise<void> {
