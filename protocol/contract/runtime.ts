@@ -1,0 +1,73 @@
+import * as z from "zod";
+import { PERMISSIONS } from "../permission.ts";
+import { type Area, Command, Empty, HostText, Id, NoMessages, Reference, Time } from "./declare.ts";
+
+export const ServerStatus = z.object({
+  version: z.string(),
+  platform: z.string(),
+  protocol: z.object({ min: z.int(), max: z.int() }),
+  schemaVersion: z.int(),
+  serverId: Id,
+  publicKey: z.string(),
+  /** Goes up each time a server starts on this data. */
+  generation: z.int(),
+  startedAt: Time,
+  pids: z.object({ server: z.int(), keeper: z.int().nullable() }),
+  versionDir: z.string(),
+  /** The keeper outlives upgrades, so it may run from an older version. */
+  keeperVersionDir: z.string().nullable(),
+  socket: z.string(),
+  hostname: z.string(),
+  home: z.string(),
+  /** What is running, in words, which stopping would end. */
+  work: z.array(z.string()),
+});
+export type ServerStatus = z.infer<typeof ServerStatus>;
+
+export const PairingOffer = z.object({ code: z.string(), publicKey: z.string(), expiresAt: Time });
+export type PairingOffer = z.infer<typeof PairingOffer>;
+
+export const Welcome = z.object({ deviceId: Id, permission: z.enum(PERMISSIONS), status: ServerStatus });
+export type Welcome = z.infer<typeof Welcome>;
+
+export const runtimeArea = {
+  methods: {
+    "runtime.status": {
+      summary: "Reports the server's version, identity, processes and running work.",
+      input: Empty,
+      output: ServerStatus,
+      permission: "read-only",
+      mutates: false,
+    },
+    "state.get": {
+      summary: "Gives every mirrored collection, and the event that they are current to.",
+      input: Empty,
+      output: z.object({
+        generation: z.int(),
+        sequence: z.int(),
+        collections: z.record(z.string(), z.array(z.looseObject({ id: Id }))),
+      }),
+      permission: "read-only",
+      mutates: false,
+    },
+    "environment.refresh": {
+      summary: "Reads the environment of the user's login shell again, and gives its PATH.",
+      input: Empty,
+      output: z.object({ path: z.string() }),
+      permission: "full-control",
+      mutates: true,
+      repeatable: true,
+    },
+  },
+  attachments: {
+    exec: {
+      summary:
+        "Runs a command with no PTY. Bytes up are its stdin; lane 0 down is stdout and lane 1 stderr. Closing the stream ends it.",
+      input: z.object({ command: Command, workspace: Reference.optional(), cwd: HostText.optional() }),
+      up: NoMessages,
+      down: z.object({ type: z.literal("exit"), exitCode: z.int() }),
+      permission: "full-control",
+    },
+  },
+  collections: {},
+} as const satisfies Area;

@@ -1,0 +1,36 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+/** One WebSocket message. Anything larger travels in parts. */
+export const MAX_FRAME_BYTES = 256 * KIB;
+/** One request, reply or stream item, once its parts are joined. */
+export const MAX_ITEM_BYTES = 32 * MIB;
+/** What a stream may hold unsent before it is closed as too slow. */
+export const MAX_QUEUED_BYTES = 2 * MAX_ITEM_BYTES;
+/** Calls that one connection may have unanswered. A client queues the rest. */
+export const MAX_CALLS_IN_FLIGHT = 64;
+export const MAX_STREAMS = 1024;
+
+/** What may be sent on a new stream before its receiver has granted anything, so that opening costs no round trip. */
+export const INITIAL_CREDIT_BYTES = 64 * KIB;
+/** What a receiver holds unread, unless it asks for less. Fills 300 Mbit/s at a 100 ms round trip. */
+export const STREAM_WINDOW_BYTES = 4 * MIB;
+
+/** Unconfirmed bytes past which a client gets no more events, and `resync_required` once it has caught up. */
+export const MAX_EVENT_BACKLOG_BYTES = 20 * MIB;
+
+/** From the TCP connection to the proof of identity. */
+export const HELLO_TIMEOUT_MS = 10_000;
+export const HEARTBEAT_INTERVAL_MS = 4_000;
+/** Silence after a heartbeat that makes a client give the link up. */
+export const HEARTBEAT_TIMEOUT_MS = 8_000;
+/** Silence that makes the server give a client up. Long, because nothing is gained by haste on that side. */
+export const CLIENT_SILENCE_MS = 60_000;
+
+export const QUERY_DEADLINE_MS = 60_000;
+/** Mutations run users' hooks and are costly to abandon, so they get longer. */
+export const MUTATION_DEADLINE_MS = 15 * 60_000;
+
+export const SCROLLBACK_LINES = 10_000;
+export const MAX_TERMINAL_COLUMNS = 1000;
+export const MAX_TERMINAL_ROWS = 500;

@@ -1,0 +1,56 @@
+import type { VibexError } from "../errors.ts";
+
+export type StreamItem<Message> =
+  | { readonly bytes: Uint8Array; readonly lane: number; readonly message?: undefined }
+  | { readonly message: Message; readonly bytes?: undefined; readonly lane?: undefined };
+
+/**
+ * One attachment: bytes and typed messages, in order, in both directions. Each item arrives whole, as it was sent.
+ * Iterating it is what lets the other side send more. The iteration finishes when the other side ends or closes
+ * the stream, and throws if that was with an error or the connection broke.
+ */
+export interface Stream<Outgoing = never, Incoming = never> extends AsyncIterable<StreamItem<Incoming>>, Disposable {
+  /** Aborted once the stream is closed, by either side. Items that have arrived can still be read. */
+  readonly signal: AbortSignal;
+  /** Resolves, never rejects, once the bytes are on the link: awaiting it is the flow control. False if closed. */
+  write(bytes: Uint8Array, lane?: number): Promise<boolean>;
+  /** As `write`, for a message. */
+  send(message: Outgoing): Promise<boolean>;
+  /** Ends this direction, after what is queued. */
+  end(): Promise<boolean>;
+  /** Closes both directions now, dropping what is still queued. */
+  close(error?: VibexError): void;
+}
+
+export async function* bytesOf(stream: AsyncIterable<StreamItem<unknown>>): AsyncGenerator<Uint8Array, void> {
+  for await (const { bytes } of stream) if (bytes) yield bytes;
+}
+
+export async function* messagesOf<Message>(stream: AsyncIterable<StreamItem<Message>>): AsyncGenerator<Message, void> {
+  for await (const item of stream) if (!item.bytes) yield item.message;
+}
+
+/** Sends all of a source, or as much as goes before the stream closes. */
+export async function writeAll(
+  stream: Pick<Stream, "write">,
+  source: AsyncIterable<Uint8Array>,
+  lane?: number,
+): Promise<void> {
+  for await (const bytes of source) if (!(await stream.write(bytes, lane))) return;
+}
+
+/** Passes one stream's items on to another, at the pace of the slower. */
+export async function relay<Message>(
+  from: AsyncIterable<StreamItem<Message>>,
+  to: Pick<Stream<Message>, "write" | "send">,
+): Promise<void> {
+  for await (const item of from)
+    if (!(await (item.bytes ? to.write(item.bytes, item.lane) : to.send(item.message)))) return;
+}
+
+export function whenAborted(signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    if (signal.aborted) resolve();
+    else signal.addEventListener("abort", () => resolve(), { once: true });
+  });
+}
