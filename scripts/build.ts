@@ -5,7 +5,7 @@ import { dirname, join, relative } from "node:path";
 import type { BuildOptions, OutputFile } from "esbuild";
 import writeFileAtomic from "write-file-atomic";
 import type { BuildRecord } from "#server-bundle/pack/build-record.ts";
-import { BUILD_STAMP, fingerprint, isBuilt, ROOT } from "./stamp.cjs";
+import { BUILD_STAMP, fingerprint, isBuilt, ROOT } from "./launcher/stamp.cjs";
 
 /** A process that started before a rebuild still loads its old chunks on demand, so they stay this long. */
 const KEEP_OLD_CHUNKS_MS = 24 * 60 * 60 * 1000;
@@ -36,7 +36,15 @@ export async function build(): Promise<void> {
   await removeOldChunks(new Set(files.map((file) => file.path)));
 
   const sources = parts.flatMap((part) => part.inputs).filter((path) => !path.includes("node_modules/"));
-  const inputs = [...new Set([...sources, "package.json", "package-lock.json", "scripts/build.ts"])];
+  const inputs = [
+    ...new Set([
+      ...sources,
+      "package.json",
+      "package-lock.json",
+      "node_modules/.package-lock.json",
+      "scripts/build.ts",
+    ]),
+  ];
   // A file saved during the build may not be in it, so the next run must build again.
   if (inputs.some((path) => (statSync(join(ROOT, path), { throwIfNoEntry: false })?.mtimeMs ?? 0) > began)) {
     return await rm(BUILD_STAMP, { force: true });

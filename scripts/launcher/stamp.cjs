@@ -1,9 +1,14 @@
 // A stamp records the files that something was made from. Plain JavaScript, because the launcher reads it on any Node.
-const { readFileSync, statSync } = require("node:fs");
+const { existsSync, readFileSync, statSync } = require("node:fs");
 const { join } = require("node:path");
 
-const ROOT = join(__dirname, "..");
+const ROOT = join(__dirname, "../..");
 const BUILD_STAMP = join(ROOT, "dist", "stamp.json");
+
+/** An installed package is built already, and has no source. */
+function isCheckout() {
+  return existsSync(join(ROOT, "scripts/build.ts"));
+}
 
 /** Whether every file that the build read or wrote is as it was then. */
 function isBuilt() {
@@ -22,4 +27,4 @@ function fingerprint(path) {
   return stats ? `${stats.size}:${stats.mtimeMs}` : "absent";
 }
 
-module.exports = { ROOT, BUILD_STAMP, isBuilt, fingerprint };
+module.exports = { ROOT, BUILD_STAMP, isCheckout, isBuilt, fingerprint };

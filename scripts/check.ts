@@ -1,0 +1,44 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { boundaryFaults } from "./boundaries.ts";
+import { ROOT } from "./launcher/stamp.cjs";
+import { projectFiles } from "./project-files.ts";
+import { requirePrograms } from "./required-programs.ts";
+
+/** Runs every static check, whatever the earlier ones found, and returns the names of those that failed. */
+export async function check(): Promise<string[]> {
+  await requirePrograms(["shellcheck"]);
+  // The tests' own tsconfig serves editors and the linter: tests are not annotated.
+  const projects = projectFiles("**/tsconfig.json").filter((path) => !path.startsWith("test/"));
+  const checks: Record<string, () => Promise<string[]> | string[]> = {
+    format: () => run("biome", "ci", "."),
+    lint: () => run("oxlint"),
+    types: async () => (await Promise.all(projects.map((project) => run("tsc", "-p", project)))).flat(),
+    shellcheck: () => run("shellcheck", "--external-sources", ".ci/run", ...projectFiles("**/*.sh")),
+    boundaries: () =>
+      projectFiles("{protocol,tunnels,server-bundle,orchestrator,desktop}/**/*.{ts,tsx,cts,js,cjs}")
+        .filter((path) => !/\.test\.tsx?$/.test(path))
+        .flatMap((path) => boundaryFaults(path, readFileSync(join(ROOT, path), "utf8"))),
+  };
+  const failed: string[] = [];
+  for (const [name, findFaults] of Object.entries(checks)) {
+    const faults = await findFaults();
+    console.log([`${faults.length > 0 ? "FAIL" : "ok  "} ${name}`, ...faults].join("\n"));
+    if (faults.length > 0) failed.push(name);
+  }
+  return failed;
+}
+
+async function run(program: string, ...args: string[]): Promise<string[]> {
+  const result = await execa(program, args, {
+    cwd: ROOT,
+    preferLocal: true,
+    all: true,
+    stdin: "ignore",
+    reject: false,
+  });
+  return result.failed ? [result.all || String(result.shortMessage)] : [];
+}
+
+if (import.meta.main) process.exitCode = (await check()).length > 0 ? 1 : 0;

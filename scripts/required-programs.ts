@@ -1,0 +1,36 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { execa } from "execa";
+
+/** Each Debian package, and the programs of which any one shows that it or its like is installed. */
+const PROGRAMS = {
+  shellcheck: ["shellcheck"],
+  "openssh-client": ["ssh"],
+  git: ["git"],
+  tmux: ["tmux"],
+  "xz-utils": ["xz"],
+  chromium: ["chromium", "chromium-browser", "google-chrome"],
+};
+type DebianPackage = keyof typeof PROGRAMS;
+
+export const ALL_PROGRAMS = Object.keys(PROGRAMS) as DebianPackage[];
+
+/** Installs what is missing when it can, as root on Debian. Otherwise ends the run, saying what to install. */
+export async function requirePrograms(wanted: readonly DebianPackage[]): Promise<void> {
+  const missing = wanted.filter((name) => !PROGRAMS[name].some(isOnPath));
+  if (missing.length === 0) return;
+  if (process.getuid?.() !== 0 || !existsSync("/etc/debian_version")) {
+    console.error(`Install these first: ${missing.join(", ")}. On Debian: sudo apt-get install ${missing.join(" ")}`);
+    process.exit(1);
+  }
+  console.error(`Installing with apt-get: ${missing.join(", ")}`);
+  const apt = execa({ stdin: "ignore", stderr: "inherit", env: { DEBIAN_FRONTEND: "noninteractive" } });
+  // One dead source fails the update, though the others may have all that is needed.
+  await apt("apt-get", ["update", "-qq"], { reject: false });
+  await apt("apt-get", ["install", "-qq", "--no-install-recommends", "-o", "DPkg::Lock::Timeout=300", ...missing]);
+}
+
+function isOnPath(program: string): boolean {
+  const file = process.platform === "win32" ? `${program}.exe` : program;
+  return (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, file)));
+}

@@ -1,0 +1,43 @@
+// `test.ts all|unit|agents [VITEST ARGUMENTS…]`
+import { readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { execa } from "execa";
+import * as z from "zod";
+import { check } from "./check.ts";
+import { ROOT } from "./launcher/stamp.cjs";
+import { ALL_PROGRAMS, requirePrograms } from "./required-programs.ts";
+
+const RESULTS = join(ROOT, "test-results/vitest.json");
+const Outcome = z.object({ status: z.string() });
+const Results = z.object({ testResults: z.array(Outcome.extend({ assertionResults: z.array(Outcome) })) });
+
+const [suite = "all", ...args] = process.argv.slice(2);
+await requirePrograms(suite === "unit" ? ["git", "openssh-client", "tmux"] : ALL_PROGRAMS);
+// Whoever names some tests wants only those.
+const failedChecks = suite === "all" && args.length === 0 ? await check() : [];
+
+await rm(RESULTS, { force: true });
+const project = `--project=${suite === "all" ? "!agents" : suite}`;
+const reporters = ["--reporter=default", "--reporter=json", `--outputFile.json=${RESULTS}`];
+const vitest = await execa("vitest", ["run", project, ...reporters, ...args], {
+  cwd: ROOT,
+  preferLocal: true,
+  stdio: "inherit",
+  reject: false,
+});
+
+const { testResults: files } = Results.parse(
+  JSON.parse(await readFile(RESULTS, "utf8").catch(() => '{"testResults":[]}')),
+);
+const count = (status: string, among: { status: string }[]) => among.filter((test) => test.status === status).length;
+const passed = count(
+  "passed",
+  files.flatMap((file) => file.assertionResults),
+);
+// A file can fail with no failed test in it, as when it does not load; and so can the run, as when it leaks.
+const failures = files.map((file) => count("failed", file.assertionResults) || count("failed", [file]));
+const failed = (failures.reduce((sum, each) => sum + each, 0) || Number(vitest.failed)) + failedChecks.length;
+
+if (failedChecks.length > 0) console.log(`Checks that failed, at the top of this output: ${failedChecks.join(", ")}`);
+console.log(`${passed} passed, ${failed} failed`);
+process.exitCode = failed > 0 ? 1 : 0;
