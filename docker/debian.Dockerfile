@@ -4,8 +4,9 @@ FROM ${BASE}
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends openssh-server procps tini
 ARG PACKAGES
+# fish brings Python along, which a bare host does not have.
 RUN DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ${PACKAGES} \
- && apt-get clean && rm -rf /var/lib/apt/lists/*
+ && apt-get clean && rm -rf /var/lib/apt/lists/* /usr/bin/python3*
 COPY sshd_config /etc/ssh/sshd_config
 COPY add-account.sh start-sshd.sh /opt/test/
 # Each container makes its own host keys, but for the RSA one, which is slow to make.

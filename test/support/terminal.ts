@@ -1,4 +1,4 @@
-import unicode11 from "@xterm/addon-unicode11";
+import { Unicode11Addon } from "@xterm/addon-unicode11";
 import xterm from "@xterm/headless";
 import { type IPty, spawn } from "node-pty";
 import { type WaitOptions, waitFor } from "./wait.ts";
@@ -28,7 +28,7 @@ export class TestTerminal implements AsyncDisposable {
 
   constructor(file: string, args: readonly string[], { cols = 80, rows = 24, cwd, env }: TerminalOptions = {}) {
     this.screen = new xterm.Terminal({ cols, rows, scrollback: 20_000, allowProposedApi: true });
-    this.screen.loadAddon(new unicode11.Unicode11Addon());
+    this.screen.loadAddon(new Unicode11Addon());
     this.screen.unicode.activeVersion = "11";
     this.pty = spawn(file, [...args], { name: "xterm-256color", cols, rows, cwd, env });
     this.pty.onData((data) => {
