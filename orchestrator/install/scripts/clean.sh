@@ -1,0 +1,57 @@
+# shellcheck shell=sh
+# Removes the versions and layers that no machine needs.
+# Arguments: the release that failed here (or nothing), then the ids of versions that this client has given up on.
+
+failed=$1
+shift
+[ -f "${vibex_root:?}/layout" ] || exit 0
+vibex_find_machine
+state=$vibex_root/machines/${vibex_machine:?}
+# On a full disk there may be no staging folder to be had, and cleaning is what helps.
+open_staging 2>/dev/null
+
+# Renaming first means that nobody finds half a layer.
+remove() {
+  if [ -d "${staging:?}" ] && mv "$1" "$staging/" 2>/dev/null; then set -- "$staging/${1##*/}"; fi
+  rm -rf "$1"
+}
+
+# is_linked NAME LINK...
+is_linked() {
+  name=$1
+  shift
+  for link; do
+    if [ -L "$link" ] && target=$(readlink "$link") && [ "${target##*/}" = "$name" ]; then return 0; fi
+  done
+  return 1
+}
+
+if [ -n "$failed" ] && [ -L "$state/current" ]; then echo "$failed" >"$state/failed"; fi
+for id; do rm -f "$vibex_root/versions/$id/pending"; done
+for link in "$state"/in-use/*; do
+  if [ -L "$link" ] && ! kill -0 "${link##*/}" 2>/dev/null; then rm -f "$link"; fi
+done
+
+for version in "$vibex_root"/versions/*; do
+  [ -d "$version" ] || continue
+  # Another client may be uploading it still.
+  if [ -n "$(find "$version/pending" -mmin -360 2>/dev/null)" ]; then continue; fi
+  is_linked "${version##*/}" "$vibex_root"/machines/*/current "$vibex_root"/machines/*/previous \
+    "$vibex_root"/machines/*/in-use/* || remove "$version"
+done
+for layer in "$vibex_root"/layers/*; do
+  [ -d "$layer" ] || continue
+  is_linked "${layer##*/}" "$vibex_root"/versions/*/* || remove "$layer"
+done
+
+# With no version left, take away every folder that is empty.
+rm -rf "$staging"
+if rmdir "$vibex_root/versions" 2>/dev/null || [ ! -e "$vibex_root/versions" ]; then
+  if [ -L "$state/run" ] && rmdir "$(readlink "$state/run")" 2>/dev/null; then rm -f "$state/run"; fi
+  rmdir "$state/run" "$state" "$vibex_root/machines" "$vibex_root/layers" "$vibex_root/staging" 2>/dev/null
+  if [ ! -e "$vibex_root/machines" ] && [ ! -e "$vibex_root/layers" ] && [ ! -e "$vibex_root/staging" ]; then
+    rm -f "$vibex_root/layout"
+    rmdir "$vibex_root" 2>/dev/null
+  fi
+fi
+exit 0

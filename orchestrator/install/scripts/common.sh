@@ -1,0 +1,45 @@
+# shellcheck shell=sh
+# Comes before each of the scripts that look after an installation. Their first argument is its folder, which may be
+# relative to the home folder. They answer in `name=value` lines.
+
+# Messages in English, so that the client can tell a full disk from other failures.
+export LC_ALL=C
+umask 077
+
+case $1 in
+  /*) vibex_root=$1 ;;
+  \~) vibex_root=$HOME ;;
+  *) vibex_root=$HOME/${1#\~/} ;;
+esac
+vibex_root=${vibex_root%/}
+shift
+
+fact() { printf '%s=%s\n' "$1" "$2"; }
+
+# refuse REASON [SUBJECT]
+refuse() {
+  fact refused "$1"
+  fact subject "${2-}"
+  exit 1
+}
+
+# Whether every file that a layer was unpacked with is still there.
+layer_is_whole() {
+  [ -s "$1/.files" ] || return 1
+  while IFS= read -r file; do [ -e "$1/$file" ] || return 1; done <"$1/.files"
+}
+
+# A folder for this script alone, on the installation's file system, so that things move in and out by renaming.
+# Its name tells the next script whose it is. The process id of another machine means nothing here.
+open_staging() {
+  for leftover in "$vibex_root/staging/${vibex_machine:?}"@*; do
+    [ -e "$leftover" ] || continue
+    owner=${leftover##*@}
+    if [ "$owner" = $$ ] || ! kill -0 "$owner" 2>/dev/null; then rm -rf "$leftover"; fi
+  done
+  find "$vibex_root/staging" -mindepth 1 -maxdepth 1 -mtime +0 -exec rm -rf {} + 2>/dev/null
+  staging=$vibex_root/staging/$vibex_machine@$$
+  trap 'rm -rf "$staging"' EXIT
+  trap 'exit 1' HUP PIPE TERM
+  mkdir -p "$staging"
+}

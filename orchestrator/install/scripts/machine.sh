@@ -1,0 +1,63 @@
+# shellcheck shell=sh
+# Tells apart the machines that share one home, and knows a machine again after its name has changed.
+
+# Sets vibex_machine, the name of this machine's folder under $vibex_root/machines. Writes nothing.
+vibex_find_machine() {
+  vibex_notes=/var/tmp/vibex-remote-$(id -u)
+  vibex_read_machine_id
+  # The note is on a disk of the machine's own. A clone of that disk gets a new id, and so disowns the note.
+  if vibex_is_ours "$vibex_notes" && [ -f "$vibex_notes/machine" ] &&
+    read -r vibex_machine vibex_noted_id <"$vibex_notes/machine" && [ "$vibex_noted_id" = "$vibex_id" ]; then
+    vibex_noted=1
+    return
+  fi
+  vibex_noted=
+  vibex_machine=$(printf '%s' "$(uname -n)" | LC_ALL=C tr -c 'A-Za-z0-9-' _)
+  vibex_machine=$(printf '%.20s' "$vibex_machine")-$(printf '%s' "$vibex_machine" | vibex_checksum)
+  [ -n "$vibex_id" ] || return 0
+  vibex_suffix=$(printf '%s' "$vibex_id" | vibex_checksum)
+  vibex_machine=$vibex_machine.$vibex_suffix
+  # Renamed, with the note lost. Cluster nodes often share one id, so it is trusted alone only on a local disk.
+  if [ ! -d "${vibex_root:?}/machines/$vibex_machine" ] && vibex_is_local "$vibex_root"; then
+    for vibex_known in "$vibex_root"/machines/*."$vibex_suffix"; do
+      if [ -d "$vibex_known" ]; then vibex_machine=${vibex_known##*/}; fi
+    done
+  fi
+}
+
+# Best effort: without the note, the name is worked out again each time.
+vibex_note_machine() {
+  [ -z "$vibex_noted" ] || return 0
+  {
+    mkdir -m 700 "$vibex_notes"
+    vibex_is_ours "$vibex_notes" &&
+      printf '%s %s\n' "$vibex_machine" "$vibex_id" >"$vibex_notes/machine.$$" &&
+      mv -f "$vibex_notes/machine.$$" "$vibex_notes/machine"
+  } 2>/dev/null || :
+}
+
+# A container has its image's id, and a machine with a read-only root gets a new one at each boot.
+vibex_read_machine_id() {
+  vibex_id=
+  if [ -e /.dockerenv ] || [ -e /run/.containerenv ] || [ -n "${KUBERNETES_SERVICE_HOST-}" ]; then return; fi
+  if [ -r /etc/machine-id ] && [ ! -e /run/machine-id ]; then read -r vibex_id </etc/machine-id || :; fi
+}
+
+vibex_checksum() {
+  cksum | {
+    read -r vibex_sum _
+    printf '%08x' "$vibex_sum"
+  }
+}
+
+vibex_is_ours() { [ -d "$1" ] && [ ! -L "$1" ] && vibex_owns "$1"; }
+
+# `test -O` is not in POSIX, but dash, BusyBox, bash, ksh and zsh all have it, and it starts no process.
+vibex_owns() { command test -O "$1"; }
+
+vibex_is_local() {
+  case $(stat -f -c %T "$1" 2>/dev/null) in
+    ext* | xfs | btrfs | zfs | f2fs | bcachefs | tmpfs | overlay*) return 0 ;;
+    *) return 1 ;;
+  esac
+}

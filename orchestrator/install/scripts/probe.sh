@@ -1,0 +1,38 @@
+# shellcheck shell=sh
+# Reports what the host is and what is installed on it. Writes nothing.
+
+fact root "${vibex_root:?}"
+for tool in cat chmod cksum find gzip head id ln mkdir mktemp mv readlink rm rmdir tar tr uname wc; do
+  command -v "$tool" >/dev/null || fact missing "$tool"
+done
+fact system "$(uname -sm)"
+vibex_find_machine
+fact machine "${vibex_machine:?}"
+
+if [ -f "$vibex_root/layout" ]; then fact layout "$(cat "$vibex_root/layout")"; fi
+for name in layers versions machines staging; do
+  path=$vibex_root/$name
+  [ -e "$path" ] || continue
+  # Cleaning deletes from these folders and programs run from them, so they must be ours.
+  if [ ! -d "$path" ] || [ ! -f "$vibex_root/layout" ] || ! vibex_owns "$path"; then fact obstacle "$path"; fi
+done
+
+for layer in "$vibex_root"/layers/*; do
+  if layer_is_whole "$layer"; then fact layer "${layer##*/}"; fi
+done
+
+state=$vibex_root/machines/$vibex_machine
+for role in current previous; do
+  [ -L "$state/$role" ] || continue
+  target=$(readlink "$state/$role")
+  fact "$role" "${target##*/}"
+  if [ -L "$state/$role/compat" ]; then fact compat "$role"; fi
+  whole=$role
+  for file in vibex-server machine.sh manifest.json; do [ -s "$state/$role/$file" ] || whole=; done
+  for link in runtime node_modules app; do layer_is_whole "$state/$role/$link" || whole=; done
+  if [ -L "$state/$role/compat" ]; then layer_is_whole "$state/$role/compat" || whole=; fi
+  fact whole "$whole"
+done
+if [ -e "$state/pin" ]; then fact pinned yes; fi
+if [ -f "$state/failed" ]; then fact failed "$(cat "$state/failed")"; fi
+exit 0

@@ -1,0 +1,36 @@
+import { Duplex } from "node:stream";
+import type { ShellProcess } from "#tunnels/link.ts";
+
+/** A shell's stdin and stdout as one stream, which starts with `first` and fails when the link does. */
+export function shellDuplex(process: ShellProcess, first: Buffer, release: () => void): Duplex {
+  const { stdin, stdout } = process;
+  // A write fails only because the shell has gone, and how it ended says more than the write's own error.
+  const duplex = new Duplex({
+    allowHalfOpen: false,
+    read: () => stdout.resume(),
+    write: (chunk: Buffer, _encoding, done) => stdin.write(chunk, () => done()),
+    // One packet for a frame's header and its body.
+    writev: (chunks: { chunk: Buffer }[], done) =>
+      stdin.write(Buffer.concat(chunks.map(({ chunk }) => chunk)), () => done()),
+    final: (done) => {
+      stdin.end();
+      done();
+    },
+    destroy: (error, done) => {
+      release();
+      done(error);
+    },
+  });
+  // The link may fail before the caller has had a turn to listen.
+  duplex.on("error", () => {});
+  if (first.length > 0) duplex.push(first);
+  stdout.on("data", (chunk: Buffer) => {
+    if (!duplex.destroyed && !duplex.push(chunk)) stdout.pause();
+  });
+  void process.ended.then(({ failure }) => {
+    if (failure) duplex.destroy(failure);
+    else if (stdout.readableEnded || stdout.destroyed) duplex.push(null);
+    else stdout.once("end", () => duplex.push(null)).once("close", () => duplex.push(null));
+  });
+  return duplex;
+}
