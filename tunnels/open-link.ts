@@ -1,0 +1,15 @@
+import { VibexError } from "#protocol/errors.ts";
+import type { Link, LinkOptions } from "./link.ts";
+import type { Target } from "./target.ts";
+
+/** Reaches a host and logs in. Each kind of link is loaded only when it is used. */
+export async function openLink(target: Target, options: LinkOptions): Promise<Link> {
+  switch (target.kind) {
+    case "ssh":
+      return (await import("./ssh/open.ts")).openSshLink(target, options);
+    case "wsl":
+      throw new VibexError("wsl_missing");
+    case "local":
+      return (await import("./local-link.ts")).openLocalLink();
+  }
+}

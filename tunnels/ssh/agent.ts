@@ -1,0 +1,51 @@
+import { connect } from "node:net";
+import { expandPath } from "./paths.ts";
+import type { Settings } from "./settings.ts";
+import { readStrings } from "./wire.ts";
+
+const WINDOWS_AGENT = String.raw`\\.\pipe\openssh-ssh-agent`;
+const REQUEST_IDENTITIES = Buffer.of(0, 0, 0, 1, 11);
+const IDENTITIES_ANSWER = 12;
+
+export interface AgentKey {
+  readonly blob: Buffer;
+  readonly comment: string;
+}
+
+/** The socket or pipe of the agent that ssh would log in with. */
+export function agentPath(settings: Settings): string | undefined {
+  const chosen = settings.get("identityagent") ?? "SSH_AUTH_SOCK";
+  if (chosen === "none") return undefined;
+  if (chosen !== "SSH_AUTH_SOCK") return socketNamed(chosen, settings);
+  return process.env.SSH_AUTH_SOCK || (process.platform === "win32" ? WINDOWS_AGENT : undefined);
+}
+
+/** The agent that the config asks to forward, if any. */
+export function agentToForward(settings: Settings): string | undefined {
+  if (!settings.isOn("forwardagent")) return undefined;
+  const chosen = settings.get("forwardagent") ?? "yes";
+  return chosen === "yes" ? agentPath(settings) : socketNamed(chosen, settings);
+}
+
+/** Lists every key. ssh2's own client leaves out the kinds that it cannot use, and those are the ones to know of. */
+export async function listAgentKeys(path: string, signal?: AbortSignal): Promise<AgentKey[]> {
+  const socket = connect({ path, signal });
+  socket.write(REQUEST_IDENTITIES);
+  let received = Buffer.alloc(0);
+  try {
+    for await (const chunk of socket as AsyncIterable<Buffer>) {
+      received = Buffer.concat([received, chunk]);
+      const [answer] = readStrings(received);
+      if (answer === undefined) continue;
+      const fields = answer[0] === IDENTITIES_ANSWER ? readStrings(answer.subarray(5)) : [];
+      return fields.flatMap((blob, index) => (index % 2 ? [] : [{ blob, comment: String(fields[index + 1]) }]));
+    }
+  } catch {
+    // As in ssh, an agent that is not running holds no keys.
+  }
+  return [];
+}
+
+function socketNamed(name: string, settings: Settings): string | undefined {
+  return /^\$\w+$/.test(name) ? process.env[name.slice(1)] || undefined : expandPath(name, settings);
+}

@@ -1,0 +1,30 @@
+import { Duplex } from "node:stream";
+import type { ClientChannel } from "ssh2";
+
+/**
+ * Gives a channel the manners of a Node stream. ssh2's own neither destroys nor closes as streams do, and never calls
+ * back a write that was under way when the channel went.
+ */
+export function channelStream(channel: ClientChannel): Duplex {
+  const stream = new Duplex({
+    read: () => void channel.resume(),
+    write: (chunk: Buffer, _encoding, done) => void channel.write(chunk, () => done()),
+    final(done) {
+      channel.end();
+      done();
+    },
+    destroy(error, done) {
+      // The channel reports its close only once all of its data has been read.
+      channel.off("data", onData).resume().close();
+      done(error);
+    },
+  });
+  const onData = (chunk: Buffer) => {
+    if (!stream.push(chunk)) channel.pause();
+  };
+  channel.on("data", onData);
+  channel.on("end", () => stream.push(null));
+  channel.on("error", () => {});
+  channel.on("close", () => (stream.readableEnded ? stream.destroy() : stream.once("end", () => stream.destroy())));
+  return stream.on("error", () => {});
+}

@@ -1,0 +1,130 @@
+import type { Socket } from "node:net";
+import type { Client, ParsedKey } from "ssh2";
+import { hasCode, VibexError } from "#protocol/errors.ts";
+import type { LinkOptions } from "../../link.ts";
+import { Answers } from "../answers.ts";
+import { LoginClock } from "../login-clock.ts";
+import { printable } from "../printable.ts";
+import { offeredAlgorithms } from "./algorithms.ts";
+import { AuthExchange } from "./auth-exchange.ts";
+import { checkHostKey, keysToLearn, rememberHostKeys } from "./host-check.ts";
+import { Login } from "./login.ts";
+import { NeedsSystemSsh } from "./needs-system-ssh.ts";
+import type { LoginPlan } from "./plan.ts";
+import { protocolOf } from "./protocol.ts";
+
+/** Takes a connection through the key exchange, the host key check and the login. */
+export async function handshake(client: Client, socket: Socket, plan: LoginPlan, options: LinkOptions): Promise<void> {
+  const { settings } = plan;
+  const { prompter } = options;
+  if (options.signal?.aborted) throw new VibexError("cancelled");
+  if (socket.destroyed) throw networkFailure(socket.errored ?? new Error("Connection closed"), plan, options);
+
+  const failed = Promise.withResolvers<never>();
+  const over = new AbortController();
+  options.signal?.addEventListener("abort", () => failed.reject(new VibexError("cancelled")), { signal: over.signal });
+  using clock = new LoginClock(settings, (seconds) =>
+    failed.reject(networkFailure(new Error(`No answer for ${seconds} s`), plan, options)),
+  );
+  let asking = false;
+  const askPerson = async <T>(question: () => Promise<T>) => {
+    asking = true;
+    return await clock.hold(question).finally(() => (asking = false));
+  };
+
+  let hostKey: Buffer | undefined;
+  client.connect({
+    sock: socket,
+    username: plan.user,
+    algorithms: offeredAlgorithms(plan),
+    readyTimeout: 0,
+    keepaliveInterval: Number(settings.get("serveraliveinterval") ?? 0) * 1000,
+    keepaliveCountMax: Number(settings.get("serveralivecountmax") ?? 3),
+    hostVerifier(blob: Buffer, verify: (trusted: boolean) => void) {
+      if (hostKey) return verify(hostKey.equals(blob));
+      checkHostKey(blob, plan, (question) => askPerson(() => prompter.trustHostKey(question, over.signal)))
+        .then((verdict) => {
+          hostKey = blob;
+          // ssh2 checks the host's signature only after this, and a key is not filed before that.
+          if (verdict === "new") client.once("handshake", () => rememberHostKeys([blob], plan, prompter));
+          learnHostKeys(client, blob, plan, options);
+          if (!socket.destroyed) verify(true);
+        })
+        .catch(failed.reject);
+    },
+  });
+
+  const answers = new Answers(options);
+  const login = new Login(
+    new AuthExchange(client),
+    plan,
+    {
+      ask: (prompt, secret, keepAs) =>
+        askPerson(() => answers.ask({ host: settings.alias, prompt, secret }, over.signal, keepAs)),
+      notice: (text) => prompter.notice(text),
+    },
+    clock,
+  );
+  client.on("banner", (banner) => {
+    clock.awaitApproval();
+    const text = printable(banner).trimEnd();
+    if (text && !/^(QUIET|SILENT|FATAL|ERROR)$/i.test(settings.get("loglevel") ?? "")) prompter.notice(text);
+  });
+  const onBroken = (error: Error = new Error("The host closed the connection")) => {
+    if (asking) failed.reject(unanswered(settings.alias));
+    else if (/too many authentication failures|no more auth/i.test(error.message))
+      failed.reject(login.refusal(printable(error.message)));
+    else failed.reject(networkFailure(error, plan, options));
+  };
+  client.on("error", onBroken).on("close", onBroken).on("end", onBroken);
+  client.once("handshake", () => clock.progressed());
+
+  try {
+    await Promise.race([login.run(), failed.promise]);
+    answers.settle();
+  } catch (error) {
+    answers.settle(error);
+    throw error;
+  } finally {
+    over.abort();
+  }
+}
+
+/** Not retried: each further connection would wait on the same prompt, and hosts ban clients for that. */
+function unanswered(host: string): VibexError {
+  return new VibexError("login_refused", `${host} hung up before the question was answered.`, {
+    next: "Connect again.",
+  });
+}
+
+function networkFailure(error: Error, { settings, hostname, port }: LoginPlan, options: LinkOptions): Error {
+  const cause: unknown = error instanceof AggregateError ? error.errors[0] : error;
+  const detail = printable(VibexError.from(cause).message);
+  if (hasCode(cause, "ENOTFOUND", "EAI_AGAIN", "EAI_FAIL"))
+    return new VibexError("host_unknown", `There is no host named ${hostname}.`, {
+      retryable: options.reconnecting,
+      cause,
+    });
+  if (detail.includes("no matching")) return new NeedsSystemSsh("it shares no algorithm with the built-in client");
+  if (/^(Handshake failed|Invalid identification)/.test(detail))
+    return new VibexError("ssh_failed", `The key exchange with ${settings.alias} failed.`, { detail, cause });
+  return new VibexError("host_unreachable", `Cannot reach sshd on ${hostname}, port ${port}.`, { detail, cause });
+}
+
+/** ssh2 has the host prove each key that it announces, which costs it signatures. Only new ones are worth that. */
+function learnHostKeys(client: Client, used: Buffer, plan: LoginPlan, { prompter }: LinkOptions): void {
+  const handlers = protocolOf(client)._handlers;
+  const handle = handlers.GLOBAL_REQUEST;
+  handlers.GLOBAL_REQUEST = (from, name, wantReply, data) => {
+    if (name !== "hostkeys-00@openssh.com") return handle(from, name, wantReply, data);
+    const announced = ((data ?? []) as ParsedKey[]).map((key) => key.getPublicSSH());
+    handle(from, name, wantReply, keysToLearn(announced, used, plan));
+  };
+  client.once("hostkeys", (proved: ParsedKey[]) =>
+    rememberHostKeys(
+      proved.map((key) => key.getPublicSSH()),
+      plan,
+      prompter,
+    ),
+  );
+}

@@ -1,0 +1,110 @@
+import type { Socket } from "node:net";
+import ssh2, { type Client, type ClientChannel } from "ssh2";
+import { VibexError } from "#protocol/errors.ts";
+import type { Link, LinkOptions, ShellEnd } from "../../link.ts";
+import { matchesPatterns } from "../patterns.ts";
+import { printable } from "../printable.ts";
+import type { Settings } from "../settings.ts";
+import { channelStream } from "./channel-stream.ts";
+import { handshake } from "./handshake.ts";
+import type { LoginPlan } from "./plan.ts";
+import { protocolOf } from "./protocol.ts";
+
+/** How long a shell that was told to go may take to confirm it. Only a stalled link takes so long. */
+const CLOSE_WAIT_MS = 5000;
+
+/** The link through ssh2, over a connection that is already on its way. */
+export async function openBuiltinLink(socket: Socket, plan: LoginPlan, options: LinkOptions): Promise<Link> {
+  const { alias } = plan.settings;
+  const client = new ssh2.Client();
+  const closed = Promise.withResolvers<VibexError>();
+  let ended: VibexError | undefined;
+  const end = (detail?: string) => {
+    ended ??= new VibexError("link_lost", `The connection to ${alias} ended.`, { detail });
+    closed.resolve(ended);
+    socket.destroy();
+  };
+  // Listening from the start, and for good: ssh2 may report several errors, some after the close.
+  client
+    .on("error", (error) => end(printable(error.message)))
+    .on("close", end)
+    .on("end", end);
+  try {
+    await handshake(client, socket, plan, options);
+  } catch (error) {
+    socket.destroy();
+    throw error;
+  }
+  sendEnvironment(client, plan.settings);
+
+  const open = (
+    request: (done: (error: Error | undefined, channel: ClientChannel) => void) => void,
+    refusal: (error: Error) => VibexError,
+  ) =>
+    new Promise<ClientChannel>((resolve, reject) => {
+      if (ended || !socket.writable) void closed.promise.then(reject);
+      else request((error, channel) => (error ? reject(ended ?? refusal(error)) : resolve(channel)));
+    });
+
+  return {
+    kind: "ssh2",
+    closed: closed.promise,
+
+    async shell() {
+      const channel = await open(
+        (done) => client.exec("sh", done),
+        (cause) =>
+          new VibexError("session_refused", `${alias} would not run a command.`, { detail: printable(cause.message) }),
+      );
+      const stream = channelStream(channel);
+      const gone = Promise.withResolvers<ShellEnd>();
+      let exitCode: number | undefined;
+      const settle = () => gone.resolve(exitCode === undefined ? { failure: ended } : { exitCode });
+      channel.on("exit", (code: number | null) => (exitCode = code ?? undefined)).on("close", settle);
+      channel.stderr.on("error", () => {});
+      void closed.promise.then(settle);
+      return {
+        stdin: stream,
+        stdout: stream,
+        stderr: channel.stderr,
+        ended: gone.promise,
+        [Symbol.dispose]() {
+          stream.destroy();
+          setTimeout(settle, CLOSE_WAIT_MS).unref();
+        },
+      };
+    },
+
+    async openSocket(path) {
+      const channel = await open(
+        (done) => client.openssh_forwardOutStreamLocal(path, done),
+        (cause) =>
+          new VibexError("socket_unavailable", `${alias} did not open ${path}.`, { detail: printable(cause.message) }),
+      );
+      return channelStream(channel);
+    },
+
+    async [Symbol.asyncDispose]() {
+      // The goodbye goes to the system at once; waiting for the host's would hang on a stalled link.
+      if (!ended) client.end();
+      end();
+    },
+  };
+}
+
+/** SendEnv and SetEnv. As in ssh, no reply is asked for, so a variable that the host refuses is no error. */
+function sendEnvironment(client: Client, settings: Settings): void {
+  const variables = new Map(
+    Object.entries(process.env).filter(([name]) => matchesPatterns(name, settings.all("sendenv"))),
+  );
+  for (const pair of settings.all("setenv").toReversed()) {
+    const equals = pair.indexOf("=");
+    variables.set(pair.slice(0, equals), pair.slice(equals + 1));
+  }
+  const protocol = protocolOf(client);
+  const exec = protocol.exec.bind(protocol);
+  protocol.exec = (channel, ...rest) => {
+    for (const [name, value = ""] of variables) protocol.env(channel, name, value, false);
+    exec(channel, ...rest);
+  };
+}

@@ -1,0 +1,31 @@
+import ssh2, { type ParsedKey } from "ssh2";
+import type { AgentIdentity, FileIdentity } from "./identities.ts";
+import { NeedsSystemSsh } from "./needs-system-ssh.ts";
+
+/** Gives nothing when the agent declines. */
+export function signWithAgent(
+  { agent, blob }: AgentIdentity,
+  data: Buffer,
+  algorithm: string,
+): Promise<Buffer | undefined> {
+  return new Promise((resolve) => {
+    new ssh2.OpenSSHAgent(agent).sign(blob, data, { hash: hashOf(algorithm) }, (_, signature) => resolve(signature));
+  });
+}
+
+export function signWithKey(key: ParsedKey, data: Buffer, algorithm: string): Buffer {
+  return key.sign(data, hashOf(algorithm));
+}
+
+/** Gives nothing when the passphrase is wrong or the file is damaged. */
+export function openKey({ name, text }: FileIdentity, passphrase?: string): ParsedKey | undefined {
+  const key = ssh2.utils.parseKey(text, passphrase);
+  if (!(key instanceof Error)) return key;
+  if (key.message.startsWith("Unsupported"))
+    throw new NeedsSystemSsh(`the built-in client cannot read the format of ${name}`);
+  return undefined;
+}
+
+function hashOf(algorithm: string): "sha256" | "sha512" | undefined {
+  return algorithm === "rsa-sha2-512" ? "sha512" : algorithm === "rsa-sha2-256" ? "sha256" : undefined;
+}

@@ -1,0 +1,35 @@
+import { VibexError } from "#protocol/errors.ts";
+import type { Link, LinkOptions } from "../link.ts";
+import type { SshTarget } from "../target.ts";
+import { agentToForward } from "./agent.ts";
+import { dial } from "./builtin/dial.ts";
+import { NeedsSystemSsh } from "./builtin/needs-system-ssh.ts";
+import { planLogin } from "./builtin/plan.ts";
+import { resolveSettings, type Settings } from "./settings.ts";
+
+/** Logs in with the built-in client where that does just what ssh would, and with the system's ssh elsewhere. */
+export async function openSshLink(target: SshTarget, options: LinkOptions): Promise<Link> {
+  const settings = await resolveSettings(target, options);
+  if (settings.isOn("remotecommand") && !options.reconnecting)
+    options.prompter.notice(`RemoteCommand is not run for ${target.host}: Vibex starts its own shell.`);
+  return { ...(await logIn(target, settings, options)), forwardedAgent: agentToForward(settings) };
+}
+
+async function logIn(target: SshTarget, settings: Settings, options: LinkOptions): Promise<Link> {
+  let reason = "it was asked for";
+  if (options.transport !== "ssh") {
+    try {
+      const plan = await planLogin(settings, options.signal);
+      // ssh2 loads while the connection is on its way.
+      const socket = dial(plan);
+      return await (await import("./builtin/link.ts")).openBuiltinLink(socket, plan, options);
+    } catch (error) {
+      if (!(error instanceof NeedsSystemSsh)) throw error;
+      reason = error.message;
+    }
+  }
+  const message = `${target.host} needs the system's ssh: ${reason}.`;
+  if (!settings.hasSsh) throw new VibexError("ssh_missing", `${message} There is no ssh on PATH.`);
+  if (options.transport === "ssh2") throw new VibexError("transport_unfit", message);
+  throw new VibexError("transport_unfit", message);
+}

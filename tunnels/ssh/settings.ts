@@ -1,0 +1,93 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { hasCode, VibexError } from "#protocol/errors.ts";
+import type { LinkOptions } from "../link.ts";
+import type { SshTarget } from "../target.ts";
+import { printable } from "./printable.ts";
+
+/** By option name in lower case, in the form that `ssh -G` prints. */
+export type OptionValues = ReadonlyMap<string, readonly string[]>;
+
+/** What the user's config comes to for one host. */
+export class Settings {
+  readonly alias: string;
+  /** False when the client has no `ssh`, and the config was read without it. */
+  readonly hasSsh: boolean;
+  readonly #values: OptionValues;
+  readonly #defaults: OptionValues;
+
+  constructor(alias: string, values: OptionValues, defaults: OptionValues, hasSsh: boolean) {
+    this.alias = alias;
+    this.hasSsh = hasSsh;
+    this.#values = values;
+    this.#defaults = defaults;
+  }
+
+  get(name: string): string | undefined {
+    return this.all(name)[0];
+  }
+
+  all(name: string): readonly string[] {
+    return this.#values.get(name) ?? [];
+  }
+
+  /** For an option that is a list with commas. */
+  list(name: string): string[] {
+    return this.get(name)?.split(",") ?? [];
+  }
+
+  /** Whether an option is set to anything but its way of saying no. */
+  isOn(name: string): boolean {
+    return !["no", "false", "off", "none", undefined].includes(this.get(name));
+  }
+
+  /** The options that differ from this ssh's own defaults. This is how an option that we have never seen is noticed. */
+  get changed(): string[] {
+    const names = [...this.#values.keys()];
+    return names.filter((name) => this.all(name).join("\n") !== this.#defaults.get(name)?.join("\n"));
+  }
+}
+
+/** Asks `ssh -G`, since only ssh reads its config exactly. */
+export async function resolveSettings(target: SshTarget, { configFile, signal }: LinkOptions): Promise<Settings> {
+  try {
+    const [values, defaults] = await Promise.all([
+      dump(destination(target, configFile), signal),
+      dump(destination(target, "none"), signal),
+    ]);
+    return new Settings(target.host, values, defaults, true);
+  } catch (error) {
+    if (signal?.aborted) throw new VibexError("cancelled");
+    if (hasCode(error, "ENOENT")) {
+      const { values, defaults } = (await import("./settings-without-ssh.ts")).readSettings(target, configFile);
+      return new Settings(target.host, values, defaults, false);
+    }
+    const said = error instanceof Error && "stderr" in error ? String(error.stderr) : "";
+    throw new VibexError("ssh_config_invalid", `ssh cannot work out its settings for ${target.host}.`, {
+      detail: printable(said).trim() || VibexError.from(error).message,
+      cause: error,
+    });
+  }
+}
+
+/** The last of ssh's arguments before a command. */
+export function destination({ host, user, port }: SshTarget, configFile: string | undefined): string[] {
+  return [
+    ...(configFile === undefined ? [] : ["-F", configFile]),
+    ...(user === undefined ? [] : ["-l", user]),
+    ...(port === undefined ? [] : ["-p", String(port)]),
+    "--",
+    host,
+  ];
+}
+
+async function dump(args: readonly string[], signal: AbortSignal | undefined): Promise<OptionValues> {
+  // Not execa: every connection waits for this, and loading execa takes longer than ssh does.
+  const { stdout } = await promisify(execFile)("ssh", ["-G", "-T", ...args], { signal, windowsHide: true });
+  const values = new Map<string, string[]>();
+  for (const [, word = "", value = ""] of stdout.matchAll(/^(\S+) (.*)$/gm)) {
+    const name = word.toLowerCase();
+    values.set(name, [...(values.get(name) ?? []), value]);
+  }
+  return values;
+}

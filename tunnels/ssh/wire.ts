@@ -1,0 +1,27 @@
+import { createHash } from "node:crypto";
+
+/** Reads length-prefixed strings, as SSH writes them, for as long as they are whole. */
+export function readStrings(bytes: Buffer): Buffer[] {
+  const strings: Buffer[] = [];
+  for (let start = 4; start <= bytes.length; ) {
+    const end = start + bytes.readUInt32BE(start - 4);
+    if (end > bytes.length) break;
+    strings.push(bytes.subarray(start, end));
+    start = end + 4;
+  }
+  return strings;
+}
+
+export function keyType(blob: Buffer): string {
+  return readStrings(blob)[0]?.toString("latin1") ?? "";
+}
+
+export function fingerprint(blob: Buffer): string {
+  return `SHA256:${createHash("sha256").update(blob).digest("base64").replace(/=+$/, "")}`;
+}
+
+/** Whether this is an RSA key with a modulus of fewer bits. */
+export function isRsaShorterThan(bits: number, blob: Buffer): boolean {
+  const [type, , modulus] = readStrings(blob);
+  return String(type) === "ssh-rsa" && BigInt(`0x0${modulus?.toString("hex") ?? ""}`).toString(2).length < bits;
+}
