@@ -58,9 +58,10 @@ export VIBEX_VERSION_DIR="$vibex_version" VIBEX_STATE_DIR="$vibex_state" VIBEX_R
 
 # With links preserved, `node_modules` is found beside `app` in this folder, and not beside the app's layer.
 # V8's young generation would otherwise grow to tens of megabytes in the first flood, and stay so.
+# The path to openssl.cnf that this Node was built with may be anybody's on this host.
 set -- "$vibex_version/runtime/bin/node" --preserve-symlinks --preserve-symlinks-main --max-semi-space-size=2 \
-  "$vibex_version/app/main.js" "$@"
+  --openssl-config=/dev/null "$vibex_version/app/main.js" "$@"
 if [ -L "$vibex_version/compat" ]; then
-  exec "$vibex_version/compat/ld.so" --library-path "$vibex_version/compat:$vibex_version/runtime/lib" "$@"
+  exec "$vibex_version/compat/ld.so" --library-path "$vibex_version/runtime/lib:$vibex_version/compat" "$@"
 fi
 exec "$@"

@@ -1,0 +1,78 @@
+import { hasCode, VibexError } from "#protocol/errors.ts";
+import type { StartReport } from "#protocol/installation.ts";
+import type { Bundle } from "../bundle-source.ts";
+import type { ReportProgress } from "../progress.ts";
+import { runHostScript } from "./host-script.ts";
+import type { HostShell } from "./host-shell.ts";
+import { type HostFacts, probe } from "./probe.ts";
+import cleanScript from "./scripts/clean.sh" with { type: "text" };
+import { runServerCommand } from "./server-command.ts";
+import { upload, versionId } from "./upload.ts";
+
+export interface InstallOptions {
+  readonly host: HostFacts;
+  /** The bundle to install, with or without the compat layer. */
+  readonly bundle: (compat: boolean) => Promise<Bundle>;
+  /** For `vibex-server activate`. */
+  readonly args: readonly string[];
+  /** Sends every layer, to replace what the host has. */
+  readonly replace?: boolean;
+  readonly report?: ReportProgress;
+  readonly signal?: AbortSignal;
+}
+
+/** Uploads a version, has it test itself and take over, and cleans up whether or not it did. */
+export async function installVersion(shell: HostShell, options: InstallOptions): Promise<StartReport> {
+  const { report, signal } = options;
+  let { host } = options;
+  const tried = new Map<string, string>();
+
+  const attempt = async (bundle: Bundle, replace = options.replace) => {
+    const id = versionId(bundle.manifest);
+    tried.set(id, bundle.manifest.version);
+    await upload(shell, bundle, { host, replace, report, signal });
+    report?.({ step: "install", detail: bundle.manifest.version });
+    const launcher = `${host.root}/versions/${id}/vibex-server`;
+    return runServerCommand<StartReport>(shell, launcher, ["activate", ...options.args], undefined, signal);
+  };
+
+  // Only running it tells whether the host's own libc will do.
+  const attemptEitherLibc = async () => {
+    const compat = host.current?.compat ?? false;
+    try {
+      return await attempt(await options.bundle(compat));
+    } catch (error) {
+      if (compat || !host.platform?.startsWith("linux") || !hasCode(error, "runtime_unusable")) throw error;
+      host = await probe(shell, { installDir: host.root, signal });
+      const bundle = await options.bundle(true).catch((missing: unknown) => {
+        throw withFirstFailure(error, missing);
+      });
+      if (tried.has(versionId(bundle.manifest))) throw error;
+      return attempt(bundle, false);
+    }
+  };
+
+  const clean = (failedVersion = "") =>
+    runHostScript(shell, cleanScript, { installDir: host.root, args: [failedVersion, ...tried.keys()], signal });
+
+  try {
+    const started = await attemptEitherLibc();
+    // A first install that went straight through leaves nothing to clean, and so saves the round trip.
+    if (options.host.layers.length > 0 || tried.size > 1) await clean();
+    return started;
+  } catch (error) {
+    const versionAtFault = hasCode(error, "upgrade_failed", "runtime_unusable");
+    if (shell.usable && tried.size > 0) await clean(versionAtFault ? [...tried.values()].at(-1) : undefined);
+    throw error;
+  }
+}
+
+function withFirstFailure(first: unknown, second: unknown): VibexError {
+  const { message, detail = "" } = VibexError.from(first);
+  const compat = VibexError.from(second);
+  if (compat.code === "cancelled") return compat;
+  return new VibexError("runtime_unusable", `${message} The compat layer might help, but: ${compat.message}`, {
+    detail,
+    next: compat.next,
+  });
+}

@@ -1,0 +1,106 @@
+import { VibexError } from "#protocol/errors.ts";
+import { LAYOUT_VERSION, releaseOf } from "#protocol/installation.ts";
+import type { Platform } from "#protocol/manifest.ts";
+import { type HostOptions, runHostScript } from "./host-script.ts";
+import type { HostShell } from "./host-shell.ts";
+import probeScript from "./scripts/probe.sh" with { type: "text" };
+
+const PLATFORMS: Readonly<Record<string, Platform>> = {
+  "Linux x86_64": "linux-x64",
+  "Linux aarch64": "linux-arm64",
+  "Linux arm64": "linux-arm64",
+  "Darwin x86_64": "darwin-x64",
+  "Darwin arm64": "darwin-arm64",
+};
+
+export interface InstalledVersion {
+  readonly id: string;
+  readonly version: string;
+  readonly launcher: string;
+  /** Runs on the compat layer. */
+  readonly compat: boolean;
+  /** Has all of its files. */
+  readonly whole: boolean;
+}
+
+export interface HostFacts {
+  /** The install folder, as an absolute path. */
+  readonly root: string;
+  /** As `uname -sm` prints it. */
+  readonly system: string;
+  readonly platform?: Platform;
+  /** Tells apart the machines that share a home. */
+  readonly machine: string;
+  readonly stateDir: string;
+  readonly missingTools: readonly string[];
+  /** Paths that the installation needs and that are somebody else's. */
+  readonly obstacles: readonly string[];
+  /** The SHA-256 of each layer that is there and whole. */
+  readonly layers: readonly string[];
+  readonly current?: InstalledVersion;
+  readonly previous?: InstalledVersion;
+  readonly pinned: boolean;
+  /** The release that last failed to start here. Connecting does not try it again. */
+  readonly failedVersion?: string;
+}
+
+/** Finds out what the host is and what it has, in one round trip. Changes nothing. */
+export async function probe(shell: HostShell, { installDir, signal }: HostOptions): Promise<HostFacts> {
+  if (installDir && /\p{Cc}/u.test(installDir)) {
+    throw new VibexError("invalid_input", "The install folder's name holds a control character.");
+  }
+  const { facts, exitCode, stderr } = await runHostScript(shell, probeScript, { installDir, signal });
+  const [root] = facts("root");
+  if (exitCode !== 0 || !root) {
+    throw new VibexError("command_not_run", "The host's sh could not run the probe.", { detail: stderr });
+  }
+  const [layout] = facts("layout");
+  if (Number(layout) > LAYOUT_VERSION) {
+    throw new VibexError("layout_too_new", `${root} has layout ${layout}, and this client knows ${LAYOUT_VERSION}.`);
+  }
+  const [system = ""] = facts("system");
+  const [machine = ""] = facts("machine");
+  const stateDir = `${root}/machines/${machine}`;
+  const installed = (role: "current" | "previous"): InstalledVersion | undefined => {
+    const [id] = facts(role);
+    if (!id) return undefined;
+    return {
+      id,
+      version: releaseOf(id),
+      launcher: `${stateDir}/${role}/vibex-server`,
+      compat: facts("compat").includes(role),
+      whole: facts("whole").includes(role),
+    };
+  };
+  return {
+    root,
+    system,
+    platform: PLATFORMS[system],
+    machine,
+    stateDir,
+    missingTools: facts("missing"),
+    obstacles: facts("obstacle"),
+    layers: facts("layer"),
+    current: installed("current"),
+    previous: installed("previous"),
+    pinned: facts("pinned").length > 0,
+    failedVersion: facts("failed")[0],
+  };
+}
+
+/** Throws unless the install folder is ours to run programs from and to delete from. */
+export function assertOurs({ obstacles }: HostFacts): void {
+  if (obstacles.length === 0) return;
+  throw new VibexError("install_dir_unusable", `${obstacles.join(", ")} is in the way: Vibex Remote did not make it.`, {
+    next: "Move it aside, or choose another folder with `vibex connect HOST --install-dir DIR`.",
+  });
+}
+
+/** The platform to install for. Throws what stands in the way of installing, if anything does. */
+export function installablePlatform(host: HostFacts): Platform {
+  if (host.missingTools.length > 0) {
+    throw new VibexError("tool_missing", `The host has no ${host.missingTools.join(", ")} on its PATH.`);
+  }
+  if (!host.platform) throw new VibexError("platform_unsupported", `No server is built for ${host.system}.`);
+  return host.platform;
+}

@@ -1,0 +1,131 @@
+import greaterThan from "semver/functions/gt.js";
+import type { PairingOffer, ServerStatus } from "#protocol/contract/runtime.ts";
+import { hasCode, VibexError } from "#protocol/errors.ts";
+import type { StartReport } from "#protocol/installation.ts";
+import type { Permission } from "#protocol/permission.ts";
+import { CLIENT_VERSION } from "../client-version.ts";
+import type { ReportProgress } from "../progress.ts";
+import type { HostOptions } from "./host-script.ts";
+import type { HostShell } from "./host-shell.ts";
+import { assertOurs, type HostFacts, installablePlatform, probe } from "./probe.ts";
+import { runServerCommand } from "./server-command.ts";
+
+export { runServerCommand };
+
+export interface ProvisionOptions extends HostOptions {
+  /** The client's cache of layers. */
+  readonly cache: string;
+  readonly report?: ReportProgress;
+  /** Upgrades a host that is older than this client, unless it is pinned. */
+  readonly upgrade: boolean;
+  /** Asks for a pairing code with this permission, in the same command that starts the server. */
+  readonly pairing?: Permission;
+}
+
+export interface Installation extends StartReport {
+  /** The path of `vibex-server`. It stays right across upgrades. */
+  readonly launcher: string;
+  /** Tells apart the machines that share a home or an alias. */
+  readonly machine: string;
+}
+
+export interface Inspection extends HostFacts {
+  /** Absent when nothing is installed. */
+  readonly launcher?: string;
+  /** Absent when no server runs. */
+  readonly status?: ServerStatus;
+}
+
+/**
+ * Gets a server running on the host: installs, mends, upgrades and starts as needed.
+ * With the right version installed, that is two round trips.
+ */
+export async function provision(shell: HostShell, options: ProvisionOptions): Promise<Installation> {
+  const { cache, report, signal } = options;
+  report?.({ step: "probe" });
+  const host = await probe(shell, options);
+  const { current } = host;
+  const pairing = options.pairing ? ["--pairing", options.pairing] : [];
+
+  const install = async (args: string[], replace = false) => {
+    assertOurs(host);
+    const platform = installablePlatform(host);
+    const [{ findBundle }, { installVersion }] = await Promise.all([
+      import("../bundle-source.ts"),
+      import("./install-version.ts"),
+    ]);
+    const bundle = (compat: boolean) => findBundle({ platform, compat, cache, signal, report });
+    const started = await installVersion(shell, { host, bundle, args: [...args, ...pairing], replace, report, signal });
+    return installationOf(host, started);
+  };
+
+  if (!current) return install([]);
+  const newer = greaterThan(CLIENT_VERSION, current.version) && !host.pinned;
+  const mend = (replace: boolean, cause?: VibexError) => {
+    if (newer || current.version === CLIENT_VERSION) return install(["--force"], replace);
+    throw new VibexError("install_damaged", `Version ${current.version} on the host is damaged.`, {
+      detail: cause?.detail,
+    });
+  };
+  if (!current.whole) return mend(false);
+
+  const warnings: string[] = [];
+  if (options.upgrade && newer && host.failedVersion !== CLIENT_VERSION) {
+    try {
+      return await install([]);
+    } catch (thrown) {
+      // The version that the host has still works, and the user came to work.
+      if (!shell.usable || signal?.aborted) throw thrown;
+      const { message, next } = VibexError.from(thrown);
+      warnings.push(
+        `The host stays on ${current.version}, as upgrading to ${CLIENT_VERSION} failed: ${message} ${next}`,
+      );
+    }
+  }
+
+  assertOurs(host);
+  report?.({ step: "start" });
+  try {
+    const started = await runServerCommand<StartReport>(
+      shell,
+      current.launcher,
+      ["start", ...pairing],
+      undefined,
+      signal,
+    );
+    return installationOf(host, { ...started, warnings: [...warnings, ...started.warnings] });
+  } catch (error) {
+    // Every file is there, so one of them is not what it was, or the host's libraries have changed.
+    if (hasCode(error, "runtime_unusable", "not_installed", "server_start_failed")) {
+      return mend(true, VibexError.from(error));
+    }
+    throw error;
+  }
+}
+
+/** Reports what is installed and running. Installs and starts nothing. */
+export async function inspect(shell: HostShell, options: HostOptions = {}): Promise<Inspection> {
+  const host = await probe(shell, options);
+  if (!host.current) return host;
+  assertOurs(host);
+  const { launcher } = host.current;
+  try {
+    const status = await runServerCommand<ServerStatus>(shell, launcher, ["status"], undefined, options.signal);
+    return { ...host, launcher, status };
+  } catch (error) {
+    if (hasCode(error, "server_stopped")) return { ...host, launcher };
+    throw error;
+  }
+}
+
+export function requestPairingCode(
+  shell: HostShell,
+  { launcher }: Pick<Installation, "launcher">,
+  permission: Permission = "full-control",
+): Promise<PairingOffer> {
+  return runServerCommand<PairingOffer>(shell, launcher, ["pairing-code", "--permission", permission]);
+}
+
+export function installationOf({ stateDir, machine }: HostFacts, started: StartReport): Installation {
+  return { ...started, launcher: `${stateDir}/current/vibex-server`, machine };
+}

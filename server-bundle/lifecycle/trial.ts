@@ -1,0 +1,112 @@
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { copyFile } from "node:fs/promises";
+import { join } from "node:path";
+import Database from "better-sqlite3";
+import type { Layout } from "../layout.ts";
+import { linkedVersion, linkVersion, ownVersion } from "./versions.ts";
+
+/**
+ * A change of version is a trial until the `current` link moves, which is the commit. Until then no client is served,
+ * so putting the snapshot back loses nothing. The journal lets whoever next holds the lifecycle lock finish or undo it.
+ */
+interface Journal {
+  readonly from: string;
+  readonly to: string;
+  readonly pin?: boolean;
+  /** Where the snapshot is to be kept for good, because the trial runs on older data. */
+  readonly keepAs?: string;
+}
+
+export function trialFiles({ stateDir }: Layout) {
+  return {
+    journal: join(stateDir, "trial.json"),
+    snapshot: join(stateDir, "trial.db"),
+    /** The database as the previous version left it. */
+    previousData: join(stateDir, "previous.db"),
+    pin: join(stateDir, "pin"),
+  };
+}
+
+/** Call with the lifecycle lock held and no server running. */
+export async function beginTrial(layout: Layout, plan: Omit<Journal, "to">): Promise<void> {
+  const { journal, snapshot, previousData } = trialFiles(layout);
+  if (existsSync(layout.database)) {
+    const database = new Database(layout.database, { fileMustExist: true });
+    try {
+      writeFileSync(snapshot, "", { mode: 0o600 });
+      await database.backup(snapshot, { progress: () => 10_000 });
+    } finally {
+      database.close();
+    }
+  }
+  writeFileSync(`${journal}.new`, JSON.stringify({ ...plan, to: ownVersion(layout) }), { flush: true });
+  renameSync(`${journal}.new`, journal);
+  flushFolder(layout.stateDir);
+  if (plan.keepAs) {
+    removeWriteAheadLog(layout);
+    await copyFile(previousData, layout.database);
+  }
+}
+
+export function commitTrial(layout: Layout): void {
+  linkVersion(layout, "current", ownVersion(layout));
+  flushFolder(layout.stateDir);
+  settleTrial(layout);
+}
+
+/** Finishes a trial that was committed and undoes one that was not. Safe to cut short at any point and to repeat. */
+export function settleTrial(layout: Layout): void {
+  const files = trialFiles(layout);
+  if (existsSync(files.journal)) {
+    const journal = JSON.parse(readFileSync(files.journal, "utf8")) as Journal;
+    if (linkedVersion(layout, "current") === journal.to) finish(layout, journal);
+    else if (existsSync(files.snapshot)) {
+      removeWriteAheadLog(layout);
+      renameSync(files.snapshot, layout.database);
+    }
+    flushFolder(layout.stateDir);
+    rmSync(files.journal);
+  }
+  // With no journal, a snapshot is one that was never finished.
+  for (const suffix of ["", "-journal", "-wal", "-shm"]) rmSync(files.snapshot + suffix, { force: true });
+}
+
+function finish(layout: Layout, { from, pin, keepAs }: Journal): void {
+  const files = trialFiles(layout);
+  linkVersion(layout, "previous", from);
+  if (pin) writeFileSync(files.pin, "");
+  rmSync(join(layout.stateDir, "failed"), { force: true });
+  if (!existsSync(files.snapshot)) return;
+  if (keepAs && !existsSync(keepAs)) {
+    mkdirSync(join(keepAs, ".."), { recursive: true });
+    linkSync(files.snapshot, keepAs);
+  }
+  renameSync(files.snapshot, files.previousData);
+}
+
+/** SQLite would replay the log of the database that was there onto the one put in its place. */
+function removeWriteAheadLog({ database }: Layout): void {
+  for (const suffix of ["-wal", "-shm"]) rmSync(database + suffix, { force: true });
+}
+
+function flushFolder(path: string): void {
+  const folder = openSync(path, "r");
+  try {
+    fsyncSync(folder);
+  } catch {
+    // Some network file systems cannot flush a folder. They rename synchronously instead.
+  } finally {
+    closeSync(folder);
+  }
+}
