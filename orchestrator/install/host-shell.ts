@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { Duplex } from "node:stream";
 import { finished } from "node:stream/promises";
-import { stripVTControlCharacters } from "node:util";
 import { join as quoteWords } from "shlex";
 import { VibexError } from "#protocol/errors.ts";
 import type { Link, ShellProcess } from "#tunnels/link.ts";
+import { printable } from "#tunnels/ssh/printable.ts";
 import { MarkedOutput } from "./marked-output.ts";
 import session from "./scripts/session.sh" with { type: "text" };
 import { shellDuplex } from "./shell-duplex.ts";
@@ -63,9 +63,7 @@ export class HostShell implements AsyncDisposable {
 
   /** The end of what the host printed outside any reply: startup files, mostly. */
   get noise(): string {
-    return stripVTControlCharacters(this.#noise)
-      .replace(/[^\P{Cc}\n\t]/gu, "")
-      .trim();
+    return printable(this.#noise).trim();
   }
 
   /** False once the shell has failed, been closed or become the bridge. */

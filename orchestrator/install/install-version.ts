@@ -2,7 +2,7 @@ import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { StartReport } from "#protocol/installation.ts";
 import type { Bundle } from "../bundle-source.ts";
 import type { ReportProgress } from "../progress.ts";
-import { runHostScript } from "./host-script.ts";
+import { type HostOptions, runHostScript } from "./host-script.ts";
 import type { HostShell } from "./host-shell.ts";
 import { type HostFacts, probe } from "./probe.ts";
 import cleanScript from "./scripts/clean.sh" with { type: "text" };
@@ -52,8 +52,8 @@ export async function installVersion(shell: HostShell, options: InstallOptions):
     }
   };
 
-  const clean = (failedVersion = "") =>
-    runHostScript(shell, cleanScript, { installDir: host.root, args: [failedVersion, ...tried.keys()], signal });
+  const clean = (failedVersion?: string) =>
+    cleanHost(shell, { installDir: host.root, signal, failedVersion, finished: [...tried.keys()] });
 
   try {
     const started = await attemptEitherLibc();
@@ -65,6 +65,19 @@ export async function installVersion(shell: HostShell, options: InstallOptions):
     if (shell.usable && tried.size > 0) await clean(versionAtFault ? [...tried.values()].at(-1) : undefined);
     throw error;
   }
+}
+
+interface CleanOptions extends HostOptions {
+  /** A release that did not start, which connecting is not to try again. */
+  readonly failedVersion?: string;
+  /** Versions that this client has finished installing, for better or worse. */
+  readonly finished?: readonly string[];
+}
+
+/** Removes every version that is not current, previous or in use on some machine, and the layers that only they had. */
+export async function cleanHost(shell: HostShell, options: CleanOptions): Promise<void> {
+  const { failedVersion = "", finished = [] } = options;
+  await runHostScript(shell, cleanScript, { ...options, args: [failedVersion, ...finished] });
 }
 
 function withFirstFailure(first: unknown, second: unknown): VibexError {

@@ -39,6 +39,8 @@ export interface HostFacts {
   readonly layers: readonly string[];
   readonly current?: InstalledVersion;
   readonly previous?: InstalledVersion;
+  /** A server or a keeper is running. A keeper goes on holding work after its server has died. */
+  readonly busy: boolean;
   readonly pinned: boolean;
   /** The release that last failed to start here. Connecting does not try it again. */
   readonly failedVersion?: string;
@@ -83,6 +85,7 @@ export async function probe(shell: HostShell, { installDir, signal }: HostOption
     layers: facts("layer"),
     current: installed("current"),
     previous: installed("previous"),
+    busy: facts("busy").length > 0,
     pinned: facts("pinned").length > 0,
     failedVersion: facts("failed")[0],
   };

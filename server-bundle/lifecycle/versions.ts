@@ -35,7 +35,12 @@ export function layoutOf(layout: Layout, id: string): Layout {
 /** Keeps this process's version from being cleaned away for as long as the process lives. */
 export function holdOwnVersion(layout: Layout): void {
   const link = join("in-use", String(process.pid));
-  mkdirSync(join(layout.stateDir, "in-use"), { recursive: true });
-  linkVersion(layout, link, ownVersion(layout));
+  try {
+    mkdirSync(join(layout.stateDir, "in-use"), { recursive: true });
+    linkVersion(layout, link, ownVersion(layout));
+  } catch (error) {
+    // A full disk must not keep the user from the terminal in which they would clear it.
+    if (!hasCode(error, "ENOSPC", "EDQUOT")) throw error;
+  }
   process.once("exit", () => rmSync(join(layout.stateDir, link), { force: true }));
 }

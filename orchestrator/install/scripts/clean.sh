@@ -29,7 +29,7 @@ is_linked() {
 if [ -n "$failed" ] && [ -L "$state/current" ]; then echo "$failed" >"$state/failed"; fi
 for id; do rm -f "$vibex_root/versions/$id/pending"; done
 for link in "$state"/in-use/*; do
-  if [ -L "$link" ] && ! kill -0 "${link##*/}" 2>/dev/null; then rm -f "$link"; fi
+  case $link in *.new) ;; *) is_held "$link" || rm -f "$link" ;; esac
 done
 
 for version in "$vibex_root"/versions/*; do

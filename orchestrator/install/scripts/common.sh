@@ -29,6 +29,12 @@ layer_is_whole() {
   while IFS= read -r file; do [ -e "$1/$file" ] || return 1; done <"$1/.files"
 }
 
+# Whether a link in this machine's `in-use` folder is named for a server or a keeper that is still running.
+is_held() {
+  [ -L "$1" ] && kill -0 "${1##*/}" 2>/dev/null || return 1
+  [ ! -r "/proc/${1##*/}/stat" ] || case $(cat "/proc/${1##*/}/stat") in *"(vibex-"*") "[!Z]*) ;; *) return 1 ;; esac
+}
+
 # A folder for this script alone, on the installation's file system, so that things move in and out by renaming.
 # Its name tells the next script whose it is. The process id of another machine means nothing here.
 open_staging() {

@@ -33,6 +33,9 @@ for role in current previous; do
   if [ -L "$state/$role/compat" ]; then layer_is_whole "$state/$role/compat" || whole=; fi
   fact whole "$whole"
 done
+for link in "$state"/in-use/*; do
+  if is_held "$link"; then fact busy yes; fi
+done
 if [ -e "$state/pin" ]; then fact pinned yes; fi
 if [ -f "$state/failed" ]; then fact failed "$(cat "$state/failed")"; fi
 exit 0

@@ -1,0 +1,16 @@
+# shellcheck shell=sh
+# Lets go of this machine's versions, for the cleaning script to remove. The server must have been stopped.
+# Argument: `purge` to remove this machine's data too.
+# It deletes only what it names, so a worktree or anything else that has been put here stays.
+
+vibex_find_machine
+state=${vibex_root:?}/machines/${vibex_machine:?}
+[ -f "$vibex_root/layout" ] && [ -d "$state" ] || exit 0
+cd "$state" || exit 1
+
+if [ -L run ] && vibex_is_ours "$(readlink run)"; then rm -rf "$(readlink run)"; fi
+rm -rf run in-use self-test-* current current.new previous previous.new pin failed ./*.lock || exit 1
+if [ "$1" = purge ]; then
+  rm -rf vibex.db vibex.db-* vibex.db.* previous.db previous.db-* trial.* kept logs || exit 1
+fi
+if [ -n "$(ls -A)" ]; then fact kept "$state"; fi
