@@ -125,7 +125,9 @@ function untilStarted(
 function collect(stream: Readable, grown?: (bytes: Buffer) => void) {
   let bytes = Buffer.alloc(0);
   const read = () => {
-    for (let chunk: Buffer | null = stream.read(); chunk; chunk = stream.read()) bytes = Buffer.concat([bytes, chunk]);
+    for (let chunk: unknown = stream.read(); Buffer.isBuffer(chunk); chunk = stream.read()) {
+      bytes = Buffer.concat([bytes, chunk]);
+    }
     grown?.(bytes);
   };
   stream.on("readable", read);
