@@ -27,7 +27,7 @@ export async function imageTag(name: ImageName): Promise<string> {
   const { file, suite, packages } = recipes[name];
   const hash = createHash("sha256").update(JSON.stringify(recipes[name]));
   for (const entry of (await readdir(context)).sort()) hash.update(entry).update(await readFile(join(context, entry)));
-  return once(`vibex-test-${name}:${hash.digest("hex").slice(0, 12)}`, async (tag) => {
+  return imageOnce(`vibex-test-${name}:${hash.digest("hex").slice(0, 12)}`, async (tag) => {
     const values = ["--build-arg", `BASE=${await baseImage(suite)}`, "--build-arg", `PACKAGES=${packages}`];
     // The private engine's own network leads nowhere, and apt needs its mirror.
     const network = isPrivateEngine() ? ["--network", "host"] : [];
@@ -47,9 +47,9 @@ export async function imageTag(name: ImageName): Promise<string> {
 
 /** A bare Debian. The private engine may have no registry in reach, so its bases come from Debian's packages. */
 export async function baseImage(suite: string): Promise<string> {
-  if (!isPrivateEngine()) return once(`debian:${suite}-slim`, (tag) => execa("docker", ["pull", tag]));
+  if (!isPrivateEngine()) return imageOnce(`debian:${suite}-slim`, (tag) => execa("docker", ["pull", tag]));
   const slim = ["doc", "man", "locale"].map((folder) => `--dpkgopt=path-exclude=/usr/share/${folder}/*`);
-  return once(`vibex-test-base:${suite}`, async (tag) => {
+  return imageOnce(`vibex-test-base:${suite}`, async (tag) => {
     await using folder = await mkdtempDisposable(join(tmpdir(), "vibex-base-"));
     const archive = join(folder.path, "root.tar");
     await execa("mmdebstrap", ["--variant=apt", ...slim, suite, archive], { stdin: "ignore" });
@@ -57,7 +57,8 @@ export async function baseImage(suite: string): Promise<string> {
   });
 }
 
-async function once(tag: string, make: (tag: string) => Promise<unknown>): Promise<string> {
+/** Makes an image unless the engine has it, once however many processes ask. */
+export async function imageOnce(tag: string, make: (tag: string) => Promise<unknown>): Promise<string> {
   const exists = async () => !(await execa("docker", ["image", "inspect", tag], { reject: false })).failed;
   if (await exists()) return tag;
   await using _lock = await takeLock(tag.replace(":", "-"));
