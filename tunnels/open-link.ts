@@ -1,4 +1,3 @@
-import { VibexError } from "#protocol/errors.ts";
 import type { Link, LinkOptions } from "./link.ts";
 import type { Target } from "./target.ts";
 
@@ -8,7 +7,7 @@ export async function openLink(target: Target, options: LinkOptions): Promise<Li
     case "ssh":
       return (await import("./ssh/open.ts")).openSshLink(target, options);
     case "wsl":
-      throw new VibexError("wsl_missing");
+      return (await import("./wsl/link.ts")).openWslLink(target, options);
     case "local":
       return (await import("./local-link.ts")).openLocalLink();
   }

@@ -3,18 +3,14 @@ import { existsSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { VibexError } from "#protocol/errors.ts";
+import type { WslTarget } from "../target.ts";
 
 /** Listing asks a Windows service, which may have to start first. */
 const LIST_DEADLINE_SECONDS = 20;
 /** The first command may have to boot the virtual machine, the distro and its systemd. */
 const START_DEADLINE_SECONDS = 60;
 
-export interface WslTarget {
-  /** The default distro unless given. */
-  readonly distro?: string;
-  /** The distro's default user unless given. */
-  readonly user?: string;
-}
+export type WslPlace = Omit<WslTarget, "kind">;
 
 export interface WslResult {
   readonly failed: boolean;
