@@ -8,6 +8,6 @@ import { logIn, transports } from "./person.ts";
 const host = shared(() => startHost({ sshdConfig: "MaxSessions 1" }));
 const world = shared(() => sshWorld({ host: host() }));
 
-describe.each(transports.slice(0, 1))("the %s link", (transport) => linkSuite(() => logIn(world(), { transport })));
+describe.each(transports)("the %s link", (transport) => linkSuite(() => logIn(world(), { transport })));
 
 describe("the local link", () => linkSuite(() => logIn({ ...world(), alias: "local" })));

@@ -34,3 +34,10 @@ export class Answers {
 export function asksForPassword(prompt: string): boolean {
   return /^password( for \S+)?:\s*$/i.test(prompt);
 }
+
+/** Not retried: each further connection would wait on the same prompt, and hosts ban clients for that. */
+export function unanswered(host: string): VibexError {
+  return new VibexError("login_refused", `${host} hung up before the question was answered.`, {
+    next: "Connect again.",
+  });
+}

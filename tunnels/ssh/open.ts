@@ -10,8 +10,11 @@ import { resolveSettings, type Settings } from "./settings.ts";
 /** Logs in with the built-in client where that does just what ssh would, and with the system's ssh elsewhere. */
 export async function openSshLink(target: SshTarget, options: LinkOptions): Promise<Link> {
   const settings = await resolveSettings(target, options);
-  if (settings.isOn("remotecommand") && !options.reconnecting)
-    options.prompter.notice(`RemoteCommand is not run for ${target.host}: Vibex starts its own shell.`);
+  const setAside = ["RemoteCommand", "ForwardX11"].filter((name) => settings.isOn(name.toLowerCase()));
+  if (setAside.length > 0 && !options.reconnecting && !settings.isQuiet)
+    options.prompter.notice(
+      `Vibex does not use ${setAside.join(" or ")}, which your ssh config sets for ${target.host}.`,
+    );
   return { ...(await logIn(target, settings, options)), forwardedAgent: agentToForward(settings) };
 }
 
@@ -31,5 +34,5 @@ async function logIn(target: SshTarget, settings: Settings, options: LinkOptions
   const message = `${target.host} needs the system's ssh: ${reason}.`;
   if (!settings.hasSsh) throw new VibexError("ssh_missing", `${message} There is no ssh on PATH.`);
   if (options.transport === "ssh2") throw new VibexError("transport_unfit", message);
-  throw new VibexError("transport_unfit", message);
+  return await (await import("./system/link.ts")).openSystemLink(target, settings, options);
 }

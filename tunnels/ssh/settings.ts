@@ -41,6 +41,11 @@ export class Settings {
     return !["no", "false", "off", "none", undefined].includes(this.get(name));
   }
 
+  /** Whether LogLevel asks that banners be left out. */
+  get isQuiet(): boolean {
+    return /^(QUIET|SILENT|FATAL|ERROR)$/i.test(this.get("loglevel") ?? "");
+  }
+
   /** The options that differ from this ssh's own defaults. This is how an option that we have never seen is noticed. */
   get changed(): string[] {
     const names = [...this.#values.keys()];

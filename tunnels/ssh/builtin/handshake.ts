@@ -2,7 +2,7 @@ import type { Socket } from "node:net";
 import type { Client, ParsedKey } from "ssh2";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { LinkOptions } from "../../link.ts";
-import { Answers } from "../answers.ts";
+import { Answers, unanswered } from "../answers.ts";
 import { LoginClock } from "../login-clock.ts";
 import { printable } from "../printable.ts";
 import { offeredAlgorithms } from "./algorithms.ts";
@@ -68,7 +68,7 @@ export async function handshake(client: Client, socket: Socket, plan: LoginPlan,
   client.on("banner", (banner) => {
     clock.awaitApproval();
     const text = printable(banner).trimEnd();
-    if (text && !/^(QUIET|SILENT|FATAL|ERROR)$/i.test(settings.get("loglevel") ?? "")) prompter.notice(text);
+    if (text && !settings.isQuiet) prompter.notice(text);
   });
   const onBroken = (error: Error = new Error("The host closed the connection")) => {
     if (asking) failed.reject(unanswered(settings.alias));
@@ -88,13 +88,6 @@ export async function handshake(client: Client, socket: Socket, plan: LoginPlan,
   } finally {
     over.abort();
   }
-}
-
-/** Not retried: each further connection would wait on the same prompt, and hosts ban clients for that. */
-function unanswered(host: string): VibexError {
-  return new VibexError("login_refused", `${host} hung up before the question was answered.`, {
-    next: "Connect again.",
-  });
 }
 
 function networkFailure(error: Error, { settings, hostname, port }: LoginPlan, options: LinkOptions): Error {

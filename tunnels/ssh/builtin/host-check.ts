@@ -1,6 +1,6 @@
-import { hasCode, VibexError } from "#protocol/errors.ts";
+import { VibexError } from "#protocol/errors.ts";
 import type { HostKeyQuestion, Prompter } from "../../link.ts";
-import { hostKeyChanged, hostKeyUntrusted } from "../host-key-errors.ts";
+import { confirmHostKey, hostKeyChanged, hostKeyUntrusted } from "../host-key-verdicts.ts";
 import { fingerprint, isRsaShorterThan, keyType } from "../wire.ts";
 import { hostKeyAlgorithms } from "./algorithms.ts";
 import { addKnownKeys } from "./known-hosts.ts";
@@ -32,10 +32,7 @@ export async function checkHostKey(
   const policy = settings.get("stricthostkeychecking");
   if (policy === "accept-new" || !settings.isOn("stricthostkeychecking")) return "new";
   if (policy !== "ask" || settings.isOn("batchmode")) throw hostKeyUntrusted(shown, "your ssh config forbids asking");
-  const trusted = await trust(shown).catch((error: unknown) => {
-    throw hasCode(error, "answer_needed") ? hostKeyUntrusted(shown, "there is no terminal to ask on") : error;
-  });
-  if (!trusted) throw hostKeyUntrusted(shown, "you did not accept it");
+  await confirmHostKey(shown, trust);
   return "new";
 }
 

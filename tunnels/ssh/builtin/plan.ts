@@ -27,7 +27,7 @@ const HONOURED = `
 const INERT = `
   requesttty remotecommand sessiontype stdinnull forkafterauthentication escapechar enableescapecommandline
   obscurekeystroketiming syslogfacility tag ignoreunknown usekeychain controlpersist
-  forwardx11trusted forwardx11timeout xauthlocation exitonforwardfailure clearallforwardings gatewayports
+  forwardx11 forwardx11trusted forwardx11timeout xauthlocation exitonforwardfailure clearallforwardings gatewayports
   streamlocalbindmask streamlocalbindunlink permitremoteopen casignaturealgorithms securitykeyprovider
   gssapidelegatecredentials gssapitrustdns gssapikexalgorithms hostbasedacceptedalgorithms hostbasedkeytypes`;
 

@@ -1,5 +1,16 @@
-import { VibexError } from "#protocol/errors.ts";
+import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { HostKeyQuestion } from "../link.ts";
+
+/** Asks about a key that is not on file, and rejects unless the answer is yes. */
+export async function confirmHostKey(
+  key: HostKeyQuestion,
+  ask: (key: HostKeyQuestion) => Promise<boolean>,
+): Promise<void> {
+  const trusted = await ask(key).catch((error: unknown) => {
+    throw hasCode(error, "answer_needed") ? hostKeyUntrusted(key, "there is no terminal to ask on") : error;
+  });
+  if (!trusted) throw hostKeyUntrusted(key, "you did not accept it");
+}
 
 export function hostKeyUntrusted(key: HostKeyQuestion, why: string): VibexError {
   return new VibexError("host_key_untrusted", `The key of ${key.host} is not in known_hosts, and ${why}.`, {

@@ -1,0 +1,39 @@
+import { execa } from "execa";
+import type { LinkOptions } from "../../link.ts";
+import type { SshTarget } from "../../target.ts";
+import { destination, type Settings } from "../settings.ts";
+
+/** A connection that is shared and alive runs a command well within this. */
+const SHARED_CHECK_MS = 10_000;
+
+/** Each is passed only if the config changes it, which shows that this ssh knows the option. */
+const OVERRIDES = { remotecommand: "none", sessiontype: "default", stdinnull: "no", forkafterauthentication: "no" };
+
+export interface SshArguments {
+  /** Options and the destination. */
+  readonly args: readonly string[];
+  /** Whether a ControlMaster is logged in already, so that there will be no login. */
+  readonly shared: boolean;
+}
+
+/** How to make ssh run one command with clean stdio, whatever the config says, and leave the rest to the config. */
+export async function sshArguments(target: SshTarget, settings: Settings, options: LinkOptions): Promise<SshArguments> {
+  const overrides = Object.entries(OVERRIDES).filter(([name]) => settings.changed.includes(name));
+  // Without ControlPersist, the user's other sessions would end with ours.
+  if (!settings.isOn("controlpersist")) overrides.push(["controlmaster", "no"]);
+  // At this level ssh says when the login is through. The agent is forwarded by the server, which outlives a login.
+  const args = [
+    "-Taxo",
+    "loglevel=verbose",
+    ...overrides.flatMap(([name, value]) => ["-o", `${name}=${value}`]),
+    ...destination(target, options.configFile),
+  ];
+  if (!settings.isOn("controlpath")) return { args, shared: false };
+
+  const quietly = { reject: false, stdio: "ignore", timeout: SHARED_CHECK_MS, cancelSignal: options.signal } as const;
+  if ((await execa("ssh", ["-O", "check", ...args], quietly)).failed) return { args, shared: false };
+  // A master does not notice that its link has stalled, and that may be why we are reconnecting.
+  if (options.reconnecting && (await execa("ssh", ["-o", "batchmode=yes", ...args, "true"], quietly)).timedOut)
+    return { args: ["-S", "none", ...args], shared: false };
+  return { args, shared: true };
+}

@@ -1,0 +1,85 @@
+import { VibexError } from "#protocol/errors.ts";
+import { hostKeyChanged } from "../host-key-verdicts.ts";
+import { printable } from "../printable.ts";
+import type { Settings } from "../settings.ts";
+
+// ssh has one exit code for all of its failures, and it does not translate its messages.
+const NETWORK_FAULT =
+  /Connection (closed|reset|timed out|refused)|closed by remote host|Broken pipe|not responding|Received disconnect|Read from remote host|client_loop:|kex_exchange_identification|banner exchange/;
+/** What a jump host or a ProxyCommand that has ended looks like to the ssh behind it. */
+const PROXY_GONE = /UNKNOWN port 65535|(kex|ssh)_exchange_identification/;
+
+/** The error for an ssh that ended before its login was through. */
+export function loginFailure(stderr: string, settings: Settings, reconnecting = false): VibexError {
+  const detail = printable(stderr).trim();
+  const find = (pattern: RegExp) => pattern.exec(detail)?.slice(1) ?? [];
+  const atJump = settings.isOn("proxyjump") && PROXY_GONE.test(detail);
+  const hop = (name?: string) => (atJump ? `the jump host ${name ?? settings.get("proxyjump")}` : settings.alias);
+
+  if (/REVOKED HOST KEY|revoked by file/.test(detail))
+    return new VibexError(
+      "host_key_revoked",
+      `The key of ${hop(find(/host key for (\S+) is marked/)[0])} is revoked.`,
+      { detail },
+    );
+  if (detail.includes("Host key verification failed")) {
+    const [host] = find(/[Hh]ost key for (\S+) has changed/);
+    const [keyType = "", fingerprint = ""] = find(/for the (\S+) key sent by the remote host is:?\s+(\S+?)\.?$/m);
+    const [file = "", line] = find(/Offending \S+ key in (.*):(\d+)$/m);
+    if (host) return hostKeyChanged({ host, keyType, fingerprint, file, line: Number(line) });
+    const name = hop(find(/host key is known for (\S+)/)[0]);
+    return new VibexError("host_key_untrusted", `The key of ${name} is not in known_hosts, and ssh may not ask.`, {
+      detail,
+    });
+  }
+  if (/Permission denied \(|Too many authentication failures/.test(detail)) {
+    const [user = settings.get("user"), host] = find(/^(\S+)@(\S+): Permission denied/m);
+    return new VibexError("login_refused", `The login as ${user} was refused by ${hop(host)}.`, { detail });
+  }
+  const [unknown] = find(/Could not resolve hostname (\S+):/);
+  if (unknown)
+    return new VibexError("host_unknown", `There is no ${atJump ? "jump " : ""}host named ${unknown}.`, {
+      detail,
+      retryable: reconnecting,
+    });
+  const [host, port] = find(/connect to host (\S+) port (\d+)/);
+  if (host)
+    return new VibexError("host_unreachable", `Cannot reach sshd on ${atJump ? hop(host) : host}, port ${port}.`, {
+      detail,
+    });
+  if (/open failed: administratively prohibited/.test(detail)) {
+    return new VibexError("proxy_failed", `Forwarding is not allowed by ${hop()}.`, {
+      detail,
+      next: "Ask its owner to allow TCP forwarding, or use a ProxyCommand.",
+    });
+  }
+  if (/open failed: connect failed/.test(detail))
+    return new VibexError("host_unreachable", `The way to ${settings.alias} ends after ${hop()}.`, { detail });
+  // Whether a command failed for want of a network cannot be told, but one that worked before most likely did.
+  if (settings.isOn("proxycommand") && (PROXY_GONE.test(detail) || NETWORK_FAULT.test(detail)))
+    return new VibexError("proxy_failed", `The ProxyCommand for ${settings.alias} ended early.`, {
+      detail,
+      retryable: reconnecting,
+    });
+  if (NETWORK_FAULT.test(detail) && !detail.includes("Unable to negotiate"))
+    return new VibexError("host_unreachable", `The connection to ${settings.alias} broke during the login.`, {
+      detail,
+    });
+  return new VibexError("ssh_failed", `ssh could not connect to ${settings.alias}.`, { detail });
+}
+
+/** For an ssh that logged in and then exited with 255. Gives nothing when that was the shell's own exit code. */
+export function sessionFailure(stderr: string, { alias }: Settings): VibexError | undefined {
+  const detail = printable(withoutStatistics(stderr)).trim();
+  if (/channel 0: open failed|request failed on channel/.test(detail))
+    return new VibexError("session_refused", `${alias} would not run a command.`, { detail });
+  if (/forwarding failed for listen port|Could not request local forwarding/.test(detail))
+    return new VibexError("ssh_failed", `A port forward in the ssh config for ${alias} failed.`, { detail });
+  if (stderr.includes("Transferred: sent") && !NETWORK_FAULT.test(detail)) return undefined;
+  return new VibexError("link_lost", `The connection to ${alias} ended.`, { detail });
+}
+
+/** Takes out what ssh prints only because we ask it to say when it has logged in. */
+export function withoutStatistics(stderr: string): string {
+  return stderr.replace(/(Transferred: sent \d|Bytes per second: sent \d|Authenticated (to|using) ).*\r*\n/g, "");
+}

@@ -1,0 +1,91 @@
+import { VibexError } from "#protocol/errors.ts";
+import type { LinkOptions, ShellProcess } from "../../link.ts";
+import type { SshTarget } from "../../target.ts";
+import { Answers, unanswered } from "../answers.ts";
+import { LoginClock } from "../login-clock.ts";
+import { printable } from "../printable.ts";
+import type { Settings } from "../settings.ts";
+import { sshArguments } from "./arguments.ts";
+import { openAskpass } from "./askpass.ts";
+import { loginFailure, withoutStatistics } from "./failures.ts";
+import { Questions } from "./questions.ts";
+import { SshProcess } from "./ssh-process.ts";
+
+/** A message that ssh's exit follows within this time is an error's evidence, and is not shown as a notice too. */
+const NOTICE_DELAY_MS = 200;
+
+/** Runs `ssh … sh`, and resolves once its login is through. */
+export async function logIn(target: SshTarget, settings: Settings, options: LinkOptions): Promise<ShellProcess> {
+  const failed = Promise.withResolvers<never>();
+  const over = new AbortController();
+  const answers = new Answers(options);
+  const questions = new Questions(settings, options, answers);
+  let asking = 0;
+  let noticeTimer: NodeJS.Timeout | undefined;
+
+  const showMessages = () => {
+    const text = printable(ssh.takeMessages()).trimEnd();
+    if (!text) return;
+    clock.awaitApproval();
+    if (!settings.isQuiet) options.prompter.notice(text);
+  };
+  using askpass = await openAskpass(async (prompt, hint) => {
+    showMessages();
+    clock.awaitApproval();
+    if (hint === "none") {
+      options.prompter.notice(printable(prompt));
+      return "";
+    }
+    asking++;
+    try {
+      return await clock.hold(() => questions.answer(prompt, hint, over.signal));
+    } catch (error) {
+      failed.reject(error);
+      // ssh takes a failed askpass for an empty password and sends it, so it hears nothing until it is gone.
+      await ssh.ended;
+      throw error;
+    } finally {
+      asking--;
+    }
+  });
+  const { args, shared } = await sshArguments(target, settings, options);
+  if (options.signal?.aborted) throw new VibexError("cancelled");
+
+  using clock = new LoginClock(settings, (seconds) => {
+    const detail = printable(ssh.log).trim();
+    failed.reject(new VibexError("host_unreachable", `${settings.alias} did not answer for ${seconds} s.`, { detail }));
+  });
+  // ssh keeps to ConnectTimeout by itself.
+  clock.progressed();
+  const ssh = new SshProcess(
+    askpass.env ? args : ["-o", "batchmode=yes", ...args],
+    askpass.env,
+    settings,
+    shared,
+    () => {
+      clearTimeout(noticeTimer);
+      noticeTimer = setTimeout(showMessages, NOTICE_DELAY_MS);
+    },
+  );
+  options.signal?.addEventListener("abort", () => failed.reject(new VibexError("cancelled")), { signal: over.signal });
+  void ssh.ended.then(() => {
+    const failure = loginFailure(withoutStatistics(ssh.log), settings, options.reconnecting);
+    if (failure.code === "login_refused") failed.reject(questions.unasked ?? failure);
+    else failed.reject(asking > 0 ? unanswered(settings.alias) : failure);
+  });
+
+  try {
+    await Promise.race([ssh.loggedIn, failed.promise]);
+    showMessages();
+    answers.settle();
+    return ssh;
+  } catch (error) {
+    answers.settle(error);
+    ssh[Symbol.dispose]();
+    await ssh.ended;
+    throw error;
+  } finally {
+    clearTimeout(noticeTimer);
+    over.abort();
+  }
+}

@@ -1,0 +1,61 @@
+import { hasCode } from "#protocol/errors.ts";
+import type { LinkOptions } from "../../link.ts";
+import { type Answers, asksForPassword } from "../answers.ts";
+import { confirmHostKey } from "../host-key-verdicts.ts";
+import { printable } from "../printable.ts";
+import type { Settings } from "../settings.ts";
+import { sshPrefixesPrompts } from "./version.ts";
+
+const HOST_KEY =
+  /^The authenticity of host '([^\s']+)[^']*' can't be established.*?(\S+) key fingerprint is:? (\S+?)\.?$/ms;
+const PASSPHRASE = /^Enter passphrase for key '(.*)':$/;
+const PASSWORD = /^([^\s(]\S*@\S+)'s password:$/;
+const HOSTS_OWN = /^\((\S+@\S+)\) (.*)$/s;
+
+/** Turns ssh's prompts, which are plain text, into the questions of a Prompter. */
+export class Questions {
+  /** Set when a key was passed over because nobody could be asked for its passphrase. */
+  unasked: unknown;
+  readonly #settings: Settings;
+  readonly #options: LinkOptions;
+  readonly #answers: Answers;
+
+  constructor(settings: Settings, options: LinkOptions, answers: Answers) {
+    this.#settings = settings;
+    this.#options = options;
+    this.#answers = answers;
+  }
+
+  async answer(text: string, hint: string, signal: AbortSignal): Promise<string> {
+    const prompt = printable(text).trim();
+    const [, host, keyType, fingerprint] = HOST_KEY.exec(prompt) ?? [];
+    if (host && keyType && fingerprint && prompt.startsWith("The authenticity")) {
+      await confirmHostKey({ host, keyType, fingerprint }, (key) => this.#options.prompter.trustHostKey(key, signal));
+      return "yes";
+    }
+    const secret = hint !== "confirm" && !/\(yes\/no[^)]*\)[?:]$/.test(prompt);
+    try {
+      return await this.#answers.ask(
+        { host: this.#settings.alias, prompt, secret },
+        signal,
+        await this.#keepAs(prompt),
+      );
+    } catch (error) {
+      if (!hasCode(error, "answer_needed") || !PASSPHRASE.test(prompt)) throw error;
+      this.unasked = error;
+      return "";
+    }
+  }
+
+  /** A kept answer is given again without asking, so it must be certain who is asking for it. */
+  async #keepAs(prompt: string): Promise<string | undefined> {
+    const settings = this.#settings;
+    const direct = !settings.isOn("proxyjump") && !settings.isOn("proxycommand");
+    const [, asker, words = prompt] = HOSTS_OWN.exec(prompt) ?? [];
+    const account = asksForPassword(words) ? (asker ?? "") : PASSWORD.exec(prompt)?.[1];
+    if (account !== undefined && direct) return "password";
+    if (!(await sshPrefixesPrompts())) return undefined;
+    const file = PASSPHRASE.exec(prompt)?.[1];
+    return account ? `password ${account}` : file && `passphrase ${file}`;
+  }
+}
