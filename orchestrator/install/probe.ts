@@ -35,6 +35,8 @@ export interface HostFacts {
   readonly missingTools: readonly string[];
   /** Paths that the installation needs and that are somebody else's. */
   readonly obstacles: readonly string[];
+  /** In WSL: the install folder is on a drive of Windows. */
+  readonly windowsDrive: boolean;
   /** The SHA-256 of each layer that is there and whole. */
   readonly layers: readonly string[];
   readonly current?: InstalledVersion;
@@ -82,6 +84,7 @@ export async function probe(shell: HostShell, { installDir, signal }: HostOption
     stateDir,
     missingTools: facts("missing"),
     obstacles: facts("obstacle"),
+    windowsDrive: facts("windows-drive").length > 0,
     layers: facts("layer"),
     current: installed("current"),
     previous: installed("previous"),
@@ -103,6 +106,15 @@ export function assertOurs({ obstacles }: HostFacts): void {
 export function installablePlatform(host: HostFacts): Platform {
   if (host.missingTools.length > 0) {
     throw new VibexError("tool_missing", `The host has no ${host.missingTools.join(", ")} on its PATH.`);
+  }
+  if (host.windowsDrive) {
+    throw new VibexError(
+      "install_dir_unusable",
+      `${host.root} is on a Windows drive, which keeps no Linux permissions.`,
+      {
+        next: "Choose a folder on the distro's own disk with `vibex connect HOST --install-dir DIR`.",
+      },
+    );
   }
   if (!host.platform) throw new VibexError("platform_unsupported", `No server is built for ${host.system}.`);
   return host.platform;

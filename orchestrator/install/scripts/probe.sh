@@ -2,12 +2,19 @@
 # Reports what the host is and what is installed on it. Writes nothing.
 
 fact root "${vibex_root:?}"
-for tool in cat chmod cksum find gzip head id ln mkdir mktemp mv readlink rm rmdir tar tr uname wc; do
+for tool in cat chmod cksum find gzip head id ln ls mkdir mktemp mv readlink rm rmdir tar tr uname wc; do
   command -v "$tool" >/dev/null || fact missing "$tool"
 done
 fact system "$(uname -sm)"
 vibex_find_machine
 fact machine "${vibex_machine:?}"
+
+# WSL 1 gives its own disk and a Windows drive the same type in `stat`, so ask the mount table.
+if [ -n "${WSL_DISTRO_NAME-}" ]; then
+  existing=$vibex_root
+  while [ ! -d "$existing/" ]; do existing=${existing%/*}; done
+  case $(df -PT "$existing/") in *" 9p "* | *" drvfs "* | *" virtiofs "*) fact windows-drive yes ;; esac
+fi
 
 if [ -f "$vibex_root/layout" ]; then fact layout "$(cat "$vibex_root/layout")"; fi
 for name in layers versions machines staging; do
