@@ -6,9 +6,18 @@ import type { ClientChannel } from "ssh2";
  * back a write that was under way when the channel went.
  */
 export function channelStream(channel: ClientChannel): Duplex {
+  let written: ((error?: Error) => void) | undefined;
+  const settleWrite = (error?: Error) => {
+    const done = written;
+    written = undefined;
+    done?.(error);
+  };
   const stream = new Duplex({
     read: () => void channel.resume(),
-    write: (chunk: Buffer, _encoding, done) => void channel.write(chunk, () => done()),
+    write(chunk: Buffer, _encoding, done) {
+      written = done;
+      channel.write(chunk, () => settleWrite());
+    },
     final(done) {
       channel.end();
       done();
@@ -16,6 +25,7 @@ export function channelStream(channel: ClientChannel): Duplex {
     destroy(error, done) {
       // The channel reports its close only once all of its data has been read.
       channel.off("data", onData).resume().close();
+      settleWrite(error ?? new Error("The channel is closed"));
       done(error);
     },
   });

@@ -70,13 +70,15 @@ export async function handshake(client: Client, socket: Socket, plan: LoginPlan,
     const text = printable(banner).trimEnd();
     if (text && !settings.isQuiet) prompter.notice(text);
   });
-  const onBroken = (error: Error = new Error("The host closed the connection")) => {
+  const onBroken = (error = new Error("The host closed the connection")) => {
     if (asking) failed.reject(unanswered(settings.alias));
     else if (/too many authentication failures|no more auth/i.test(error.message))
       failed.reject(login.refusal(printable(error.message)));
     else failed.reject(networkFailure(error, plan, options));
   };
-  client.on("error", onBroken).on("close", onBroken).on("end", onBroken);
+  // The login first takes in the replies that came in the same packet.
+  const onEnd = (error?: Error) => void setImmediate(() => onBroken(error));
+  client.on("error", onEnd).on("close", onEnd).on("end", onEnd);
   client.once("handshake", () => clock.progressed());
 
   try {

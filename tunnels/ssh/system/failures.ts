@@ -61,10 +61,11 @@ export function loginFailure(stderr: string, settings: Settings, reconnecting = 
       detail,
       retryable: reconnecting,
     });
-  if (NETWORK_FAULT.test(detail) && !detail.includes("Unable to negotiate"))
-    return new VibexError("host_unreachable", `The connection to ${settings.alias} broke during the login.`, {
-      detail,
-    });
+  if (NETWORK_FAULT.test(detail) && !detail.includes("Unable to negotiate")) {
+    const [peer] = find(/Connection (?:closed by|reset by|to) (?!UNKNOWN)(\S+) port/);
+    const way = atJump && !peer ? `${settings.alias} through ${hop()}` : hop(peer);
+    return new VibexError("host_unreachable", `The connection to ${way} broke during the login.`, { detail });
+  }
   return new VibexError("ssh_failed", `ssh could not connect to ${settings.alias}.`, { detail });
 }
 

@@ -1,0 +1,151 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import { describe, expect, test } from "vitest";
+import { startHost } from "#test/support/host.ts";
+import { closedPort } from "#test/support/proxy.ts";
+import { shared } from "#test/support/shared.ts";
+import { waitFor } from "#test/support/wait.ts";
+import { sshWorld } from "#test/support/world.ts";
+import { logIn, Person, transports, whoAmI } from "./person.ts";
+
+const host = shared(() => startHost({ sshdConfig: "Match User no-forwarding\n  DisableForwarding yes" }));
+const unreachable = { code: "host_unreachable", retryable: true };
+
+describe.each(transports)("over %s", (transport) => {
+  test("a closed port may be retried", async () => {
+    await using world = await sshWorld({ host: host(), options: { Port: await closedPort() } });
+    await expect(logIn(world, { transport })).rejects.toMatchObject(unreachable);
+  });
+
+  test("a name that does not resolve is retried only by a reconnect", async () => {
+    // The resolver rejects an empty label by itself, and asks no server.
+    await using world = await sshWorld({ host: host(), options: { HostName: "no..name" } });
+    for (const reconnecting of [false, true]) {
+      const refused = logIn(world, { transport, reconnecting });
+      await expect(refused).rejects.toMatchObject({ code: "host_unknown", retryable: reconnecting });
+    }
+  });
+
+  test("a silent host is given up at ConnectTimeout, or when the caller says", async () => {
+    await using world = await sshWorld({ host: host(), options: { ConnectTimeout: 1 } });
+    host().proxy.stall();
+    await expect(logIn(world, { transport })).rejects.toMatchObject(unreachable);
+
+    await world.client.addHost("patient", host(), { account: world.account });
+    const giveUp = new AbortController();
+    const before = host().proxy.connections;
+    const waiting = logIn({ ...world, alias: "patient" }, { transport, signal: giveUp.signal });
+    await waitFor("the connection", () => host().proxy.connections > before);
+    giveUp.abort();
+    await expect(waiting).rejects.toMatchObject({ code: "cancelled" });
+  });
+
+  test("a reset at any point of the handshake may be retried", async () => {
+    await using world = await sshWorld({ host: host() });
+    for (const bytes of [1, 100, 1300]) {
+      void host().proxy.cutAfter(bytes, "down");
+      await expect(logIn(world, { transport })).rejects.toMatchObject(unreachable);
+    }
+  });
+
+  test("a reset during an upload settles the write, the shell and the link", async () => {
+    await using world = await sshWorld({ host: host() });
+    await using link = await logIn(world, { transport });
+    using shell = await link.shell();
+    shell.stdin.write("echo ready; exec cat >/dev/null\n");
+    await once(shell.stdout, "data");
+    void host().proxy.cutAfter(1_000_000, "up");
+    await new Promise((settled) => shell.stdin.write(randomBytes(8_000_000), settled));
+    const lost = { code: "link_lost", retryable: true };
+    expect(await shell.ended).toMatchObject({ failure: lost });
+    expect(await link.closed).toMatchObject(lost);
+    await expect(link.shell()).rejects.toMatchObject(lost);
+  });
+
+  test("a stalled link can be closed, and reset after that", async () => {
+    await using world = await sshWorld({ host: host() });
+    const link = await logIn(world, { transport });
+    const shell = await link.shell();
+    host().proxy.stall();
+    await link[Symbol.asyncDispose]();
+    host().proxy.cut();
+    expect((await shell.ended).exitCode).toBeUndefined();
+  });
+});
+
+describe("a socket on the host", () => {
+  test("is reached with half-close, and a missing one leaves the link up", async () => {
+    await using world = await sshWorld({ host: host() });
+    await using link = await logIn(world);
+    const path = `${world.account.home}/echo.sock`;
+    await expect(link.openSocket?.(path)).rejects.toMatchObject({ code: "socket_unavailable" });
+    using shell = await link.shell();
+    const count = `$peer = IO::Socket::UNIX->new(Local => "echo.sock", Listen => 1)->accept; print $peer length <$peer>`;
+    shell.stdin.end(`perl -MIO::Socket::UNIX -e '${count}'\n`);
+    const socket = await waitFor("the socket", () => link.openSocket?.(path).catch(() => undefined));
+    socket.end("four");
+    expect(await text(socket)).toBe("4");
+  });
+
+  test("that is being opened when the link is reset fails", async () => {
+    await using world = await sshWorld({ host: host() });
+    await using link = await logIn(world);
+    host().proxy.stall();
+    const pending = Promise.allSettled([link.openSocket?.("/nowhere"), link.shell()]);
+    host().proxy.cut();
+    const lost = { reason: { code: "link_lost" } };
+    expect(await pending).toMatchObject([lost, lost]);
+  });
+});
+
+describe("through jump hosts", () => {
+  async function behindJumps(first: { name?: string; password?: string; authorize?: boolean; trust?: boolean }) {
+    const world = await sshWorld({
+      host: host(),
+      options: { Port: 22, ProxyJump: "first,second", HostKeyAlias: "last" },
+    });
+    const { client, account } = world;
+    const options = { HostKeyAlias: "gate", StrictHostKeyChecking: "accept-new" };
+    await client.addHost("first", host(), {
+      account: await host().addAccount(first),
+      authorize: first.authorize,
+      options,
+    });
+    await client.addHost("second", host(), { account, options: { Port: 22, StrictHostKeyChecking: "accept-new" } });
+    return world;
+  }
+
+  test("each hop has its own login and key check, and a reconnect asks for nothing", async () => {
+    await using world = await behindJumps({ password: "gate", authorize: false });
+    const [prompter, secrets] = [new Person("gate", true), new Map<string, string>()];
+    expect(await whoAmI(world, { prompter, secrets })).toEqual({ kind: "ssh", user: world.account.name });
+    expect(prompter.hostKeys).toMatchObject([{ host: "last" }]);
+    expect(await whoAmI(world, { secrets, reconnecting: true })).toMatchObject({ kind: "ssh" });
+  });
+
+  test("a failure names its hop", async () => {
+    await using world = await behindJumps({ name: "stranger", authorize: false });
+    await world.client.addConfig("Host first\n  PasswordAuthentication no");
+    const message = "The login as stranger was refused by the jump host 127.0.0.1.";
+    await expect(logIn(world)).rejects.toMatchObject({ code: "login_refused", message });
+    host().proxy.refuse();
+    await expect(logIn(world)).rejects.toMatchObject({ ...unreachable, message: expect.stringContaining("jump host") });
+  });
+
+  test("a jump host that forwards nothing is not retried", async () => {
+    await using world = await behindJumps({ name: "no-forwarding" });
+    await expect(logIn(world)).rejects.toMatchObject({ code: "proxy_failed", retryable: false });
+  });
+
+  test("a ProxyCommand that fails is shown in its own words, and not gone around", async () => {
+    await using world = await sshWorld({
+      host: host(),
+      options: { ProxyCommand: "sh -c 'echo no ticket >&2; exit 1'" },
+    });
+    const before = host().proxy.connections;
+    const detail = expect.stringContaining("no ticket");
+    await expect(logIn(world)).rejects.toMatchObject({ code: "proxy_failed", retryable: false, detail });
+    expect(host().proxy.connections).toBe(before);
+  });
+});
