@@ -4,8 +4,10 @@ import type { Settings } from "./settings.ts";
 import { readStrings } from "./wire.ts";
 
 const WINDOWS_AGENT = String.raw`\\.\pipe\openssh-ssh-agent`;
-const REQUEST_IDENTITIES = Buffer.of(0, 0, 0, 1, 11);
+const FAILURE = Buffer.of(5);
+const REQUEST_IDENTITIES = 11;
 const IDENTITIES_ANSWER = 12;
+const SIGN_REQUEST = 13;
 
 export interface AgentKey {
   readonly blob: Buffer;
@@ -29,21 +31,37 @@ export function agentToForward(settings: Settings): string | undefined {
 
 /** Lists every key. ssh2's own client leaves out the kinds that it cannot use, and those are the ones to know of. */
 export async function listAgentKeys(path: string, signal?: AbortSignal): Promise<AgentKey[]> {
+  const answer = await askAgent(path, Buffer.of(REQUEST_IDENTITIES), signal);
+  const fields = answer[0] === IDENTITIES_ANSWER ? readStrings(answer.subarray(5)) : [];
+  return fields.flatMap((blob, index) => (index % 2 ? [] : [{ blob, comment: String(fields[index + 1]) }]));
+}
+
+/**
+ * Answers a host's request. The agent takes us for a local program, which it would let load libraries and use keys
+ * that are bound to other hosts, so the host may only list keys and have them sign.
+ */
+export async function answerForwarded(path: string, request: Buffer, signal: AbortSignal): Promise<Buffer> {
+  return request[0] === REQUEST_IDENTITIES || request[0] === SIGN_REQUEST
+    ? await askAgent(path, request, signal)
+    : FAILURE;
+}
+
+async function askAgent(path: string, request: Buffer, signal: AbortSignal | undefined): Promise<Buffer> {
   const socket = connect({ path, signal });
-  socket.write(REQUEST_IDENTITIES);
+  const length = Buffer.alloc(4);
+  length.writeUInt32BE(request.length);
+  socket.write(Buffer.concat([length, request]));
   let received = Buffer.alloc(0);
   try {
     for await (const chunk of socket as AsyncIterable<Buffer>) {
       received = Buffer.concat([received, chunk]);
       const [answer] = readStrings(received);
-      if (answer === undefined) continue;
-      const fields = answer[0] === IDENTITIES_ANSWER ? readStrings(answer.subarray(5)) : [];
-      return fields.flatMap((blob, index) => (index % 2 ? [] : [{ blob, comment: String(fields[index + 1]) }]));
+      if (answer) return answer;
     }
   } catch {
     // As in ssh, an agent that is not running holds no keys.
   }
-  return [];
+  return FAILURE;
 }
 
 function socketNamed(name: string, settings: Settings): string | undefined {

@@ -54,7 +54,10 @@ export class Settings {
 }
 
 /** Asks `ssh -G`, since only ssh reads its config exactly. */
-export async function resolveSettings(target: SshTarget, { configFile, signal }: LinkOptions): Promise<Settings> {
+export async function resolveSettings(
+  target: SshTarget,
+  { configFile, signal }: Pick<LinkOptions, "configFile" | "signal">,
+): Promise<Settings> {
   try {
     const [values, defaults] = await Promise.all([
       dump(destination(target, configFile), signal),

@@ -1,0 +1,18 @@
+import { join as quoteWords } from "shlex";
+import script from "./bootstrap.sh" with { type: "text" };
+
+export interface BootstrapRequest {
+  /** One line of authorized_keys. */
+  readonly publicKey: string;
+  /** Whoever pastes the script, unless given. */
+  readonly user?: string;
+  readonly cloudInit?: boolean;
+}
+
+/** What to paste into a host's console, or to give a new machine as its user data. */
+export function bootstrapText({ publicKey, user = "", cloudInit = false }: BootstrapRequest): string {
+  const values = [publicKey, user, ...(cloudInit && !user ? ["first-account"] : [])];
+  // In a shell of its own, a failure does not log the user out of the console.
+  const command = `sh -s -- ${quoteWords(values)} <<'VIBEX'\n${script.replace(/^#(!| shellcheck).*\n/gm, "")}VIBEX\n`;
+  return cloudInit ? `#cloud-config\nruncmd:\n  - |\n${command.replace(/^(?=.)/gm, "    ")}` : command;
+}
