@@ -2,7 +2,8 @@ import * as z from "zod";
 import { type Area, Empty } from "./declare.ts";
 
 /** One message of the SSH agent protocol, without its length. A reply carries the id of its request. */
-const AgentMessage = z.object({ id: z.int(), message: z.base64() });
+export const AgentMessage = z.object({ id: z.int(), message: z.base64() });
+export type AgentMessage = z.infer<typeof AgentMessage>;
 
 export const sshAgentArea = {
   methods: {},

@@ -1,0 +1,18 @@
+import type { AgentMessage } from "#protocol/contract/ssh-agent.ts";
+import { messagesOf, type Stream } from "#protocol/wire/stream.ts";
+import { answerForwarded } from "#tunnels/ssh/agent.ts";
+
+/** Answers the host's requests from the agent at `path`, until the stream ends. Never rejects. */
+export async function forwardSshAgent(stream: Stream<AgentMessage, AgentMessage>, path: string): Promise<void> {
+  try {
+    // One at a time, so that a host cannot flood the agent.
+    for await (const { id, message } of messagesOf(stream)) {
+      const answer = await answerForwarded(path, Buffer.from(message, "base64"), stream.signal);
+      await stream.send({ id, message: answer.toString("base64") });
+    }
+  } catch {
+    // The connection broke, the device may not do this, or the server is too old. The work goes on without an agent.
+  } finally {
+    stream.close();
+  }
+}
