@@ -7,9 +7,11 @@ import { closedPort } from "#test/support/proxy.ts";
 import { shared } from "#test/support/shared.ts";
 import { waitFor } from "#test/support/wait.ts";
 import { sshWorld } from "#test/support/world.ts";
-import { logIn, Person, transports, whoAmI } from "./person.ts";
+import { logIn, Person, run, transports, whoAmI } from "./person.ts";
 
-const host = shared(() => startHost({ sshdConfig: "Match User no-forwarding\n  DisableForwarding yes" }));
+const host = shared(() =>
+  startHost({ sshdConfig: "MaxSessions 1\nMatch User no-forwarding\n  DisableForwarding yes" }),
+);
 const unreachable = { code: "host_unreachable", retryable: true };
 
 describe.each(transports)("over %s", (transport) => {
@@ -86,6 +88,14 @@ describe("a socket on the host", () => {
     const socket = await waitFor("the socket", () => link.openSocket?.(path).catch(() => undefined));
     socket.end("four");
     expect(await text(socket)).toBe("4");
+  });
+
+  test("leaves the one session that the host allows free for a shell", async () => {
+    await using world = await sshWorld({ host: host() });
+    const path = (await world.account.exec("ssh-agent -a ~/any.sock >/dev/null && echo ~/any.sock")).trim();
+    await using link = await logIn(world);
+    await link.openSocket?.(path);
+    expect(await run(link, "echo free")).toBe("free");
   });
 
   test("that is being opened when the link is reset fails", async () => {

@@ -1,5 +1,5 @@
 import type { Client, Prompt } from "ssh2";
-import { type Protocol, protocolOf } from "./protocol.ts";
+import { acknowledge, type Protocol, protocolOf } from "./protocol.ts";
 
 export type AuthReply =
   | { readonly type: "success" | "key-would-do" | "password-expired" }
@@ -21,7 +21,10 @@ export class AuthExchange {
     const handlers = this.protocol._handlers;
     // The list of algorithms comes with the end of the key exchange, a round trip before the service is granted.
     const informed = Promise.withResolvers<void>();
-    handlers.SERVICE_ACCEPT = informed.resolve;
+    handlers.SERVICE_ACCEPT = () => {
+      acknowledge(this.protocol);
+      informed.resolve();
+    };
     handlers.EXT_INFO = (_, extensions) => {
       this.hostAccepts = extensions.find(({ name }) => name === "server-sig-algs")?.algs ?? this.hostAccepts;
       informed.resolve();
@@ -29,7 +32,10 @@ export class AuthExchange {
     this.ready = Promise.all([informed.promise, new Promise((resolve) => client.once("handshake", resolve))]);
 
     client.once("ready", () => this.#push({ type: "success" }));
-    handlers.USERAUTH_FAILURE = (_, methods, partial) => this.#push({ type: "failure", methods, partial });
+    handlers.USERAUTH_FAILURE = (_, methods, partial) => {
+      acknowledge(this.protocol);
+      this.#push({ type: "failure", methods, partial });
+    };
     handlers.USERAUTH_PK_OK = () => this.#push({ type: "key-would-do" });
     handlers.USERAUTH_PASSWD_CHANGEREQ = () => this.#push({ type: "password-expired" });
     handlers.USERAUTH_INFO_REQUEST = (_, name, instructions, prompts) =>

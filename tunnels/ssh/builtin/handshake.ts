@@ -11,7 +11,7 @@ import { checkHostKey, keysToLearn, rememberHostKeys } from "./host-check.ts";
 import { Login } from "./login.ts";
 import { NeedsSystemSsh } from "./needs-system-ssh.ts";
 import type { LoginPlan } from "./plan.ts";
-import { protocolOf } from "./protocol.ts";
+import { acknowledge, protocolOf } from "./protocol.ts";
 
 /** Takes a connection through the key exchange, the host key check and the login. */
 export async function handshake(client: Client, socket: Socket, plan: LoginPlan, options: LinkOptions): Promise<void> {
@@ -112,6 +112,7 @@ function learnHostKeys(client: Client, used: Buffer, plan: LoginPlan, { prompter
   const handle = handlers.GLOBAL_REQUEST;
   handlers.GLOBAL_REQUEST = (from, name, wantReply, data) => {
     if (name !== "hostkeys-00@openssh.com") return handle(from, name, wantReply, data);
+    acknowledge(from);
     const announced = ((data ?? []) as ParsedKey[]).map((key) => key.getPublicSSH());
     handle(from, name, wantReply, keysToLearn(announced, used, plan));
   };

@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 import ssh2, { type Client, type ClientChannel } from "ssh2";
 import { VibexError } from "#protocol/errors.ts";
-import type { Link, LinkOptions, ShellEnd } from "../../link.ts";
+import type { Link, LinkOptions, ShellEnd, ShellProcess } from "../../link.ts";
 import { matchesPatterns } from "../patterns.ts";
 import { printable } from "../printable.ts";
 import type { Settings } from "../settings.ts";
@@ -46,41 +46,74 @@ export async function openBuiltinLink(socket: Socket, plan: LoginPlan, options: 
       else request((error, channel) => (error ? reject(ended ?? refusal(error)) : resolve(channel)));
     });
 
+  const startShell = async (): Promise<ShellProcess> => {
+    const channel = await open(
+      (done) => client.exec("sh", done),
+      (cause) =>
+        new VibexError("session_refused", `${alias} would not run a command.`, { detail: printable(cause.message) }),
+    );
+    const stream = channelStream(channel);
+    const gone = Promise.withResolvers<ShellEnd>();
+    let exitCode: number | undefined;
+    const settle = () => gone.resolve(exitCode === undefined ? { failure: ended } : { exitCode });
+    channel.on("exit", (code: number | null) => (exitCode = code ?? undefined)).on("close", settle);
+    channel.stderr.on("error", () => {});
+    void closed.promise.then(settle);
+    return {
+      stdin: stream,
+      stdout: stream,
+      stderr: channel.stderr,
+      ended: gone.promise,
+      [Symbol.dispose]() {
+        stream.destroy();
+        setTimeout(settle, CLOSE_WAIT_MS).unref();
+      },
+    };
+  };
+
+  // sshd turns Nagle's algorithm off only when it starts a session. Without one, output on a socket stalls for 40 ms
+  // or a round trip. So the first socket brings a shell along, which is the one that a failed socket needs next.
+  let sessionStarted = false;
+  let spare: Promise<ShellProcess> | undefined;
+  let spareGone: Promise<unknown> = Promise.resolve();
+  const startSpare = () => {
+    if (sessionStarted) return;
+    sessionStarted = true;
+    // In one packet with the request for the socket, so that both are answered in one.
+    socket.cork();
+    process.nextTick(() => socket.uncork());
+    spare = startShell();
+    spare.catch(() => {});
+  };
+  const dropSpare = () => {
+    const drop = (shell: ShellProcess) => {
+      shell[Symbol.dispose]();
+      return shell.ended;
+    };
+    if (spare) spareGone = spare.then(drop, () => {});
+    spare = undefined;
+  };
+
   return {
     kind: "ssh2",
     closed: closed.promise,
 
     async shell() {
-      const channel = await open(
-        (done) => client.exec("sh", done),
-        (cause) =>
-          new VibexError("session_refused", `${alias} would not run a command.`, { detail: printable(cause.message) }),
-      );
-      const stream = channelStream(channel);
-      const gone = Promise.withResolvers<ShellEnd>();
-      let exitCode: number | undefined;
-      const settle = () => gone.resolve(exitCode === undefined ? { failure: ended } : { exitCode });
-      channel.on("exit", (code: number | null) => (exitCode = code ?? undefined)).on("close", settle);
-      channel.stderr.on("error", () => {});
-      void closed.promise.then(settle);
-      return {
-        stdin: stream,
-        stdout: stream,
-        stderr: channel.stderr,
-        ended: gone.promise,
-        [Symbol.dispose]() {
-          stream.destroy();
-          setTimeout(settle, CLOSE_WAIT_MS).unref();
-        },
-      };
+      const waiting = spare;
+      spare = undefined;
+      sessionStarted = true;
+      // A host may allow one session at a time.
+      return await (waiting ?? spareGone.then(startShell));
     },
 
     async openSocket(path) {
+      startSpare();
       const channel = await open(
         (done) => client.openssh_forwardOutStreamLocal(path, done),
         (cause) =>
           new VibexError("socket_unavailable", `${alias} did not open ${path}.`, { detail: printable(cause.message) }),
       );
+      dropSpare();
       return channelStream(channel);
     },
 

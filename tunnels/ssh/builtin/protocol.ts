@@ -7,6 +7,12 @@ import type { Client, Prompt } from "ssh2";
  */
 export interface Protocol {
   readonly _handlers: Handlers;
+  /** Set during a key exchange. */
+  readonly _kexinit: Buffer | undefined;
+  readonly _cipher: { encrypt(packet: Buffer): void };
+  readonly _packetRW: {
+    write: { allocStart: number; alloc(length: number): Buffer; finalize(packet: Buffer): Buffer };
+  };
   authNone(user: string): void;
   /** Without `sign`, asks whether the key would do. */
   authPK(
@@ -35,4 +41,16 @@ interface Handlers {
 /** Exists once `connect` has been called. */
 export function protocolOf(client: Client): Protocol {
   return (client as Client & { _protocol: Protocol })._protocol;
+}
+
+/**
+ * Until a session starts, sshd holds each message back until the one before is acknowledged, and TCP waits 40 ms with
+ * that unless there is something to send. This sends SSH_MSG_IGNORE, which ssh2 has no method for.
+ */
+export function acknowledge(protocol: Protocol): void {
+  if (protocol._kexinit) return;
+  const { write } = protocol._packetRW;
+  const packet = write.alloc(5);
+  packet.set([2, 0, 0, 0, 0], write.allocStart);
+  protocol._cipher.encrypt(write.finalize(packet));
 }
