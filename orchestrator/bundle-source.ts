@@ -30,6 +30,7 @@ export interface BundleRequest {
 }
 
 const KEEP_UNUSED_MS = 30 * 24 * 60 * 60 * 1000;
+const OUR_NAMES = /^(layers|downloads).((\w+-)?[0-9a-f]{64}|vibex-scratch-)|^compiled.v\d+\.\d+\.\d+-/;
 
 /** This client's own server for a platform: from the cache, or else packed into it. */
 export async function findBundle(request: BundleRequest): Promise<Bundle> {
@@ -87,6 +88,8 @@ export async function verifyLayer(bundle: Bundle, layer: Layer): Promise<void> {
 /** Removes the archives, downloads and compiled code that are a month old and have not been asked for since. */
 export async function pruneCache(cache: string): Promise<void> {
   for await (const found of glob(["layers/*", "downloads/*", "compiled/*/*"], { cwd: cache })) {
+    // VIBEX_CACHE may name a folder that has a `downloads` of the user's own.
+    if (!OUR_NAMES.test(found)) continue;
     const path = join(cache, found);
     // Another client may be pruning too.
     const stats = await stat(path).catch(() => undefined);

@@ -76,7 +76,7 @@ async function fetchedRipgrep(
 ): Promise<Ripgrep> {
   const spec = `${name}@${locked.version}`;
   context.report(`downloading ${spec}`);
-  await using folder = await mkdtempDisposable(join(context.downloads, "npm-"));
+  await using folder = await mkdtempDisposable(join(context.downloads, "vibex-scratch-"));
   const npm = await execa(
     "npm",
     ["pack", spec, "--ignore-scripts", "--prefer-offline", "--json=false", "--loglevel=error"],

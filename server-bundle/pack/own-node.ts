@@ -55,7 +55,7 @@ function needsNewerGlibc(program: Buffer): boolean {
 }
 
 async function runsElsewhere(files: readonly LayerFile[], scratch: string): Promise<boolean> {
-  await using folder = await mkdtempDisposable(join(scratch, "node-"));
+  await using folder = await mkdtempDisposable(join(scratch, "vibex-scratch-"));
   for (const { path, contents } of files) {
     await mkdir(dirname(join(folder.path, path)), { recursive: true });
     await writeFile(join(folder.path, path), contents, { mode: 0o755 });
