@@ -2,19 +2,15 @@ import { hash } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
 import { glob, mkdir, readFile, rm } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import type { BuildOptions, OutputFile } from "esbuild";
 import writeFileAtomic from "write-file-atomic";
 import type { BuildRecord } from "#server-bundle/pack/build-record.ts";
+import { type Built, type BuiltFile, bundle as bundleNow } from "./esbuild-bundle.ts";
 import { BUILD_STAMP, fingerprint, isBuilt, ROOT } from "./launcher/stamp.cjs";
+import { notices } from "./notices.ts";
+import { projectFiles } from "./project-files.ts";
 
 /** A process that started before a rebuild still loads its old chunks on demand, so they stay this long. */
 const KEEP_OLD_CHUNKS_MS = 24 * 60 * 60 * 1000;
-
-export interface Built {
-  readonly files: readonly OutputFile[];
-  /** From the package's root. */
-  readonly inputs: readonly string[];
-}
 
 /**
  * Brings `dist/` up to date. Several may run at once: equal sources give equal files, and each is renamed into place.
@@ -22,27 +18,30 @@ export interface Built {
 export async function build(): Promise<void> {
   if (isBuilt()) return;
   const began = Date.now();
-  const [app, cli, packer] = await Promise.all([
+  const [server, packer, ...others] = await Promise.all([
     bundle("dist/app", { main: "server-bundle/main.ts" }),
-    bundle("dist/cli", { main: "orchestrator/cli/start.ts" }, {}, "orchestrator/cli/main.ts"),
     bundle("dist", { pack: "server-bundle/pack/main.ts" }, { splitting: false }),
+    bundle("dist/cli", { main: "orchestrator/cli/start.ts" }, {}, "orchestrator/cli/main.ts"),
+    bundle("dist/library", { index: "orchestrator/index.ts" }),
   ]);
-  const parts = [app, cli, packer];
-  const files = parts.flatMap((part) => part.files);
-  const isChunk = (file: OutputFile) => dirname(file.path).endsWith("chunks");
+  const app = { ...server, files: [...server.files, await notices("dist/app", server.inputs)] };
+  const parts = [app, packer, ...others];
+  const read = parts.flatMap((part) => part.inputs);
+  const files = [...parts.flatMap((part) => part.files), await notices("dist", read)];
+  const isChunk = (file: BuiltFile) => dirname(file.path).endsWith("chunks");
   await Promise.all(files.filter(isChunk).map((file) => write(file.path, file.contents)));
   await Promise.all(files.filter((file) => !isChunk(file)).map((file) => write(file.path, file.contents)));
   await write(join(ROOT, "dist/build.json"), Buffer.from(JSON.stringify(await describe(app, packer))));
   await removeOldChunks(new Set(files.map((file) => file.path)));
 
-  const sources = parts.flatMap((part) => part.inputs).filter((path) => !path.includes("node_modules/"));
+  const sources = read.filter((path) => !path.includes("node_modules/"));
   const inputs = [
     ...new Set([
       ...sources,
       "package.json",
       "package-lock.json",
       "node_modules/.package-lock.json",
-      "scripts/build.ts",
+      ...projectFiles("scripts/{build*,esbuild-bundle,notices}.ts"),
     ]),
   ];
   // A file saved during the build may not be in it, so the next run must build again.
@@ -54,43 +53,17 @@ export async function build(): Promise<void> {
   await writeFileAtomic(BUILD_STAMP, JSON.stringify(stamp), { fsync: false });
 }
 
-/** Bundles for Node, in memory. */
-export async function bundle(
+/** An entry that is not there yet is left out. */
+async function bundle(
   outdir: string,
-  entryPoints: Record<string, string>,
-  options: BuildOptions = {},
+  entries: Record<string, string>,
+  options = {},
   ...needs: string[]
 ): Promise<Built> {
-  const entries = [...Object.values(entryPoints), ...needs];
-  if (!entries.every((path) => existsSync(join(ROOT, path)))) return { files: [], inputs: entries };
-  const esbuild = await import("esbuild");
-  const result = await esbuild.build({
-    absWorkingDir: ROOT,
-    entryPoints,
-    outdir,
-    chunkNames: "chunks/[name]-[hash]",
-    bundle: true,
-    splitting: true,
-    format: "esm",
-    platform: "node",
-    target: "node24",
-    minify: true,
-    keepNames: true,
-    legalComments: "none",
-    // The first two come from the native layer. The rest are optional add-ons that ssh2 and ws try and do without.
-    external: ["node-pty", "better-sqlite3", "cpu-features", "*.node", "bufferutil", "utf-8-validate"],
-    // CommonJS packages expect these, and an ES module has neither.
-    banner: { js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
-    define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
-    logLevel: "silent",
-    ...options,
-    write: false,
-    metafile: true,
-  });
-  return {
-    files: result.outputFiles,
-    inputs: Object.keys(result.metafile.inputs).map((path) => path.replace(/ with \{.*/, "")),
-  };
+  const inputs = [...Object.values(entries), ...needs];
+  return inputs.every((path) => existsSync(join(ROOT, path)))
+    ? bundleNow(outdir, entries, options)
+    : { files: [], inputs };
 }
 
 async function describe(app: Built, packer: Built): Promise<BuildRecord> {

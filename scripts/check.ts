@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { boundaryFaults } from "./boundaries.ts";
@@ -20,6 +20,12 @@ export async function check(): Promise<string[]> {
       projectFiles("{protocol,tunnels,server-bundle,orchestrator,desktop}/**/*.{ts,tsx,cts,js,cjs}")
         .filter((path) => !/\.test\.tsx?$/.test(path))
         .flatMap((path) => boundaryFaults(path, readFileSync(join(ROOT, path), "utf8"))),
+    async references() {
+      const { generatedPages } = await import("./docs.ts");
+      return generatedPages()
+        .filter(([path, text]) => !existsSync(join(ROOT, path)) || readFileSync(join(ROOT, path), "utf8") !== text)
+        .map(([path]) => `${path} is out of date. Run \`npm run docs\`.`);
+    },
   };
   const failed: string[] = [];
   for (const [name, findFaults] of Object.entries(checks)) {

@@ -1,0 +1,48 @@
+import type { BuildOptions } from "esbuild";
+import { ROOT } from "./launcher/stamp.cjs";
+
+export interface BuiltFile {
+  /** Absolute. */
+  readonly path: string;
+  readonly contents: Uint8Array;
+}
+
+export interface Built {
+  readonly files: readonly BuiltFile[];
+  /** What was read, from the package's root. A change to any of them makes the build stale. */
+  readonly inputs: readonly string[];
+}
+
+/** Bundles in memory: for Node, unless `options` say otherwise. */
+export async function bundle(
+  outdir: string,
+  entryPoints: Record<string, string>,
+  options: BuildOptions = {},
+): Promise<Built> {
+  const esbuild = await import("esbuild");
+  const { outputFiles, metafile } = await esbuild.build({
+    absWorkingDir: ROOT,
+    entryPoints,
+    outdir,
+    chunkNames: "chunks/[name]-[hash]",
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node24",
+    minify: true,
+    keepNames: true,
+    // The notices file has the licences whole.
+    legalComments: "none",
+    // The first two come from the native layer. The rest are optional add-ons that ssh2 and ws try and do without.
+    external: ["node-pty", "better-sqlite3", "cpu-features", "*.node", "bufferutil", "utf-8-validate"],
+    // CommonJS packages expect these, and an ES module has none of them.
+    banner: { js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+    define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
+    logLevel: "silent",
+    ...options,
+    write: false,
+    metafile: true,
+  });
+  return { files: outputFiles, inputs: Object.keys(metafile.inputs).map((path) => path.replace(/ with \{.*/, "")) };
+}
