@@ -1,17 +1,14 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
 import { startHost } from "#test/support/host.ts";
 import { closedPort } from "#test/support/proxy.ts";
 import { shared } from "#test/support/shared.ts";
 import { waitFor } from "#test/support/wait.ts";
 import { sshWorld } from "#test/support/world.ts";
-import { logIn, Person, run, transports, whoAmI } from "./person.ts";
+import { logIn, Person, transports, whoAmI } from "./person.ts";
 
-const host = shared(() =>
-  startHost({ sshdConfig: "MaxSessions 1\nMatch User no-forwarding\n  DisableForwarding yes" }),
-);
+const host = shared(() => startHost({ sshdConfig: "Match User no-forwarding\n  DisableForwarding yes" }));
 const unreachable = { code: "host_unreachable", retryable: true };
 
 describe.each(transports)("over %s", (transport) => {
@@ -73,39 +70,6 @@ describe.each(transports)("over %s", (transport) => {
     await link[Symbol.asyncDispose]();
     host().proxy.cut();
     expect((await shell.ended).exitCode).toBeUndefined();
-  });
-});
-
-describe("a socket on the host", () => {
-  test("is reached with half-close, and a missing one leaves the link up", async () => {
-    await using world = await sshWorld({ host: host() });
-    await using link = await logIn(world);
-    const path = `${world.account.home}/echo.sock`;
-    await expect(link.openSocket?.(path)).rejects.toMatchObject({ code: "socket_unavailable" });
-    using shell = await link.shell();
-    const count = `$peer = IO::Socket::UNIX->new(Local => "echo.sock", Listen => 1)->accept; print $peer length <$peer>`;
-    shell.stdin.end(`perl -MIO::Socket::UNIX -e '${count}'\n`);
-    const socket = await waitFor("the socket", () => link.openSocket?.(path).catch(() => undefined));
-    socket.end("four");
-    expect(await text(socket)).toBe("4");
-  });
-
-  test("leaves the one session that the host allows free for a shell", async () => {
-    await using world = await sshWorld({ host: host() });
-    const path = (await world.account.exec("ssh-agent -a ~/any.sock >/dev/null && echo ~/any.sock")).trim();
-    await using link = await logIn(world);
-    await link.openSocket?.(path);
-    expect(await run(link, "echo free")).toBe("free");
-  });
-
-  test("that is being opened when the link is reset fails", async () => {
-    await using world = await sshWorld({ host: host() });
-    await using link = await logIn(world);
-    host().proxy.stall();
-    const pending = Promise.allSettled([link.openSocket?.("/nowhere"), link.shell()]);
-    host().proxy.cut();
-    const lost = { reason: { code: "link_lost" } };
-    expect(await pending).toMatchObject([lost, lost]);
   });
 });
 

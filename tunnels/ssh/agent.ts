@@ -1,7 +1,7 @@
 import { connect } from "node:net";
 import { expandPath } from "./paths.ts";
 import type { Settings } from "./settings.ts";
-import { readStrings } from "./wire.ts";
+import { encodeFields, readStrings } from "./wire.ts";
 
 const WINDOWS_AGENT = String.raw`\\.\pipe\openssh-ssh-agent`;
 const FAILURE = Buffer.of(5);
@@ -48,9 +48,7 @@ export async function answerForwarded(path: string, request: Buffer, signal: Abo
 
 async function askAgent(path: string, request: Buffer, signal: AbortSignal | undefined): Promise<Buffer> {
   const socket = connect({ path, signal });
-  const length = Buffer.alloc(4);
-  length.writeUInt32BE(request.length);
-  socket.write(Buffer.concat([length, request]));
+  socket.write(encodeFields(request));
   let received = Buffer.alloc(0);
   try {
     for await (const chunk of socket as AsyncIterable<Buffer>) {

@@ -25,3 +25,15 @@ export function isRsaShorterThan(bits: number, blob: Buffer): boolean {
   const [type, , modulus] = readStrings(blob);
   return String(type) === "ssh-rsa" && BigInt(`0x0${modulus?.toString("hex") ?? ""}`).toString(2).length < bits;
 }
+
+/** Writes numbers in 32 bits, and the rest as length-prefixed strings. */
+export function encodeFields(...fields: readonly (number | string | Buffer)[]): Buffer {
+  return Buffer.concat(
+    fields.flatMap((field) => {
+      const bytes = typeof field === "string" ? Buffer.from(field) : field;
+      const head = Buffer.alloc(4);
+      head.writeUInt32BE(typeof bytes === "number" ? bytes : bytes.length);
+      return typeof bytes === "number" ? [head] : [head, bytes];
+    }),
+  );
+}

@@ -1,8 +1,8 @@
 import type { Algorithms, CipherAlgorithm, KexAlgorithm, MacAlgorithm, ServerHostKeyAlgorithm } from "ssh2";
 import type { Settings } from "../settings.ts";
 import { keyType } from "../wire.ts";
+import type { KnownHost } from "./known-hosts.ts";
 import { NeedsSystemSsh } from "./needs-system-ssh.ts";
-import type { LoginPlan } from "./plan.ts";
 
 // Each list is in our order of preference. ssh2's types lag behind it and lack the first key exchange.
 const KEY_EXCHANGES = [
@@ -43,7 +43,7 @@ const SIGNATURES: ServerHostKeyAlgorithm[] = [
 ];
 
 /** What to offer the host: never an algorithm that ssh would not offer, and in the user's order if they gave one. */
-export function offeredAlgorithms({ settings, knownHost }: LoginPlan): Algorithms {
+export function offeredAlgorithms(settings: Settings, knownHost: KnownHost): Algorithms {
   const kex = allowed(settings, "kexalgorithms", KEY_EXCHANGES);
   const [wanted] = settings.list("kexalgorithms");
   if (settings.changed.includes("kexalgorithms") && wanted !== kex[0])

@@ -5,7 +5,6 @@ import type { LinkOptions } from "../../link.ts";
 import { Answers, unanswered } from "../answers.ts";
 import { LoginClock } from "../login-clock.ts";
 import { printable } from "../printable.ts";
-import { offeredAlgorithms } from "./algorithms.ts";
 import { AuthExchange } from "./auth-exchange.ts";
 import { checkHostKey, keysToLearn, rememberHostKeys } from "./host-check.ts";
 import { Login } from "./login.ts";
@@ -36,7 +35,7 @@ export async function handshake(client: Client, socket: Socket, plan: LoginPlan,
   client.connect({
     sock: socket,
     username: plan.user,
-    algorithms: offeredAlgorithms(plan),
+    algorithms: plan.algorithms,
     readyTimeout: 0,
     keepaliveInterval: Number(settings.get("serveraliveinterval") ?? 0) * 1000,
     keepaliveCountMax: Number(settings.get("serveralivecountmax") ?? 3),

@@ -1,5 +1,7 @@
+import type { Algorithms } from "ssh2";
 import { expandPath, splitPaths } from "../paths.ts";
 import type { Settings } from "../settings.ts";
+import { offeredAlgorithms } from "./algorithms.ts";
 import { findIdentities, type Identities } from "./identities.ts";
 import { type KnownHost, lookUpKnownHost } from "./known-hosts.ts";
 import { NeedsSystemSsh } from "./needs-system-ssh.ts";
@@ -11,6 +13,7 @@ export interface LoginPlan {
   readonly port: number;
   readonly user: string;
   readonly knownHost: KnownHost;
+  readonly algorithms: Algorithms;
   readonly identities: Identities;
 }
 
@@ -48,12 +51,14 @@ export async function planLogin(settings: Settings, signal?: AbortSignal): Promi
   const hostname = settings.get("hostname") ?? settings.alias;
   const port = Number(settings.get("port"));
   const name = settings.get("hostkeyalias") ?? (port === 22 ? hostname : `[${hostname}]:${port}`);
+  const knownHost = lookUpKnownHost(name, files("userknownhostsfile"), files("globalknownhostsfile"));
   return {
     settings,
     hostname,
     port,
     user: settings.get("user") ?? "",
-    knownHost: lookUpKnownHost(name, files("userknownhostsfile"), files("globalknownhostsfile")),
+    knownHost,
+    algorithms: offeredAlgorithms(settings, knownHost),
     identities: await findIdentities(settings, settings.all("identityfile").map(expand), signal),
   };
 }

@@ -17,10 +17,16 @@ export interface SshArguments {
 }
 
 /** How to make ssh run one command with clean stdio, whatever the config says, and leave the rest to the config. */
-export async function sshArguments(target: SshTarget, settings: Settings, options: LinkOptions): Promise<SshArguments> {
+export async function sshArguments(
+  target: SshTarget,
+  settings: Settings,
+  options: LinkOptions,
+  ownMaster?: { readonly path: string; readonly isUp: boolean },
+): Promise<SshArguments> {
   const overrides = Object.entries(OVERRIDES).filter(([name]) => settings.changed.includes(name));
+  if (ownMaster) overrides.push(["controlmaster", ownMaster.isUp ? "no" : "yes"], ["controlpersist", "no"]);
   // Without ControlPersist, the user's other sessions would end with ours.
-  if (!settings.isOn("controlpersist")) overrides.push(["controlmaster", "no"]);
+  else if (!settings.isOn("controlpersist")) overrides.push(["controlmaster", "no"]);
   // At this level ssh says when the login is through. The agent is forwarded by the server, which outlives a login.
   const args = [
     "-Taxo",
@@ -28,6 +34,7 @@ export async function sshArguments(target: SshTarget, settings: Settings, option
     ...overrides.flatMap(([name, value]) => ["-o", `${name}=${value}`]),
     ...destination(target, options.configFile),
   ];
+  if (ownMaster) return { args: ["-S", ownMaster.path, ...args], shared: ownMaster.isUp };
   if (!settings.isOn("controlpath")) return { args, shared: false };
 
   const quietly = { reject: false, stdio: "ignore", timeout: SHARED_CHECK_MS, cancelSignal: options.signal } as const;

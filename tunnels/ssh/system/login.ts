@@ -1,11 +1,10 @@
 import { VibexError } from "#protocol/errors.ts";
-import type { LinkOptions, ShellProcess } from "../../link.ts";
-import type { SshTarget } from "../../target.ts";
+import type { LinkOptions } from "../../link.ts";
 import { Answers, unanswered } from "../answers.ts";
 import { LoginClock } from "../login-clock.ts";
 import { printable } from "../printable.ts";
 import type { Settings } from "../settings.ts";
-import { sshArguments } from "./arguments.ts";
+import type { SshArguments } from "./arguments.ts";
 import { openAskpass } from "./askpass.ts";
 import { loginFailure, withoutStatistics } from "./failures.ts";
 import { Questions } from "./questions.ts";
@@ -15,7 +14,11 @@ import { SshProcess } from "./ssh-process.ts";
 const NOTICE_DELAY_MS = 200;
 
 /** Runs `ssh … sh`, and resolves once its login is through. */
-export async function logIn(target: SshTarget, settings: Settings, options: LinkOptions): Promise<ShellProcess> {
+export async function logIn(
+  { args, shared }: SshArguments,
+  settings: Settings,
+  options: LinkOptions,
+): Promise<SshProcess> {
   const failed = Promise.withResolvers<never>();
   const over = new AbortController();
   const answers = new Answers(options);
@@ -42,13 +45,12 @@ export async function logIn(target: SshTarget, settings: Settings, options: Link
     } catch (error) {
       failed.reject(error);
       // ssh takes a failed askpass for an empty password and sends it, so it hears nothing until it is gone.
-      await ssh.ended;
+      await ssh.exited;
       throw error;
     } finally {
       asking--;
     }
   });
-  const { args, shared } = await sshArguments(target, settings, options);
   if (options.signal?.aborted) throw new VibexError("cancelled");
 
   using clock = new LoginClock(settings, (seconds) => {
@@ -68,7 +70,7 @@ export async function logIn(target: SshTarget, settings: Settings, options: Link
     },
   );
   options.signal?.addEventListener("abort", () => failed.reject(new VibexError("cancelled")), { signal: over.signal });
-  void ssh.ended.then(() => {
+  void ssh.exited.then(() => {
     const failure = loginFailure(withoutStatistics(ssh.log), settings, options.reconnecting);
     if (failure.code === "login_refused") failed.reject(questions.unasked ?? failure);
     else failed.reject(asking > 0 ? unanswered(settings.alias) : failure);
@@ -81,8 +83,8 @@ export async function logIn(target: SshTarget, settings: Settings, options: Link
     return ssh;
   } catch (error) {
     answers.settle(error);
-    ssh[Symbol.dispose]();
-    await ssh.ended;
+    ssh.kill();
+    await ssh.exited;
     throw error;
   } finally {
     clearTimeout(noticeTimer);

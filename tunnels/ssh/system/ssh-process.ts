@@ -10,17 +10,24 @@ import { sessionFailure, withoutStatistics } from "./failures.ts";
 const MAX_LOG_CHARACTERS = 8000;
 /** A ProxyCommand or a ControlMaster can hold stderr open after ssh has gone. */
 const LAST_WORDS_MS = 500;
+/** For a shell to leave at the end of its input. */
+const CLOSE_WAIT_MS = 5000;
 
 /** One `ssh … sh`. Until the login is through its stderr is ssh's own, and from then on mostly the shell's. */
 export class SshProcess implements ShellProcess {
   readonly stdin: Writable;
   readonly stdout: Readable;
   readonly stderr = new PassThrough();
+  /** The end of the shell. */
   readonly ended: Promise<ShellEnd>;
+  /** The end of ssh. */
+  readonly exited: Promise<ShellEnd>;
   readonly loggedIn: Promise<void>;
   /** The end of all that ssh has printed. */
   log = "";
   readonly #stop = new AbortController();
+  readonly #shellEnd = Promise.withResolvers<ShellEnd>();
+  #outlivesShell = false;
   #unshown = "";
 
   constructor(
@@ -63,7 +70,8 @@ export class SshProcess implements ShellProcess {
     const exited = new Promise<number | null>((resolve) => {
       child.nodeChildProcess.once("exit", resolve).once("error", () => resolve(null));
     });
-    this.ended = exited.then(async (exitCode) => {
+    this.ended = this.#shellEnd.promise;
+    this.exited = exited.then(async (exitCode) => {
       await Promise.race([finished(child.stderr).catch(() => {}), sleep(LAST_WORDS_MS, undefined, { ref: false })]);
       child.stderr.destroy();
       this.stderr.end();
@@ -72,6 +80,7 @@ export class SshProcess implements ShellProcess {
       const failure = exitCode === 255 ? sessionFailure(this.log, settings) : undefined;
       return failure ? { failure } : { exitCode };
     });
+    void this.exited.then(this.#shellEnd.resolve);
   }
 
   /** What ssh has printed during the login since this was last called: banners, warnings, a proxy's messages. */
@@ -81,13 +90,33 @@ export class SshProcess implements ShellProcess {
     return withoutStatistics(messages);
   }
 
-  [Symbol.dispose](): void {
+  /** Once ssh carries sockets too, the shell is no longer its whole life, and its exit code cannot be learnt. */
+  outliveShell(): void {
+    if (this.#outlivesShell) return;
+    this.#outlivesShell = true;
+    const settle = async () => {
+      // An end that nobody asked for may be ssh's own, and its exit tells why.
+      if (!this.stdin.writableEnded) await sleep(2 * LAST_WORDS_MS, undefined, { ref: false });
+      this.stderr.end();
+      this.#shellEnd.resolve({});
+    };
+    void finished(this.stdout).then(settle, settle);
+  }
+
+  kill(): void {
     this.#stop.abort();
     this.stdout.resume();
   }
 
+  [Symbol.dispose](): void {
+    if (!this.#outlivesShell) return this.kill();
+    this.stdin.end();
+    this.stdout.resume();
+    setTimeout(this.#shellEnd.resolve, CLOSE_WAIT_MS, {}).unref();
+  }
+
   #passOn(text: string): void {
     // ssh's log must be read on, so a reader that has fallen behind loses some.
-    if (!this.stderr.writableNeedDrain) this.stderr.write(withoutStatistics(text));
+    if (this.stderr.writable && !this.stderr.writableNeedDrain) this.stderr.write(withoutStatistics(text));
   }
 }

@@ -1,0 +1,47 @@
+import { once } from "node:events";
+import { mkdtempDisposableSync } from "node:fs";
+import { connect, type Socket } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { VibexError } from "#protocol/errors.ts";
+import type { Settings } from "../settings.ts";
+
+/** A socket address holds 103 bytes on macOS, and ssh first listens under a name that is 17 longer. */
+const MAX_PATH_BYTES = 86;
+/** ssh says that it has logged in a moment before it listens. */
+const LISTEN_WAIT_MS = 2000;
+
+export interface ControlSocket extends Disposable {
+  readonly path: string;
+  connect(): Promise<Socket>;
+}
+
+/** A private place for our ssh to listen as a ControlMaster. Not on Windows, and not in place of the user's own. */
+export function makeControlSocket(settings: Settings): ControlSocket | undefined {
+  const prefix = join(tmpdir(), "vibex-ssh-");
+  const fits = Buffer.byteLength(`${prefix}XXXXXX/s`) <= MAX_PATH_BYTES && !/[%$]/.test(prefix);
+  if (process.platform === "win32" || settings.isOn("controlpath") || !fits) return undefined;
+  const folder = mkdtempDisposableSync(prefix);
+  const remove = () => folder.remove();
+  process.once("exit", remove);
+  const path = join(folder.path, "s");
+  return {
+    path,
+    async connect() {
+      for (const deadline = performance.now() + LISTEN_WAIT_MS; ; await sleep(2)) {
+        const socket = connect(path).on("error", () => {});
+        try {
+          await once(socket, "connect");
+          return socket;
+        } catch (cause) {
+          if (performance.now() > deadline) throw new VibexError("socket_unavailable", undefined, { cause });
+        }
+      }
+    },
+    [Symbol.dispose]() {
+      process.off("exit", remove);
+      remove();
+    },
+  };
+}
