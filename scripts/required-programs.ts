@@ -9,6 +9,8 @@ const PROGRAMS = {
   git: ["git"],
   tmux: ["tmux"],
   "xz-utils": ["xz"],
+  zsh: ["zsh"],
+  fish: ["fish"],
   chromium: ["chromium", "chromium-browser", "google-chrome"],
 };
 type DebianPackage = keyof typeof PROGRAMS;
