@@ -1,9 +1,26 @@
 import type * as z from "zod";
+import { agentsArea } from "./contract/agents.ts";
 import type { Area, ClientApi } from "./contract/declare.ts";
+import { filesArea } from "./contract/files.ts";
+import { gitArea } from "./contract/git.ts";
 import { runtimeArea } from "./contract/runtime.ts";
+import { sshAgentArea } from "./contract/ssh-agent.ts";
 import { terminalsArea } from "./contract/terminals.ts";
+import { transferArea } from "./contract/transfer.ts";
+import { upkeepArea } from "./contract/upkeep.ts";
+import { workspacesArea } from "./contract/workspaces.ts";
 
-const areas = [runtimeArea, terminalsArea] as const;
+const areas = [
+  runtimeArea,
+  terminalsArea,
+  workspacesArea,
+  filesArea,
+  gitArea,
+  transferArea,
+  agentsArea,
+  upkeepArea,
+  sshAgentArea,
+] as const;
 
 type Intersection<List> = List extends readonly [infer First, ...infer Rest] ? First & Intersection<Rest> : unknown;
 type Merged = Intersection<typeof areas>;

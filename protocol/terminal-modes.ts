@@ -6,8 +6,11 @@ export const RESET_MODES = [
   // Cursor keys, keypad, insert, reverse wrap, wrap, a visible cursor of the usual shape.
   "\x1b[?1l\x1b>\x1b[4l\x1b[?45l\x1b[?7h\x1b[?25h\x1b[0 q",
   // Mouse, focus, bracketed paste, synchronized output, modified keys.
-  "\x1b[?9l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1016l\x1b[?1004l\x1b[?2004l\x1b[?2026l\x1b[>4m",
+  "\x1b[?9l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1016l\x1b[?1004l\x1b[?2004l\x1b[?2026l\x1b[>4m\x1b[<99u",
 ].join("");
 
-/** Leaves the alternate screen. Unlike mode 1049 it restores no saved cursor, so it is harmless on the normal screen. */
-export const LEAVE_ALTERNATE_SCREEN = "\x1b[?1047l";
+/** Leaving restores a saved cursor even on the normal screen, so the present one is saved first. */
+export const LEAVE_ALTERNATE_SCREEN = "\x1b7\x1b[?1049l\x1b8";
+
+/** The lane of a terminal's stream that carries snapshots. Its output is on lane 0. */
+export const SNAPSHOT_LANE = 1;

@@ -58,8 +58,11 @@ export const ViewerDown = z.discriminatedUnion("type", [
   /** How much of this viewer's input the terminal has taken. The first one tells the client where to go on from. */
   z.object({ type: z.literal("input"), offset: z.int() }),
   z.object({ type: z.literal("size"), size: TerminalSize, yours: z.boolean() }),
-  /** Announces the next item on lane 1: deflated text that paints the terminal as it was at this offset. */
-  z.object({ type: z.literal("snapshot"), offset: z.int(), history: z.boolean() }),
+  /**
+   * Announces the next item on lane 1: deflated text that paints the terminal as it was at this offset. The offset
+   * is null for an interim picture of a flood, which is nothing to resume from.
+   */
+  z.object({ type: z.literal("snapshot"), offset: z.int().nullable(), history: z.boolean() }),
 ]);
 export type ViewerDown = z.infer<typeof ViewerDown>;
 

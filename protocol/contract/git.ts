@@ -1,0 +1,3 @@
+import type { Area } from "./declare.ts";
+
+export const gitArea = { methods: {}, attachments: {}, collections: {} } as const satisfies Area;

@@ -1,0 +1,4 @@
+export interface AgentKeeperApi {
+  readonly methods: Record<never, never>;
+  readonly attachments: Record<never, never>;
+}

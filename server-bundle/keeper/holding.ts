@@ -1,0 +1,9 @@
+import type { Api, Handlers } from "#protocol/wire/api.ts";
+
+/** One kind of thing that the keeper holds. */
+export interface Holding<A extends Api> {
+  readonly handlers: Handlers<A, void>;
+  /** Whether anything would be lost if the keeper exited now. */
+  holdsWork(): boolean;
+  endAll(): Promise<void>;
+}

@@ -1,0 +1,143 @@
+import { readlinkSync } from "node:fs";
+import { type IPty, spawn } from "node-pty";
+import type { TerminalSize } from "#protocol/contract/terminals.ts";
+import { VibexError } from "#protocol/errors.ts";
+import { LEAVE_ALTERNATE_SCREEN, RESET_MODES } from "#protocol/terminal-modes.ts";
+import { readProcess } from "../../process-table.ts";
+import type { KeptTerminal, TerminalLaunch } from "./api.ts";
+import { hangUp } from "./hang-up.ts";
+import { OutputFilter } from "./output-filter.ts";
+import { OutputLog } from "./output-log.ts";
+import { PtyInput } from "./pty-input.ts";
+import { Screen } from "./screen.ts";
+
+const DEFAULT_SIZE = { cols: 80, rows: 24 };
+/** How long after some output the folder and the foreground program are looked at. */
+const OBSERVE_DELAY_MS = 100;
+/** How long a last screen that nobody has seen keeps an otherwise idle runtime alive. */
+const UNREAD_LIFE_MS = 72 * 3_600_000;
+
+/** What node-pty's Unix terminal has beyond its published types. */
+interface UnixPty extends IPty {
+  readonly fd: number;
+  on(event: "close", listener: () => void): void;
+}
+
+export interface Watcher {
+  /** There is new output, or the terminal has ended. */
+  wake(): void;
+  sizeChanged(): void;
+}
+
+/** A PTY, its process, and the screen that it has drawn. */
+export class LiveTerminal {
+  readonly launch: TerminalLaunch;
+  readonly screen: Screen;
+  readonly log = new OutputLog();
+  readonly input: PtyInput;
+  /** By viewer id. */
+  readonly viewers = new Map<string, Watcher & Disposable>();
+  sizeOwner: string | undefined;
+  readonly #pty: UnixPty;
+  readonly #filter = new OutputFilter();
+  readonly #onChange: (kept: KeptTerminal) => void;
+  readonly #exited = Promise.withResolvers<void>();
+  #exitCode: number | null = null;
+  #unreadUntil = 0;
+  #isClosing = false;
+  #cwd: string;
+  #observed = "";
+  #observation: NodeJS.Timeout | undefined;
+
+  constructor(launch: TerminalLaunch, onChange: (kept: KeptTerminal) => void) {
+    const { file, args, cwd, env, size = DEFAULT_SIZE } = launch;
+    this.launch = launch;
+    this.#onChange = onChange;
+    this.#cwd = cwd;
+    try {
+      this.#pty = spawn(file, args, { ...size, cwd, env, name: "xterm-256color" }) as UnixPty;
+    } catch (cause) {
+      throw new VibexError("terminal_limit", `The host could not open a PTY: ${VibexError.from(cause).message}`);
+    }
+    this.input = new PtyInput(this.#pty.fd);
+    this.screen = new Screen(size, (reply) => this.input.answer(Buffer.from(reply)));
+    this.#pty.on("close", () => this.input.close());
+    this.#pty.onData((text) => this.#output(text));
+    this.#pty.onExit(({ exitCode, signal }) => this.#exit(signal ? 128 + signal : exitCode));
+  }
+
+  get isRunning(): boolean {
+    return this.#exitCode === null;
+  }
+
+  get isUnread(): boolean {
+    return Date.now() < this.#unreadUntil;
+  }
+
+  describe(): KeptTerminal {
+    const { id, generation, label } = this.launch;
+    const { pid } = this.#pty;
+    const leader = this.isRunning ? readProcess(pid) : undefined;
+    try {
+      if (leader) this.#cwd = readlinkSync(`/proc/${pid}/cwd`).replace(/ \(deleted\)$/, "");
+    } catch {
+      // A set-uid program hides its folder, so the last one seen stands.
+    }
+    const foreground = (leader && readProcess(leader.foregroundGroup)?.name) ?? null;
+    return { id, generation, label, pid, exitCode: this.#exitCode, cwd: this.#cwd, foreground, unread: this.isUnread };
+  }
+
+  markSeen(): void {
+    if (!this.isUnread) return;
+    this.#unreadUntil = 0;
+    this.#report();
+  }
+
+  /** One viewer owns the size at a time: the last to attach, resize or type. */
+  takeSize(viewer: string, size: TerminalSize): void {
+    const isSame = size.cols === this.screen.size.cols && size.rows === this.screen.size.rows;
+    if (isSame && this.sizeOwner === viewer) return;
+    this.sizeOwner = viewer;
+    if (!isSame) {
+      this.screen.resize(size);
+      if (this.input.isOpen) this.#pty.resize(size.cols, size.rows);
+    }
+    for (const watcher of this.viewers.values()) watcher.sizeChanged();
+  }
+
+  resetModes(): void {
+    this.#output(LEAVE_ALTERNATE_SCREEN + RESET_MODES);
+  }
+
+  async close(): Promise<void> {
+    this.#isClosing = true;
+    this.#unreadUntil = 0;
+    if (this.isRunning) await hangUp(this.#pty.pid, this.#exited.promise);
+  }
+
+  #output(chunk: string): void {
+    const { whole, forViewers } = this.#filter.push(chunk);
+    this.log.append(forViewers);
+    this.screen.write(whole);
+    for (const watcher of this.viewers.values()) watcher.wake();
+    this.#observation ??= setTimeout(() => this.#report(), OBSERVE_DELAY_MS);
+  }
+
+  #exit(exitCode: number): void {
+    this.#exitCode = exitCode;
+    this.input.close();
+    if (this.viewers.size === 0 && !this.#isClosing) this.#unreadUntil = Date.now() + UNREAD_LIFE_MS;
+    this.#report();
+    this.#exited.resolve();
+    for (const watcher of this.viewers.values()) watcher.wake();
+  }
+
+  #report(): void {
+    clearTimeout(this.#observation);
+    this.#observation = undefined;
+    const kept = this.describe();
+    const observed = JSON.stringify([kept.exitCode, kept.cwd, kept.foreground, kept.unread]);
+    if (observed !== this.#observed) this.#onChange(kept);
+    this.#observed = observed;
+  }
+}

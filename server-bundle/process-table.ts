@@ -1,0 +1,50 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { hasCode } from "#protocol/errors.ts";
+
+export interface ProcessEntry {
+  readonly pid: number;
+  readonly name: string;
+  readonly parent: number;
+  readonly group: number;
+  readonly session: number;
+  /** The group in the foreground of its terminal, or -1. */
+  readonly foregroundGroup: number;
+}
+
+/** Live processes, from Linux's /proc. Elsewhere the list is empty. */
+export function listProcesses(): ProcessEntry[] {
+  if (process.platform !== "linux") return [];
+  return readdirSync("/proc").flatMap((entry) => (/^\d+$/.test(entry) && readProcess(Number(entry))) || []);
+}
+
+/** Gives nothing for a process that has ended, even if it is not yet reaped. */
+export function readProcess(pid: number): ProcessEntry | undefined {
+  let stat: string;
+  try {
+    stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+  } catch {
+    return undefined;
+  }
+  // The name may itself hold spaces and brackets.
+  const nameEnd = stat.lastIndexOf(")");
+  const [state, parent, group, session, , foregroundGroup] = stat.slice(nameEnd + 2).split(" ");
+  if (state === "Z") return undefined;
+  return {
+    pid,
+    name: stat.slice(stat.indexOf("(") + 1, nameEnd),
+    parent: Number(parent),
+    group: Number(group),
+    session: Number(session),
+    foregroundGroup: Number(foregroundGroup),
+  };
+}
+
+/** Signals a process, or a group by its negated id. False if there is none that we may signal. */
+export function signalProcess(pid: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(pid, signal);
+  } catch (error) {
+    if (hasCode(error, "ESRCH", "EPERM")) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,90 @@
+import { hash, randomBytes } from "node:crypto";
+import { VibexError } from "#protocol/errors.ts";
+import type { Permission } from "#protocol/permission.ts";
+import type { Wire } from "#protocol/wire/wire.ts";
+import type { Foundation } from "../context.ts";
+import { makeId } from "../ids.ts";
+
+const PAIRING_CODE_LIFE_MS = 5 * 60_000;
+
+export interface Device {
+  readonly id: string;
+  readonly name: string;
+  readonly permission: Permission;
+}
+
+export interface Claim {
+  readonly publicKey: string;
+  readonly name: string;
+  readonly code?: string;
+}
+
+/** Paired devices, their pairing codes and their connections. */
+export class Devices {
+  readonly #foundation: Foundation;
+  readonly #connections = new Map<Wire, Device>();
+
+  constructor(foundation: Foundation) {
+    this.#foundation = foundation;
+  }
+
+  get connections(): ReadonlyMap<Wire, Device> {
+    return this.#connections;
+  }
+
+  issueCode(permission: Permission): { code: string; expiresAt: number } {
+    const { database } = this.#foundation;
+    const code = randomBytes(16).toString("hex");
+    const expiresAt = Date.now() + PAIRING_CODE_LIFE_MS;
+    database.prepare("DELETE FROM pairingCodes WHERE expiresAt < ?").run(Date.now());
+    database
+      .prepare("INSERT INTO pairingCodes VALUES (?, ?, ?, NULL)")
+      .run(hash("sha256", code), permission, expiresAt);
+    return { code, expiresAt };
+  }
+
+  /** The caller has checked that the client holds the claim's private key. */
+  admit({ publicKey, name, code }: Claim): Device {
+    const { database, log } = this.#foundation;
+    if (code !== undefined) database.transaction(() => this.#pair(publicKey, name, code))();
+    const row = database
+      .prepare<[string], Device & { revokedAt: number | null }>(
+        "SELECT id, name, permission, revokedAt FROM devices WHERE publicKey = ?",
+      )
+      .get(publicKey);
+    if (!row) throw new VibexError("not_paired");
+    if (row.revokedAt !== null) throw new VibexError("device_revoked");
+    try {
+      database.prepare("UPDATE devices SET lastSeenAt = ? WHERE id = ?").run(Date.now(), row.id);
+    } catch (error) {
+      // A full disk must not lock the user out.
+      log.error(error, "could not record a visit");
+    }
+    return { id: row.id, name: row.name, permission: row.permission };
+  }
+
+  track(wire: Wire, device: Device): void {
+    this.#connections.set(wire, device);
+    void wire.closed.then(() => this.#connections.delete(wire));
+  }
+
+  #pair(publicKey: string, name: string, code: string): void {
+    const { database, audit } = this.#foundation;
+    const id = makeId("d", publicKey);
+    const now = Date.now();
+    const permission = database
+      .prepare(
+        "UPDATE pairingCodes SET claimedBy = ? WHERE hash = ? AND expiresAt > ? AND claimedBy IS NULL RETURNING permission",
+      )
+      .pluck()
+      .get(id, hash("sha256", code), now);
+    if (!permission) throw new VibexError("pairing_code_invalid");
+    database
+      .prepare(
+        `INSERT INTO devices VALUES (@id, @publicKey, @name, @permission, @now, @now, NULL)
+         ON CONFLICT DO UPDATE SET name = @name, permission = @permission, pairedAt = @now, revokedAt = NULL`,
+      )
+      .run({ id, publicKey, name, permission, now });
+    audit.record({ id, name }, "device.paired", { permission });
+  }
+}

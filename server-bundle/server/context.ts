@@ -1,0 +1,62 @@
+import type { Database } from "better-sqlite3";
+import type { Logger } from "pino";
+import type * as z from "zod";
+import type { Area, ServerApi } from "#protocol/contract/declare.ts";
+import type { ServerStatus } from "#protocol/contract/runtime.ts";
+import type { Handlers } from "#protocol/wire/api.ts";
+import type { Call } from "#protocol/wire/callee.ts";
+import type { Layout } from "../layout.ts";
+import type { Audit } from "./access/audit.ts";
+import type { Device, Devices } from "./access/devices.ts";
+import type { Environment } from "./environment.ts";
+import type { Events } from "./events.ts";
+import type { KeeperConnection } from "./keeper-connection.ts";
+import type { Terminals } from "./terminals/terminals.ts";
+import type { Workspaces } from "./workspaces/workspaces.ts";
+
+/** What every part of the server may use. */
+export interface Foundation {
+  readonly layout: Layout;
+  readonly database: Database;
+  readonly log: Logger;
+  readonly events: Events;
+  readonly keeper: KeeperConnection;
+  readonly environment: Environment;
+  readonly audit: Audit;
+}
+
+export interface ServerContext extends Foundation {
+  readonly devices: Devices;
+  readonly workspaces: Workspaces;
+  readonly terminals: Terminals;
+  /** The running work of every feature. */
+  work(): Work[];
+  /** Has every feature end its work in a workspace and drop its records there. */
+  clearWorkspace(workspaceId: string): Promise<void>;
+  status(): ServerStatus;
+}
+
+export interface Work {
+  readonly workspaceId: string;
+  /** As in `terminal "main" (vim)`. */
+  readonly description: string;
+}
+
+/** For a mutation, `signal` is aborted by a cancel or the deadline, never by a lost connection. */
+export interface CallContext extends Call {
+  readonly device: Device;
+  /** A mutation's idempotency key. */
+  readonly key: string;
+  /** Set when a `repeatable` mutation runs again because the server died in the middle of it. */
+  readonly isRepeat: boolean;
+}
+
+/** Implements one area of the contract. */
+export interface Feature<A extends Area> {
+  readonly handlers: Handlers<ServerApi<A>, CallContext>;
+  readonly collections: { readonly [Name in keyof A["collections"]]: () => z.output<A["collections"][Name]>[] };
+  work?(): Work[];
+  clearWorkspace?(workspaceId: string): Promise<void>;
+  /** Whether the server should stay up for something that is not running work. */
+  keepsAlive?(): boolean;
+}

@@ -1,0 +1,124 @@
+import type { Database, Statement } from "better-sqlite3";
+import type { Method } from "#protocol/contract/declare.ts";
+import { type ErrorShape, hasCode, VibexError } from "#protocol/errors.ts";
+import type { Call } from "#protocol/wire/callee.ts";
+
+/** A retry comes within moments of the reconnect, so this many outcomes reach back far enough. */
+const REMEMBERED_MUTATIONS = 10_000;
+
+export interface Mutation {
+  readonly deviceId: string;
+  readonly key: string;
+  readonly name: string;
+  readonly method: Method;
+  readonly run: (call: Call, isRepeat: boolean) => unknown;
+  /** Told `ok` or an error code, once for each time that the mutation really ran. */
+  readonly settled: (outcome: string) => void;
+}
+
+interface Running {
+  readonly result: Promise<unknown>;
+  readonly controller: AbortController;
+  /** Progress goes to the latest connection that asked. */
+  readonly caller: { current: Call };
+}
+
+type Outcome = { output: unknown } | { error: ErrorShape };
+
+/** Makes each mutation happen once for its key, across lost replies and server restarts. */
+export class Mutations {
+  readonly #database: Database;
+  readonly #running = new Map<string, Running>();
+  readonly #find: Statement<[string, string], { method: string; outcome: string | null }>;
+  readonly #begin: Statement;
+  readonly #finish: Statement;
+  readonly #forget: Statement;
+  readonly #trim: Statement;
+
+  constructor(database: Database) {
+    this.#database = database;
+    this.#find = database.prepare("SELECT method, outcome FROM mutations WHERE deviceId = ? AND key = ?");
+    this.#begin = database.prepare("INSERT INTO mutations (deviceId, key, method) VALUES (?, ?, ?)");
+    this.#finish = database.prepare("UPDATE mutations SET outcome = ? WHERE deviceId = ? AND key = ?");
+    this.#forget = database.prepare("DELETE FROM mutations WHERE deviceId = ? AND key = ?");
+    this.#trim = database.prepare("DELETE FROM mutations WHERE id <= ?");
+  }
+
+  get isIdle(): boolean {
+    return this.#running.size === 0;
+  }
+
+  async settled(): Promise<void> {
+    await Promise.allSettled([...this.#running.values()].map(({ result }) => result));
+  }
+
+  run(mutation: Mutation, call: Call): Promise<unknown> {
+    const id = `${mutation.deviceId} ${mutation.key}`;
+    let running = this.#running.get(id);
+    if (!running) {
+      const controller = new AbortController();
+      const caller = { current: call };
+      const ownCall: Call = { signal: controller.signal, progress: (progress) => caller.current.progress(progress) };
+      running = { controller, caller, result: this.#once(mutation, ownCall).finally(() => this.#running.delete(id)) };
+      this.#running.set(id, running);
+    }
+    const { controller, caller, result } = running;
+    caller.current = call;
+    call.signal.addEventListener("abort", () => {
+      if (hasCode(call.signal.reason, "cancelled")) controller.abort(call.signal.reason);
+    });
+    return result;
+  }
+
+  async #once(mutation: Mutation, call: Call): Promise<unknown> {
+    const { deviceId, key, name, method } = mutation;
+    const earlier = this.#find.get(deviceId, key);
+    if (earlier && earlier.method !== name) {
+      throw new VibexError("invalid_input", `That idempotency key was already used for ${earlier.method}.`);
+    }
+    if (earlier?.outcome) return replay(JSON.parse(earlier.outcome) as Outcome);
+    if (earlier && !method.repeatable) throw new VibexError("outcome_unknown");
+    if (!earlier)
+      evenIfFull(() =>
+        this.#trim.run(Number(this.#begin.run(deviceId, key, name).lastInsertRowid) - REMEMBERED_MUTATIONS),
+      );
+    const record = (outcome: Outcome): void => {
+      const mayRunAgain = "error" in outcome ? outcome.error.retryable : method.secretOutput;
+      evenIfFull(() =>
+        mayRunAgain ? this.#forget.run(deviceId, key) : this.#finish.run(JSON.stringify(outcome), deviceId, key),
+      );
+      mutation.settled("error" in outcome ? outcome.error.code : "ok");
+    };
+    try {
+      // What a synchronous handler writes is committed together with its outcome.
+      const { result } = this.#database.transaction(() => {
+        const output = mutation.run(call, earlier !== undefined);
+        if (!(output instanceof Promise)) record({ output });
+        return { result: output };
+      })();
+      if (!(result instanceof Promise)) return result;
+      const output: unknown = await result;
+      record({ output });
+      return output;
+    } catch (thrown) {
+      const error = VibexError.from(thrown);
+      // The evidence may quote a program's output, which is not ours to store.
+      record({ error: { ...error.toJSON(), detail: undefined } });
+      throw error;
+    }
+  }
+}
+
+function replay(outcome: Outcome): unknown {
+  if ("error" in outcome) throw VibexError.fromShape(outcome.error);
+  return outcome.output;
+}
+
+/** With no room for its record a mutation still runs: it may be the one that makes room. */
+function evenIfFull(write: () => unknown): void {
+  try {
+    write();
+  } catch (error) {
+    if (!hasCode(error, "SQLITE_FULL")) throw error;
+  }
+}

@@ -1,0 +1,154 @@
+import { existsSync, readFileSync } from "node:fs";
+import { createServer, type Server } from "node:net";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Database } from "better-sqlite3";
+import { VibexError } from "#protocol/errors.ts";
+import { Manifest } from "#protocol/manifest.ts";
+import { PROTOCOL_RANGE } from "#protocol/version.ts";
+import { serve, trustingService } from "#protocol/wire/callee.ts";
+import { socketTransport } from "#protocol/wire/transport.ts";
+import type { Layout } from "../layout.ts";
+import { userEnvironment } from "../lifecycle/user-environment.ts";
+import { listenOn } from "../private-socket.ts";
+import { Audit } from "./access/audit.ts";
+import { Devices } from "./access/devices.ts";
+import { claimIdentity } from "./access/identity.ts";
+import type { AdminApi } from "./admin-client.ts";
+import type { Foundation, ServerContext } from "./context.ts";
+import { asDamage, lockInstance, openDatabase } from "./database.ts";
+import { dispatch } from "./dispatch.ts";
+import { Environment } from "./environment.ts";
+import { Events } from "./events.ts";
+import { createFeatures } from "./features.ts";
+import { createGateway } from "./gateway.ts";
+import { KeeperConnection } from "./keeper-connection.ts";
+import { openLog } from "./log.ts";
+import { SCHEMA_VERSION } from "./migrations.ts";
+import { Mutations } from "./mutations.ts";
+import { Terminals } from "./terminals/terminals.ts";
+import { Workspaces } from "./workspaces/workspaces.ts";
+
+/** With no client and no work for this long the server leaves, so that it does not hold a WSL distro for ever. */
+const IDLE_EXIT_MS = Number(process.env.VIBEX_IDLE_EXIT_MS) || 15 * 60_000;
+const UPKEEP_INTERVAL_MS = Math.min(20_000, IDLE_EXIT_MS / 4);
+/** How long a stop waits for mutations in the middle of their work. Clients are served meanwhile. */
+const DRAIN_MS = 10_000;
+
+export interface ServerHooks {
+  /** Runs once the data is migrated and all is built, before any client or the keeper can have an effect. */
+  readonly beforeServing?: () => void | Promise<void>;
+}
+
+/** Resolves once the server listens. */
+export async function runServer(layout: Layout, hooks: ServerHooks = {}): Promise<void> {
+  using cleanUp = new DisposableStack();
+  const lock = cleanUp.adopt(lockInstance(layout), (held) => held.close());
+  const database = cleanUp.adopt(openDatabase(layout.database), (opened) => opened.close());
+  try {
+    await serveFrom(layout, database, hooks);
+  } catch (error) {
+    throw asDamage(error, layout.database);
+  }
+  cleanUp.move();
+  // Also keeps the lock from being collected.
+  process.on("exit", () => [database, lock].map((file) => file.close()));
+}
+
+async function serveFrom(layout: Layout, database: Database, { beforeServing }: ServerHooks): Promise<void> {
+  const manifest = Manifest.parse(JSON.parse(readFileSync(join(layout.versionDir, "manifest.json"), "utf8")));
+  const identity = claimIdentity(database);
+  const startedAt = Date.now();
+  const log = openLog(layout);
+  const keeper = new KeeperConnection(layout, log);
+  const environment = new Environment(userEnvironment());
+  const events = new Events(identity.generation);
+  const foundation: Foundation = {
+    layout,
+    database,
+    log,
+    keeper,
+    environment,
+    events,
+    audit: new Audit(database, log),
+  };
+  const devices = new Devices(foundation);
+  const workspaces = new Workspaces(foundation);
+  const context: ServerContext = {
+    ...foundation,
+    devices,
+    workspaces,
+    terminals: new Terminals(foundation, workspaces),
+    work: () => features.all.flatMap((feature) => feature.work?.() ?? []),
+    async clearWorkspace(id) {
+      for (const feature of features.all) await feature.clearWorkspace?.(id);
+    },
+    status: () => ({
+      version: manifest.version,
+      platform: manifest.platform,
+      protocol: PROTOCOL_RANGE,
+      schemaVersion: SCHEMA_VERSION,
+      serverId: identity.serverId,
+      publicKey: identity.publicKey,
+      generation: identity.generation,
+      startedAt,
+      pids: { server: process.pid, keeper: keeper.identity?.pid ?? null },
+      versionDir: layout.versionDir,
+      keeperVersionDir: keeper.identity?.versionDir ?? null,
+      socket: layout.serverSocket,
+      hostname: hostname(),
+      home: environment.home,
+      work: context.work().map(({ description }) => description),
+    }),
+  };
+  const features = createFeatures(context);
+  const mutations = new Mutations(database);
+  const gateway = createGateway(context, identity, (device) =>
+    dispatch(foundation, features.handlers, mutations, device),
+  );
+
+  async function stop(why: "stopped" | "replaced" | "idle"): Promise<void> {
+    log.info({ why }, "stopping");
+    await Promise.race([mutations.settled(), sleep(DRAIN_MS)]);
+    gateway.close();
+    const reason = new VibexError(why === "stopped" ? "server_stopped" : "connection_lost");
+    for (const wire of devices.connections.keys()) wire.close(reason);
+    if (why !== "replaced") await keeper.quit(why === "stopped").catch((error: unknown) => log.error(error));
+    // Gives the log and the last replies a moment to leave.
+    setTimeout(() => process.exit(), 5);
+  }
+
+  const adminService = trustingService<AdminApi>({
+    status: () => context.status(),
+    pairingCode: ({ permission }) => ({ ...devices.issueCode(permission), publicKey: identity.publicKey }),
+    stop: ({ endWork }) => stop(endWork ? "stopped" : "replaced").then(() => ({})),
+  });
+  const admin = createServer((socket) => serve(socketTransport(socket), adminService));
+  const sockets = new Map<Server, string>([
+    [gateway, layout.serverSocket],
+    [admin, layout.adminSocket],
+  ]);
+
+  await beforeServing?.();
+  void environment.base();
+  await keeper.get();
+  for (const [server, path] of sockets) await listenOn(server, path);
+  log.info({ version: manifest.version, generation: identity.generation, pid: process.pid }, "serving");
+  process.on("uncaughtException", (error) => log.error({ stack: error.stack }, "uncaught"));
+  process.once("SIGTERM", () => void stop("replaced"));
+
+  let busyAt = performance.now();
+  gateway.on("connection", () => {
+    busyAt = performance.now();
+  });
+  const upkeep = setInterval(() => {
+    const isBusy = devices.connections.size > 0 || !mutations.isIdle || context.work().length > 0;
+    if (isBusy || features.all.some((feature) => feature.keepsAlive?.())) busyAt = performance.now();
+    // With its sockets deleted nobody could reach this server, and its lock would keep the next one out.
+    const isCutOff = [...sockets.values()].some((path) => !existsSync(path));
+    if (!isCutOff && performance.now() - busyAt < IDLE_EXIT_MS) return;
+    clearInterval(upkeep);
+    void stop(isCutOff ? "replaced" : "idle");
+  }, UPKEEP_INTERVAL_MS);
+}

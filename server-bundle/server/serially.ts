@@ -1,0 +1,14 @@
+/** Runs tasks that share a key one after another, and others side by side. */
+export class Serially {
+  readonly #tails = new Map<string, Promise<unknown>>();
+
+  async run<Result>(key: string, task: () => Result | Promise<Result>): Promise<Result> {
+    const result = (this.#tails.get(key) ?? Promise.resolve()).then(task, task);
+    this.#tails.set(key, result);
+    try {
+      return await result;
+    } finally {
+      if (this.#tails.get(key) === result) this.#tails.delete(key);
+    }
+  }
+}

@@ -1,0 +1,125 @@
+import { randomUUID } from "node:crypto";
+import { Name, type ServerApi } from "#protocol/contract/declare.ts";
+import type { Terminal, terminalsArea } from "#protocol/contract/terminals.ts";
+import { hasCode, VibexError } from "#protocol/errors.ts";
+import { INITIAL_CREDIT_BYTES } from "#protocol/limits.ts";
+import { permits } from "#protocol/permission.ts";
+import type { AttachInputOf, CalleeStream } from "#protocol/wire/api.ts";
+import { relay } from "#protocol/wire/stream.ts";
+import type { Device } from "../access/devices.ts";
+import type { Feature, ServerContext } from "../context.ts";
+import { requirePermission } from "../dispatch.ts";
+
+type TerminalsApi = ServerApi<typeof terminalsArea>;
+
+export function terminalsFeature(context: ServerContext): Feature<typeof terminalsArea> {
+  const { terminals, workspaces, keeper } = context;
+  return {
+    collections: { terminals: () => terminals.records.all() },
+    keepsAlive: () => terminals.unread.size > 0,
+    work: () =>
+      terminals.records
+        .all()
+        .filter(({ state }) => state === "running")
+        .map(({ workspaceId, name, foreground }) => ({
+          workspaceId,
+          description: `terminal ${JSON.stringify(name)}${foreground ? ` (${foreground})` : ""}`,
+        })),
+    async clearWorkspace(workspaceId) {
+      await Promise.all(terminals.records.all(workspaceId).map(({ id }) => terminals.close(id)));
+    },
+    handlers: {
+      async "terminal.list"({ workspace }) {
+        await terminals.reprobe();
+        return terminals.records.all(workspace === undefined ? undefined : workspaces.find(workspace).id);
+      },
+      "terminal.create": (request, { key }) => terminals.create(request, key),
+      async "terminal.send"({ text, generation, ...reference }, { key }) {
+        const terminal = requireHeld(terminals.find(reference));
+        if (generation !== undefined && generation !== terminal.generation) throw new VibexError("terminal_restarted");
+        if (terminal.state === "exited") {
+          throw new VibexError("terminal_exited", `Terminal ${JSON.stringify(terminal.name)} has exited.`);
+        }
+        await (await keeper.get()).call("terminal.send", { id: terminal.id, key, text });
+        return {};
+      },
+      async "terminal.read"({ history, ...reference }) {
+        const connection = await keeper.get();
+        const { id } = requireHeld(terminals.find(reference));
+        const { text } = await connection.call("terminal.read", { id, history });
+        return { terminal: terminals.find({ terminal: id }), text };
+      },
+      "terminal.rename": ({ name, ...reference }) => terminals.rename(terminals.find(reference), name),
+      "terminal.restart": (reference, { key }) => terminals.restart(terminals.find(reference).id, key),
+      async "terminal.close"(reference, { isRepeat }) {
+        try {
+          await terminals.close(terminals.find(reference).id);
+        } catch (error) {
+          if (!isRepeat || !hasCode(error, "terminal_not_found")) throw error;
+        }
+        return {};
+      },
+      "terminal.view": (request, stream, { device }) => view(context, { request, stream, device }),
+    },
+  };
+}
+
+interface View {
+  readonly request: AttachInputOf<TerminalsApi, "terminal.view">;
+  readonly stream: CalleeStream<TerminalsApi, "terminal.view">;
+  readonly device: Device;
+}
+
+async function view({ terminals, keeper, audit }: ServerContext, { request, stream, device }: View): Promise<void> {
+  const mayControl = permits(device.permission, "full-control");
+  const connection = await keeper.get();
+  const mayCreate = request.create && mayControl && Name.safeParse(request.terminal).success;
+  const key = randomUUID();
+  const terminal = mayCreate ? await terminals.open(request, request.size, key) : terminals.find(request);
+  const { id, name, generation } = terminal;
+  if (terminal.state === "stale" || (request.generation ?? generation) !== generation) {
+    await stream.send({ type: "ended", terminal });
+    return;
+  }
+  await stream.send({ type: "attached", terminal });
+
+  // The smallest window: what waits here is what a Ctrl-C has to wait behind.
+  using kept = connection.attach(
+    "terminal.view",
+    {
+      id,
+      viewer: `${device.id} ${request.viewer}`,
+      offset: request.offset,
+      ...(mayControl && { size: request.size, colours: request.colours }),
+    },
+    { window: INITIAL_CREDIT_BYTES },
+  );
+  const passInput = async (): Promise<void> => {
+    let isAudited = false;
+    for await (const { bytes, message } of stream) {
+      if (message?.type !== "repaint") requirePermission(device, "full-control", "Typing in a terminal");
+      const passed = bytes ? kept.write(bytes) : kept.send(message);
+      if (bytes && !isAudited)
+        audit.record(device, "terminal.input", { terminal: name, workspace: terminal.workspaceId });
+      isAudited ||= bytes !== undefined;
+      await passed;
+    }
+  };
+  stream.signal.addEventListener("abort", () => kept.close());
+  passInput().catch((error: unknown) => stream.close(VibexError.from(error)));
+  try {
+    if (!stream.signal.aborted) await relay(kept, stream);
+  } catch (error) {
+    // If the keeper died, the comparison below finds the terminal stale.
+    if (!connection.wire.reason && !hasCode(error, "terminal_exited")) throw error;
+  }
+  if (stream.signal.aborted) return;
+  const after = await terminals.settled(id);
+  if (!after) throw new VibexError("terminal_not_found", `Terminal ${JSON.stringify(name)} was closed.`);
+  await stream.send({ type: "ended", terminal: after });
+}
+
+function requireHeld(terminal: Terminal): Terminal {
+  if (terminal.state !== "stale") return terminal;
+  throw new VibexError("terminal_stale", `Terminal ${JSON.stringify(terminal.name)} is stale: its process was lost.`);
+}

@@ -1,0 +1,198 @@
+import { existsSync } from "node:fs";
+import type { Terminal, TerminalSize } from "#protocol/contract/terminals.ts";
+import { VibexError } from "#protocol/errors.ts";
+import { messagesOf } from "#protocol/wire/stream.ts";
+import type { KeptTerminal, TerminalLabel } from "../../keeper/terminal/api.ts";
+import type { Foundation } from "../context.ts";
+import type { Variables } from "../environment.ts";
+import { makeId } from "../ids.ts";
+import type { Keeper } from "../keeper-connection.ts";
+import { Serially } from "../serially.ts";
+import { HOME_WORKSPACE, type Workspaces } from "../workspaces/workspaces.ts";
+import { TerminalRecords } from "./records.ts";
+
+export interface NewTerminal {
+  readonly name?: string;
+  readonly workspace?: string;
+  readonly command?: string[];
+  readonly size?: TerminalSize;
+  /** Added to the user's environment, and never stored. */
+  readonly env?: Variables;
+}
+
+export interface TerminalReference {
+  readonly terminal: string;
+  readonly workspace?: string;
+}
+
+/**
+ * Keeps the records of terminals true to what the keeper holds. The keeper is always changed first and the record
+ * after, so whatever a crash interrupts, the next comparison completes.
+ */
+export class Terminals {
+  readonly records: TerminalRecords;
+  /** Ended terminals whose last screen nobody has seen. */
+  readonly unread = new Set<string>();
+  readonly #foundation: Foundation;
+  readonly #workspaces: Workspaces;
+  readonly #serially = new Serially();
+  readonly #closing = new Set<string>();
+
+  constructor(foundation: Foundation, workspaces: Workspaces) {
+    this.#foundation = foundation;
+    this.#workspaces = workspaces;
+    this.records = new TerminalRecords(foundation);
+    foundation.keeper.onConnect(async (keeper) => {
+      // It ends with the keeper, whose successor is then compared afresh.
+      this.#watch(keeper).catch(() => {});
+      await this.reprobe(keeper);
+    });
+  }
+
+  /** Compares the records with what the keeper really holds. What was running and is gone becomes stale. */
+  async reprobe(connected?: Keeper): Promise<void> {
+    const keeper = connected ?? (await this.#foundation.keeper.get());
+    const believed = this.records.all().filter(({ state }) => state === "running");
+    const held = await keeper.call("terminal.list", {});
+    this.unread.clear();
+    for (const kept of held) this.#absorb(kept);
+    const heldIds = new Set(held.map(({ id }) => id));
+    for (const { id, generation } of believed) {
+      const terminal = this.records.get(id);
+      if (heldIds.has(id) || this.#closing.has(id) || terminal?.generation !== generation) continue;
+      if (terminal.state === "running") this.records.save({ ...terminal, state: "stale", pid: null, foreground: null });
+    }
+  }
+
+  /** Without a workspace, a name is looked for in the home workspace first and then in all. */
+  find({ terminal: reference, workspace }: TerminalReference): Terminal {
+    const workspaceId = workspace === undefined ? undefined : this.#workspaces.find(workspace).id;
+    const matches = this.records.all(workspaceId).filter(({ id, name }) => reference === id || reference === name);
+    const match = matches.length > 1 ? matches.find((terminal) => terminal.workspaceId === HOME_WORKSPACE) : matches[0];
+    if (match) return match;
+    const name = JSON.stringify(reference);
+    if (matches.length > 1) throw new VibexError("terminal_ambiguous", `Several workspaces have a terminal ${name}.`);
+    throw new VibexError("terminal_not_found", `There is no terminal ${name}.`);
+  }
+
+  create(request: NewTerminal, key: string): Promise<Terminal> {
+    const workspace = this.#workspaces.resolve(request.workspace);
+    return this.#serially.run(workspace.id, () => this.#create(request, key));
+  }
+
+  /** The terminal that `vibex shell` means: the one that is there, or a new shell in place of none or an exited one. */
+  open(reference: TerminalReference, size: TerminalSize | undefined, key: string): Promise<Terminal> {
+    const { id: workspaceId } = this.#workspaces.find(reference.workspace);
+    return this.#serially.run(workspaceId, () => {
+      const { terminal: name, workspace } = reference;
+      const byId = workspace === undefined ? this.records.get(name) : undefined;
+      const terminal = byId ?? this.records.all(workspaceId).find((other) => other.name === name || other.id === name);
+      if (!terminal) return this.#create({ name, workspace, size }, key);
+      return terminal.state === "exited" && !terminal.command ? this.restart(terminal.id, key, size) : terminal;
+    });
+  }
+
+  restart(id: string, key: string, size?: TerminalSize): Promise<Terminal> {
+    return this.#serially.run(id, () => {
+      const { name, workspaceId, command, createdAt, generation, cwd } = this.find({ terminal: id });
+      const { path } = this.#workspaces.resolve(workspaceId);
+      const label = { name, workspaceId, command, createdAt, key };
+      return this.#launch({ id, generation: generation + 1, label, cwd: existsSync(cwd) ? cwd : path, size });
+    });
+  }
+
+  rename(terminal: Terminal, name: string): Terminal {
+    if (name !== terminal.name) this.#requireFree(terminal.workspaceId, name);
+    return this.records.save({ ...terminal, name });
+  }
+
+  close(id: string): Promise<void> {
+    return this.#serially.run(id, async () => {
+      this.#closing.add(id);
+      try {
+        await (await this.#foundation.keeper.get()).call("terminal.close", { id });
+        this.records.delete(id);
+        this.unread.delete(id);
+      } finally {
+        // A listing that left the keeper just before must not bring the record back.
+        setImmediate(() => this.#closing.delete(id));
+      }
+    });
+  }
+
+  /** Waits for a restart or a close that is under way, and gives the record after it, if there still is one. */
+  async settled(id: string): Promise<Terminal | undefined> {
+    await this.reprobe();
+    return this.#serially.run(id, () => this.records.get(id));
+  }
+
+  async #create({ name: wanted, workspace, command, size, env }: NewTerminal, key: string): Promise<Terminal> {
+    const id = makeId("t", key);
+    const made = this.records.get(id);
+    if (made) return made;
+    const { id: workspaceId, path } = this.#workspaces.resolve(workspace);
+    const name = wanted ?? this.#freeName(workspaceId, "shell");
+    this.#requireFree(workspaceId, name);
+    const label = { name, workspaceId, command: command ?? null, createdAt: Date.now(), key };
+    return this.#launch({ id, generation: 1, label, cwd: path, size }, env);
+  }
+
+  async #launch(
+    launch: { id: string; generation: number; label: TerminalLabel; cwd: string; size?: TerminalSize },
+    extra?: Variables,
+  ): Promise<Terminal> {
+    const { environment, keeper } = this.#foundation;
+    const [program, ...args] = launch.label.command ?? [];
+    const { file, env } =
+      program === undefined
+        ? { file: environment.shell, env: await environment.base() }
+        : await environment.locate(program, launch.cwd);
+    const kept = await (await keeper.get()).call("terminal.launch", {
+      ...launch,
+      file,
+      args: program === undefined ? ["-l"] : args,
+      env: { ...env, COLORTERM: "truecolor", ...extra },
+    });
+    this.#absorb(kept);
+    return this.find({ terminal: kept.id });
+  }
+
+  async #watch(keeper: Keeper): Promise<void> {
+    for await (const kept of messagesOf(keeper.attach("terminal.watch", {}))) this.#absorb(kept);
+  }
+
+  #absorb({ id, generation, label, pid, exitCode, cwd, foreground, unread }: KeptTerminal): void {
+    const record = this.records.get(id);
+    if (this.#closing.has(id) || generation < (record?.generation ?? 0)) return;
+    if (generation === record?.generation && record.state === "exited" && exitCode === null) return;
+    if (unread) this.unread.add(id);
+    else this.unread.delete(id);
+    const workspaceId =
+      record?.workspaceId ?? (this.#workspaces.has(label.workspaceId) ? label.workspaceId : HOME_WORKSPACE);
+    this.records.save({
+      id,
+      name: record?.name ?? this.#freeName(workspaceId, label.name),
+      workspaceId,
+      state: exitCode === null ? "running" : "exited",
+      generation,
+      pid: exitCode === null ? pid : null,
+      exitCode,
+      command: label.command,
+      cwd,
+      foreground,
+      createdAt: label.createdAt,
+    });
+  }
+
+  #freeName(workspaceId: string, stem: string): string {
+    const taken = new Set(this.records.all(workspaceId).map(({ name }) => name));
+    let name = stem;
+    for (let number = 2; taken.has(name); number++) name = `${stem}-${number}`;
+    return name;
+  }
+
+  #requireFree(workspaceId: string, name: string): void {
+    if (this.#freeName(workspaceId, name) === name) return;
+    throw new VibexError("terminal_exists", `There is already a terminal ${JSON.stringify(name)}.`);
+  }
+}
