@@ -26,7 +26,7 @@ function linkTo(login: string, failure?: VibexError) {
 
 const scratch = () => mkdtempDisposableSync(join(tmpdir(), "host-shell-"));
 
-test("markers are found however the output is cut", () => {
+test("markers are found however the output is cut", async () => {
   const property = fc.property(
     fc.uint8Array(),
     fc.uint8Array(),
@@ -48,7 +48,7 @@ test("markers are found however the output is cut", () => {
       expect(Buffer.concat([output.rest(), all.subarray(offset)])).toEqual(Buffer.from(after));
     },
   );
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 describe.each(["sh", "bash --posix"])("under %s", (sh) => {
@@ -73,7 +73,7 @@ describe.each(["sh", "bash --posix"])("under %s", (sh) => {
       "a",
       "-n",
     );
-    const property = fc.asyncProperty(fc.array(fc.string({ unit: awkward }), { minLength: 1 }), async (args) => {
+    const property = fc.property(fc.array(fc.string({ unit: awkward }), { minLength: 1 }), async (args) => {
       const { stdout } = await shell.run(String.raw`printf '%s\0' "$@"`, { args });
       expect(stdout.split("\0").slice(0, -1)).toEqual(args);
     });

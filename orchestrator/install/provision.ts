@@ -96,7 +96,7 @@ export async function provision(shell: HostShell, options: ProvisionOptions): Pr
     return installationOf(host, { ...started, warnings: [...warnings, ...started.warnings] });
   } catch (error) {
     // Every file is there, so one of them is not what it was, or the host's libraries have changed.
-    if (hasCode(error, "runtime_unusable", "not_installed", "server_start_failed")) {
+    if (hasCode(error, "runtime_unusable", "not_installed", "server_start_failed", "keeper_unavailable")) {
       return mend(true, VibexError.from(error));
     }
     throw error;

@@ -1,0 +1,70 @@
+import type { PairingOffer, ServerStatus } from "#protocol/contract/runtime.ts";
+import { hasCode, VibexError } from "#protocol/errors.ts";
+import type { Permission } from "#protocol/permission.ts";
+import { type KeeperApi, keeperSocket } from "../keeper/api.ts";
+import type { Layout } from "../layout.ts";
+import { callerAt } from "../private-socket.ts";
+import { connectAdmin } from "../server/admin-client.ts";
+import { takeLifecycleLock } from "./lifecycle-lock.ts";
+
+const ANSWER_MS = 30_000;
+
+type Admin = NonNullable<Awaited<ReturnType<typeof connectAdmin>>>;
+
+export async function serverStatus(layout: Layout): Promise<ServerStatus> {
+  // A server that is being replaced has not stopped.
+  const status = (await findServer(layout)) ?? (await findServerOnceSettled(layout));
+  if (!status) throw new VibexError("server_stopped");
+  return status;
+}
+
+export async function pairingCode(layout: Layout, permission: Permission = "full-control"): Promise<PairingOffer> {
+  using _lock = await takeLifecycleLock(layout);
+  const offer = await askServer(layout, (admin) => admin.call("pairingCode", { permission }));
+  if (!offer) throw new VibexError("server_stopped");
+  return offer;
+}
+
+export async function stop(layout: Layout, endWork: boolean): Promise<{ stopped: boolean }> {
+  using _lock = await takeLifecycleLock(layout);
+  const stopped = await stopServer(layout, endWork);
+  // A keeper goes on holding work after its server has died.
+  using keeper = endWork ? await callerAt<KeeperApi>(keeperSocket(layout)) : undefined;
+  await keeper?.call("quit", { endWork }).catch(unlessGone);
+  await keeper?.closed;
+  return { stopped: stopped || keeper !== undefined };
+}
+
+/** The status of the running server, if there is one. */
+export function findServer(layout: Layout): Promise<ServerStatus | undefined> {
+  return askServer(layout, (admin) => admin.call("status", {}));
+}
+
+/** The same, after waiting for any start or upgrade that is under way. */
+export async function findServerOnceSettled(layout: Layout): Promise<ServerStatus | undefined> {
+  using _lock = await takeLifecycleLock(layout);
+  return await findServer(layout);
+}
+
+/** Asks the server to stop and waits until it has. No signal is sent, so no stale process id can be hit. */
+export async function stopServer(layout: Layout, endWork: boolean): Promise<boolean> {
+  const stopped = await askServer(layout, async (admin) => {
+    await admin.call("stop", { endWork }).catch(unlessGone);
+    await admin.closed;
+    return true;
+  });
+  return stopped ?? false;
+}
+
+/** Gives nothing when no server listens, or when it goes away before it answers. */
+async function askServer<Answer>(layout: Layout, ask: (admin: Admin) => Promise<Answer>): Promise<Answer | undefined> {
+  using admin = await connectAdmin(layout);
+  if (!admin) return undefined;
+  const { promise: overdue, reject } = Promise.withResolvers<never>();
+  using _timer = setTimeout(() => reject(new VibexError("server_stalled")), ANSWER_MS);
+  return await Promise.race([ask(admin).catch(unlessGone), overdue]);
+}
+
+function unlessGone(error: unknown): undefined {
+  if (!hasCode(error, "connection_lost", "ECONNRESET", "EPIPE")) throw error;
+}

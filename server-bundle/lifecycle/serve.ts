@@ -1,0 +1,101 @@
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import Database from "better-sqlite3";
+import greaterThan from "semver/functions/gt.js";
+import { VibexError } from "#protocol/errors.ts";
+import { releaseOf } from "#protocol/installation.ts";
+import type { Layout } from "../layout.ts";
+import { SCHEMA_VERSION } from "../server/migrations.ts";
+import { runServer } from "../server/run.ts";
+import { findServer, stopServer } from "./admin.ts";
+import { takeLifecycleLock } from "./lifecycle-lock.ts";
+import { beginTrial, commitTrial, settleTrial, trialFiles } from "./trial.ts";
+import { holdOwnVersion, linkedVersion, linkVersion, ownVersion } from "./versions.ts";
+
+const TAKEOVERS = ["restart", "newer", "force", "rollback", "rollback-data", "revert"] as const;
+
+/**
+ * When a starting server replaces the one that runs:
+ * - `restart`: if its own version is current
+ * - `newer`: if it is a later release and the host is not pinned
+ * - `force`: whatever is current
+ * - `rollback`: likewise, and it pins itself
+ * - `rollback-data`: likewise, on the data as this version left it if it cannot read today's
+ * - `revert`: as `rollback-data` without the pin, after a version that committed and then could not serve
+ */
+export type Takeover = (typeof TAKEOVERS)[number];
+
+/**
+ * Becomes the server, or returns with nothing left to do when another should be. The new server does the upgrade
+ * itself: its code is loaded before the old one stops, it outlives the link, and its lock dies when it does.
+ * After a failure the lock is kept until the process exits, since the database may still be open.
+ */
+export async function serve(layout: Layout, takeoverName?: string): Promise<void> {
+  const takeover = TAKEOVERS.find((known) => known === takeoverName);
+  const lock = await takeLifecycleLock(layout);
+  settleTrial(layout);
+  const own = ownVersion(layout);
+  const current = linkedVersion(layout, "current");
+  const running = await findServer(layout);
+
+  const wanted =
+    current === own
+      ? takeover === "restart" || !running || basename(running.versionDir) !== own
+      : mayReplace(layout, current, takeover);
+  if (!wanted) return lock[Symbol.dispose]();
+
+  const trial = current !== undefined && current !== own ? planTrial(layout, current, takeover) : undefined;
+  if (running) await stopServer(layout, false);
+  if (trial) await beginTrial(layout, trial);
+  await runServer(layout, {
+    beforeServing: () => {
+      if (trial) commitTrial(layout);
+      else if (!current) linkVersion(layout, "current", own);
+      holdOwnVersion(layout);
+      notePid(layout);
+    },
+  });
+  lock[Symbol.dispose]();
+}
+
+function mayReplace(layout: Layout, current: string | undefined, takeover: Takeover | undefined): boolean {
+  if (takeover === undefined || takeover === "restart") return false;
+  if (current === undefined || takeover !== "newer") return true;
+  return greaterThan(releaseOf(ownVersion(layout)), releaseOf(current)) && !existsSync(trialFiles(layout).pin);
+}
+
+/** Refuses data that this version cannot read while the old server is still running. */
+function planTrial(layout: Layout, from: string, takeover: Takeover | undefined) {
+  const pin = takeover === "rollback" || takeover === "rollback-data";
+  if (canRead(layout.database)) return { from, pin };
+
+  const { previousData } = trialFiles(layout);
+  const message = `Version ${releaseOf(ownVersion(layout))} cannot read what ${releaseOf(from)} has stored.`;
+  if (!(pin || takeover === "revert") || !existsSync(previousData) || !canRead(previousData))
+    throw new VibexError("data_too_new", message);
+  if (takeover === "rollback") throw new VibexError("rollback_loses_data", message);
+  const now = new Date().toISOString().replaceAll(/[-:]|\.\d+/g, "");
+  return { from, pin, keepAs: join(layout.stateDir, "kept", `${releaseOf(from)}-${now}.db`) };
+}
+
+function canRead(path: string): boolean {
+  if (!existsSync(path)) return true;
+  const database = new Database(path, { fileMustExist: true });
+  try {
+    return Number(database.pragma("user_version", { simple: true })) <= SCHEMA_VERSION;
+  } catch (cause) {
+    throw new VibexError("data_damaged", `${path} cannot be read: ${VibexError.from(cause).message}.`, { cause });
+  } finally {
+    database.close();
+  }
+}
+
+/** Only a hint for the launch script's `running`, which takes a missing file for "perhaps". */
+function notePid({ runDir }: Layout): void {
+  const path = join(runDir, "server.pid");
+  try {
+    writeFileSync(path, `${process.pid}\n`);
+  } catch {
+    rmSync(path, { force: true });
+  }
+}

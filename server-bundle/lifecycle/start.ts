@@ -1,0 +1,69 @@
+import { rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { ServerStatus } from "#protocol/contract/runtime.ts";
+import { hasCode, VibexError } from "#protocol/errors.ts";
+import type { StartReport } from "#protocol/installation.ts";
+import type { Permission } from "#protocol/permission.ts";
+import type { Layout } from "../layout.ts";
+import { findServer, findServerOnceSettled, pairingCode } from "./admin.ts";
+import { spawnDaemon } from "./daemon.ts";
+import { logoutPolicy } from "./logout-policy.ts";
+import type { Takeover } from "./serve.ts";
+import { layoutOf, linkedVersion, ownVersion } from "./versions.ts";
+
+/** Each further attempt needs another client to have changed the version, or stopped the server, at that moment. */
+const MAX_ATTEMPTS = 4;
+
+/** Sees to it that the current version's server runs, whichever version this process is. */
+export async function start(layout: Layout, pairing?: Permission): Promise<StartReport> {
+  const [status, { warning }] = await Promise.all([ensureServer(layout), logoutPolicy()]);
+  const offer = pairing && (await pairingCode(layout, pairing));
+  return { status, offer, warnings: warning ? [warning] : [] };
+}
+
+export async function restart(layout: Layout): Promise<StartReport> {
+  await spawnServer(currentLayout(layout), "restart");
+  return start(layout);
+}
+
+/** Tests this version and has it take over. If it cannot, the version that was current runs again. */
+export async function activate(layout: Layout, takeover: Takeover, pairing?: Permission): Promise<StartReport> {
+  await (await import("./self-test.ts")).selfTest(layout);
+  const before = linkedVersion(layout, "current");
+  try {
+    await spawnServer(layout, takeover);
+  } catch (thrown) {
+    if (!before || before === ownVersion(layout)) throw thrown;
+    // A server that never got ready has served nobody, so even past its commit there is nothing to lose.
+    if (linkedVersion(layout, "current") === ownVersion(layout)) await spawnServer(layoutOf(layout, before), "revert");
+    await ensureServer(layout);
+    if (!hasCode(thrown, "internal", "server_start_failed", "runtime_unusable", "keeper_unavailable")) throw thrown;
+    const { message, detail } = VibexError.from(thrown);
+    throw new VibexError("upgrade_failed", undefined, { detail: [message, detail].filter(Boolean).join("\n") });
+  }
+  rmSync(join(layout.versionDir, "pending"), { force: true });
+  return start(layout, pairing);
+}
+
+async function ensureServer(layout: Layout): Promise<ServerStatus> {
+  const isCurrent = (status?: ServerStatus): status is ServerStatus =>
+    status !== undefined && basename(status.versionDir) === linkedVersion(layout, "current");
+  const found = await findServer(layout);
+  if (isCurrent(found)) return found;
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+    const status = await findServerOnceSettled(layout);
+    if (isCurrent(status)) return status;
+    await spawnServer(currentLayout(layout));
+  }
+  throw new VibexError("server_start_failed", "The server stops again as soon as it has started.");
+}
+
+function currentLayout(layout: Layout): Layout {
+  const current = linkedVersion(layout, "current");
+  if (!current) throw new VibexError("not_installed");
+  return layoutOf(layout, current);
+}
+
+function spawnServer(layout: Layout, takeover?: Takeover): Promise<void> {
+  return spawnDaemon(layout, "serve", takeover ? ["--takeover", takeover] : []);
+}
