@@ -6,6 +6,7 @@ import * as z from "zod";
 import type { LayerFile } from "./archive.ts";
 import { COMPAT_GLIBC_MINOR, COMPAT_LIBRARIES } from "./compat-layer.ts";
 import { stripElf } from "./strip-elf.ts";
+import { stripLocales } from "./strip-locales.ts";
 
 const PREFIX = resolve(process.execPath, "../..");
 const STANDARD_LOADER = /^\s*\/lib(64)?\/ld-linux[\w-]*\.so\.\d /m;
@@ -38,7 +39,11 @@ export async function ownNodeFiles(scratch: string): Promise<LayerFile[] | undef
     else if (!COMPAT_LIBRARIES.includes(name)) return undefined;
   }
   const files = await Promise.all(
-    [...paths].map(async ([path, from]) => ({ path, contents: stripElf(await readFile(from)), executable: true })),
+    [...paths].map(async ([path, from]) => ({
+      path,
+      contents: stripLocales(stripElf(await readFile(from))),
+      executable: true,
+    })),
   );
   if (files.some(({ contents }) => needsNewerGlibc(contents)) || !(await runsElsewhere(files, scratch)))
     return undefined;

@@ -5,6 +5,7 @@ import { download, downloadChecked, mirror } from "./download.ts";
 import { ownNodeFiles, ownNodeSource } from "./own-node.ts";
 import { isThisMachine, type PackContext, type Recipe } from "./recipe.ts";
 import { stripElf } from "./strip-elf.ts";
+import { stripLocales } from "./strip-locales.ts";
 
 const NODE_VERSION = manifest.config.nodeVersion;
 
@@ -36,7 +37,12 @@ async function officialNodeFiles(context: PackContext): Promise<LayerFile[]> {
   const [node, licence] = [found.get(paths.node), found.get(paths.licence)];
   if (!node || !licence) throw new VibexError("download_corrupt", `${name} lacks bin/node or LICENSE.`);
   return [
-    { path: "bin/node", contents: stripElf(node), executable: true },
+    // macOS kills a program that differs from its signature.
+    {
+      path: "bin/node",
+      contents: context.platform.startsWith("linux-") ? stripLocales(stripElf(node)) : node,
+      executable: true,
+    },
     { path: "LICENSE", contents: licence },
   ];
 }

@@ -37,6 +37,20 @@ test("the app layer is under a megabyte, and the layers hold few files", async (
   expect(listings.flatMap(({ stdout }) => stdout).length).toBeLessThan(200);
 });
 
+test("the stripped Node still formats, sorts and decodes, on a host in any language", async () => {
+  const { manifest, layerPath } = await find();
+  await using unpacked = await mkdtempDisposable(join(folder().path, "runtime-"));
+  await execa("tar", ["-xzf", layerPath(manifest.layers[0]!)], { cwd: unpacked.path });
+  const script = `JSON.stringify([
+    ["b10", "ä", "b9"].sort(new Intl.Collator(undefined, { numeric: true }).compare),
+    new Date(0).toLocaleTimeString("en-GB", { timeZone: "Asia/Tokyo" }),
+    new TextDecoder("shift_jis").decode(Uint8Array.of(0x82, 0xa0)),
+    [...new Intl.Segmenter().segment("e\\u0301x")].length,
+  ])`;
+  const { stdout } = await execa(join(unpacked.path, "bin/node"), ["-p", script], { env: { LC_ALL: "ja_JP.UTF-8" } });
+  expect(JSON.parse(stdout)).toEqual([["ä", "b9", "b10"], "09:00:00", "あ", 2]);
+});
+
 test("a cached archive that is damaged or gone is packed again, to the same hash", async () => {
   const bundle = await find();
   const [, native, app] = bundle.manifest.layers;
