@@ -35,7 +35,7 @@ async function readIndex(suite: string, architecture: string, context: PackConte
   const release = (await download(`${suite}/InRelease`, context)).toString();
   const sha256 = [...release.matchAll(/^ ([0-9a-f]{64}) +\d+ (\S+)$/gm)].find((line) => line[2] === path)?.[1];
   if (!sha256) throw new VibexError("download_corrupt", `Debian's release file does not list ${path}.`);
-  return (await unxz(await downloadChecked(`${suite}/${path}`, sha256, context))).toString().split("\n\n");
+  return (await unxz(await downloadChecked(`${suite}/${path}`, sha256, context))).toString().split(/\n\n+/);
 }
 
 function dataMember(deb: Buffer, name: string): Buffer {
