@@ -1,6 +1,57 @@
 import type { filesArea } from "#protocol/contract/files.ts";
-import type { Feature, ServerContext } from "../context.ts";
+import { onFile } from "#protocol/file-error.ts";
+import type { CallContext, Feature, ServerContext } from "../context.ts";
+import { requirePermission } from "../dispatch.ts";
+import { HOME_WORKSPACE } from "../workspaces/workspaces.ts";
+import { createEntry, deleteEntry, renameEntry } from "./entries.ts";
+import { FileIndex } from "./file-index.ts";
+import { listFolder } from "./list-folder.ts";
+import { sendFile, statFile } from "./read-file.ts";
+import { searchFiles } from "./search.ts";
+import { readText, writeText } from "./text-file.ts";
+import { watchPaths } from "./watch.ts";
 
-export function filesFeature(_context: ServerContext): Feature<typeof filesArea> {
-  return { handlers: {}, collections: {} };
+export function filesFeature({ workspaces, layout }: ServerContext): Feature<typeof filesArea> {
+  const index = new FileIndex(layout);
+
+  function rootOf(workspace: string | undefined, { device }: CallContext): string {
+    const { id, path } = workspaces.resolve(workspace);
+    // Whoever reads the account's keys can get full control anyway.
+    if (id === HOME_WORKSPACE) requirePermission(device, "full-control", "Reading the home folder");
+    return path;
+  }
+
+  /** A handler that works on one path of a workspace. */
+  function onPath<Input extends { workspace?: string; path: string }, Output>(
+    task: (root: string, input: Input, call: CallContext) => Promise<Output>,
+  ): (input: Input, call: CallContext) => Promise<Output> {
+    return (input, call) => onFile(input.path, () => task(rootOf(input.workspace, call), input, call));
+  }
+
+  async function changingNames(root: string, change: Promise<void>): Promise<Record<string, never>> {
+    await change.finally(() => index.forget(root));
+    return {};
+  }
+
+  return {
+    collections: {},
+    handlers: {
+      "file.list": onPath((root, { path }) => listFolder(root, path)),
+      "file.stat": onPath((root, { path }) => statFile(root, path)),
+      "file.readText": onPath((root, { path }) => readText(root, path)),
+      "file.writeText": onPath(async (root, input, { isRepeat }) => {
+        const revision = await writeText(root, input, isRepeat);
+        if (input.revision === null) index.forget(root);
+        return { revision };
+      }),
+      "file.create": onPath((root, { path, kind }) => changingNames(root, createEntry(root, path, kind))),
+      "file.rename": onPath((root, { path, to }) => changingNames(root, renameEntry(root, path, to))),
+      "file.delete": onPath((root, { path, recursive }) => changingNames(root, deleteEntry(root, path, recursive))),
+      "file.find": (input, call) => index.find(rootOf(input.workspace, call), input, call.signal),
+      "file.read": (input, stream, call) =>
+        onFile(input.path, () => sendFile(rootOf(input.workspace, call), input, stream)),
+      "file.search": (input, stream, call) => searchFiles(layout, rootOf(input.workspace, call), input, stream),
+      "file.watch": (input, stream, call) => watchPaths(rootOf(input.workspace, call), input.paths, stream),
+    },
+  };
 }

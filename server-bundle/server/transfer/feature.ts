@@ -1,6 +1,33 @@
+import { createHash } from "node:crypto";
+import * as files from "node:fs";
+import { resolve } from "node:path";
 import type { transferArea } from "#protocol/contract/transfer.ts";
+import { type Disk, locateCopy } from "#protocol/copy/disk.ts";
+import { receiveCopy } from "#protocol/copy/receive.ts";
+import { sendCopy } from "#protocol/copy/send.ts";
 import type { Feature, ServerContext } from "../context.ts";
+import { connectPort } from "./connect-port.ts";
+import { PortScanner, watchPorts } from "./ports.ts";
+import { storeUpload } from "./uploads.ts";
 
-export function transferFeature(_context: ServerContext): Feature<typeof transferArea> {
-  return { handlers: {}, collections: {} };
+export function transferFeature({ environment, layout }: ServerContext): Feature<typeof transferArea> {
+  const disk: Disk = { files, createHash, platform: process.platform, user: process.getuid?.() };
+  const fromHome = (path: string): string => {
+    const rest = path.replace(/^~(\/+|$)/, "");
+    return rest.startsWith("/") ? rest : `${resolve(environment.home)}/${rest}`;
+  };
+  const scanner = new PortScanner();
+
+  return {
+    collections: {},
+    handlers: {
+      "copy.locate": async ({ path, name }) => ({ path: await locateCopy(disk, fromHome(path), name) }),
+      "copy.download": ({ path, ...options }, stream) => sendCopy(disk, fromHome(path), stream, options),
+      "copy.upload": ({ path, recursive }, stream) => receiveCopy(disk, fromHome(path), stream, { recursive }),
+      "upload.store": (input, stream) => storeUpload(layout, input, stream),
+      "port.list": () => scanner.scan(),
+      "port.watch": (_input, stream) => watchPorts(scanner, stream),
+      "port.connect": ({ port }, stream) => connectPort(port, stream),
+    },
+  };
 }

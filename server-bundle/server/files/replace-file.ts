@@ -1,0 +1,44 @@
+import { randomBytes } from "node:crypto";
+import { constants } from "node:fs";
+import { access, mkdir, open, rename, rm, stat } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { hasCode } from "#protocol/errors.ts";
+
+/**
+ * Gives a file new content, whole or not at all, keeping its mode and owner. `real` must have its links resolved.
+ * `confirm` runs once the content is safely on disk, at the last moment when throwing still changes nothing.
+ */
+export async function replaceFile(
+  real: string,
+  content: Uint8Array | string,
+  confirm?: () => Promise<unknown>,
+): Promise<void> {
+  const old = await stat(real).catch((error: unknown) => {
+    if (!hasCode(error, "ENOENT")) throw error;
+  });
+  // A rename would get past a file's own write protection.
+  await (old ? access(real, constants.W_OK) : mkdir(dirname(real), { recursive: true }));
+  const sibling = join(dirname(real), `.vibex-${randomBytes(8).toString("hex")}.tmp`);
+  try {
+    {
+      await using file = await open(sibling, "wx", old ? 0o600 : 0o666);
+      await file.writeFile(content);
+      if (old) {
+        // Only root may give a file away, and some file systems have neither owners nor modes.
+        await file.chown(-1, old.gid).catch(unlessUnsupported);
+        await file.chown(old.uid, -1).catch(unlessUnsupported);
+        await file.chmod(old.mode & 0o7777).catch(unlessUnsupported);
+      }
+      await file.sync();
+    }
+    await confirm?.();
+    await rename(sibling, real);
+  } catch (error) {
+    await rm(sibling, { force: true });
+    throw error;
+  }
+}
+
+function unlessUnsupported(error: unknown): void {
+  if (!hasCode(error, "EPERM", "EINVAL", "ENOSYS", "ENOTSUP")) throw error;
+}
