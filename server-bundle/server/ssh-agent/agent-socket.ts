@@ -1,8 +1,8 @@
-import { rmSync } from "node:fs";
-import { createServer, type Server, type Socket } from "node:net";
+import { createServer, type Server } from "node:net";
 import { pipeline } from "node:stream";
 import type { AgentMessage } from "#protocol/contract/ssh-agent.ts";
 import { messagesOf, type Stream } from "#protocol/wire/stream.ts";
+import { listenOn } from "../../private-socket.ts";
 
 /** OpenSSH's own bound on one message. */
 const MAX_MESSAGE_BYTES = 256 * 1024;
@@ -12,14 +12,17 @@ const FAILURE = Buffer.of(5);
 type Ask = (request: Buffer) => Promise<Buffer | undefined>;
 
 /** An SSH agent at a path that never changes, which passes each request to the newest client that offers its own. */
-export class AgentSocket implements Disposable {
+export class AgentSocket {
   readonly path: string;
   readonly #clients: Ask[] = [];
-  readonly #programs = new Set<Socket>();
   #server: Server | undefined;
 
   constructor(path: string) {
     this.path = path;
+  }
+
+  get hasClient(): boolean {
+    return this.#clients.length > 0;
   }
 
   /** Uses a client's agent until its stream ends. */
@@ -31,9 +34,9 @@ export class AgentSocket implements Disposable {
         waiting.set(++lastId, resolve);
         void stream.send({ id: lastId, message: request.toString("base64") });
       });
-    this.#listen();
     this.#clients.push(ask);
     try {
+      await this.#listen();
       for await (const { id, message } of messagesOf(stream)) {
         waiting.get(id)?.(Buffer.from(message, "base64"));
         waiting.delete(id);
@@ -44,18 +47,10 @@ export class AgentSocket implements Disposable {
     }
   }
 
-  [Symbol.dispose](): void {
-    this.#server?.close();
-    for (const socket of this.#programs) socket.destroy();
-  }
-
   /** Until a client first offers an agent, nothing listens, which fails as quickly as a refusal does. */
-  #listen(): void {
+  async #listen(): Promise<void> {
     if (this.#server?.listening) return;
-    rmSync(this.path, { force: true });
     this.#server = createServer({ allowHalfOpen: true }, (socket) => {
-      this.#programs.add(socket);
-      socket.on("error", () => {}).on("close", () => this.#programs.delete(socket));
       pipeline(
         socket,
         (requests: AsyncIterable<Buffer>) => this.#answerAll(requests),
@@ -64,7 +59,10 @@ export class AgentSocket implements Disposable {
       );
     });
     this.#server.maxConnections = MAX_CONNECTIONS;
-    this.#server.on("error", () => {}).listen(this.path);
+    await listenOn(
+      this.#server.on("error", () => {}),
+      this.path,
+    );
   }
 
   async *#answerAll(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
