@@ -3,7 +3,7 @@ import { type Area, Empty, HostText, NoMessages, Reference, Time } from "./decla
 
 export const MAX_STATUS_FILES = 5000;
 export const MAX_FILE_DIFF_BYTES = 1024 * 1024;
-export const MAX_DIFF_BYTES = 8 * 1024 * 1024;
+export const MAX_DIFF_BYTES = 4 * 1024 * 1024;
 /** A large clone may take hours, and can be cancelled at any time. */
 export const NETWORK_DEADLINE_MS = 12 * 60 * 60_000;
 
@@ -18,7 +18,7 @@ export const Change = z.enum(["added", "modified", "deleted", "renamed", "copied
 export type Change = z.infer<typeof Change>;
 
 export const FileStatus = z.object({
-  /** Ends in a slash for a folder that is untracked as a whole. */
+  /** Ends in a slash for an untracked repository inside this one. */
   path: z.string(),
   /** The old path of a staged rename or copy. */
   from: z.string().optional(),

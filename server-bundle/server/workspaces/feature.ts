@@ -1,17 +1,81 @@
-import { workspacesArea } from "#protocol/contract/workspaces.ts";
-import { VibexError } from "#protocol/errors.ts";
-import type { Feature, ServerContext } from "../context.ts";
+import type { workspacesArea } from "#protocol/contract/workspaces.ts";
+import { hasCode } from "#protocol/errors.ts";
+import type { CallContext, Feature, ServerContext } from "../context.ts";
+import { makeId } from "../ids.ts";
+import { browse, fromHome } from "./folders.ts";
+import { Lifecycle } from "./lifecycle.ts";
+import { notebookRevisions, readNotebook, writeNotebook } from "./notebooks.ts";
+import { Projects } from "./projects.ts";
+import { cloneRepository, findRepository } from "./repositories.ts";
+import { requireProject } from "./workspaces.ts";
 
-type Implemented = Feature<typeof workspacesArea>;
-
-export function workspacesFeature(_context: ServerContext): Implemented {
-  const refuse = (): never => {
-    throw new VibexError("method_unknown");
-  };
-  const names = Object.keys({ ...workspacesArea.methods, ...workspacesArea.attachments });
-  const handlers = Object.fromEntries(names.map((name) => [name, refuse]));
+export function workspacesFeature(context: ServerContext): Feature<typeof workspacesArea> {
+  const { workspaces, environment, database } = context;
+  const projects = new Projects(context);
+  const lifecycle = new Lifecycle(context, projects);
   return {
-    handlers: handlers as Record<keyof Implemented["handlers"], typeof refuse>,
-    collections: { projects: () => [], workspaces: () => [], notebooks: () => [] },
+    collections: {
+      projects: () => projects.all(),
+      workspaces: () => workspaces.all(),
+      notebooks: () => notebookRevisions(context),
+    },
+    handlers: {
+      "folder.browse": ({ path, hidden }) => browse(fromHome(environment.home, path), hidden),
+      "project.list": () => projects.all(),
+      "project.add": async (request, call) =>
+        projects.adopt(makeId("p", call.key), await findRepository(environment, request, call), request.name),
+      async "project.clone"(request, call) {
+        const id = makeId("p", call.key);
+        const made = projects.get(id);
+        if (made) return made;
+        if (request.name !== undefined) projects.requireFreeName(request.name);
+        return projects.adopt(id, await cloneRepository(environment, request, call), request.name);
+      },
+      "project.rename": ({ project, name }) => projects.save({ ...projects.find(project), name }),
+      "project.remove": ({ project, force }, call) =>
+        deleting(call, () => lifecycle.removeProject(projects.find(project), force, call)),
+      "project.targets": ({ project }, call) => lifecycle.targets(projects.find(project), call),
+      "workspace.list": ({ project }) => workspaces.all(project && projects.find(project).id),
+      "workspace.create": (request, call) => lifecycle.create(request, call),
+      "workspace.update"({ workspace: reference, name, state }) {
+        const workspace = workspaces.find(reference);
+        const projectId = requireProject(workspace);
+        if (name !== undefined && name !== workspace.name) workspaces.requireFreeName(projectId, name);
+        return workspaces.update(workspace.id, { name, state });
+      },
+      "workspace.relocate": ({ workspace, path }, call) => lifecycle.relocate(workspaces.find(workspace), path, call),
+      async "workspace.losses"({ workspace: reference, withWorktree }, call) {
+        const workspace = workspaces.find(reference);
+        const [blockers, ignored] = await Promise.all([
+          lifecycle.blockers(workspace, withWorktree, call),
+          lifecycle.ignored(workspace, withWorktree, call),
+        ]);
+        return { blockers, ignored, hasNotes: readNotebook(context, workspace.id).text.trim() !== "" };
+      },
+      "workspace.delete": (request, call) =>
+        deleting(call, () => lifecycle.delete(workspaces.find(request.workspace), request, call)),
+      "notebook.read": ({ workspace }) => readNotebook(context, workspaces.find(workspace).id),
+      "notebook.write": ({ workspace, ...notebook }) => ({
+        revision: writeNotebook(context, workspaces.find(workspace).id, notebook),
+      }),
+      "layout.read"({ workspace }) {
+        const select = database.prepare<[string], { layout: string }>("SELECT layout FROM layouts WHERE id = ?");
+        return select.get(workspaces.find(workspace).id) ?? { layout: null };
+      },
+      "layout.write"({ workspace, layout }) {
+        database.prepare("REPLACE INTO layouts VALUES (?, ?)").run(workspaces.find(workspace).id, layout);
+        return {};
+      },
+    },
   };
+}
+
+/** A repeat that finds nothing left to delete has succeeded. */
+async function deleting({ isRepeat }: CallContext, task: () => Promise<void>): Promise<Record<string, never>> {
+  try {
+    await task();
+  } catch (error) {
+    if (!isRepeat || !hasCode(error, "project_not_found", "workspace_not_found")) throw error;
+  }
+  return {};
 }

@@ -1,0 +1,78 @@
+import { posix } from "node:path";
+import { MAX_DIFF_BYTES } from "#protocol/contract/git.ts";
+import { VibexError } from "#protocol/errors.ts";
+import { type Git, literally } from "./git.ts";
+import { type FilePatch, parsePatch } from "./patch.ts";
+
+export interface DiffRequest {
+  readonly staged: boolean;
+  readonly commit?: string;
+  readonly paths: string[];
+}
+
+export interface Diff {
+  readonly files: FilePatch[];
+  readonly truncated: boolean;
+}
+
+const FORMAT = ["--patch", "--unified=3", "--no-color", "--no-ext-diff", "--no-textconv"];
+const PREFIXES = ["--src-prefix=a/", "--dst-prefix=b/"];
+/** Git calls a file over the threshold binary, and does not load it to compare lines. */
+const CONFIG = ["diff.suppressBlankEmpty=false", "core.bigFileThreshold=32m"];
+
+/** By Git's plumbing: `git diff` takes the index lock even when told not to, and follows the user's display settings. */
+export async function readDiff(git: Git, { staged, commit, paths }: DiffRequest): Promise<Diff> {
+  if (commit !== undefined) {
+    const id = await requireCommit(git, commit);
+    const parent = await treeOf(git, `${id}^`);
+    return compare(git, ["diff-tree", "-r", "--find-renames", parent, id, ...literally(paths)], "oldStart");
+  }
+  if (staged) {
+    const head = await treeOf(git, "HEAD");
+    return compare(git, ["diff-index", "--cached", "--find-renames", head, ...literally(paths)], "oldStart");
+  }
+  const [tracked, untracked] = await Promise.all([
+    compare(git, ["diff-files", "--ours", ...literally(paths)], "newStart"),
+    untrackedAmong(git, paths),
+  ]);
+  let { truncated } = tracked;
+  for (const path of untracked) {
+    if (truncated) break;
+    const added = await compare(git, ["diff", "--no-index", "--", "/dev/null", `./${path}`], "newStart");
+    tracked.files.push(...added.files.map((file) => ({ ...file, path, change: "untracked" as const })));
+    const lines = tracked.files.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
+    truncated = added.truncated || lines.reduce((size, line) => size + line.length, 0) > MAX_DIFF_BYTES;
+  }
+  return { files: tracked.files, truncated };
+}
+
+export async function requireCommit(git: Git, name: string): Promise<string> {
+  const id = await git.commitOf(name);
+  if (id) return id;
+  if (name === "HEAD") throw new VibexError("git_no_commit");
+  throw new VibexError("invalid_input", `The repository has no branch, tag or commit ${JSON.stringify(name)}.`, {
+    next: "Check the name. If it is on a remote, fetch first.",
+  });
+}
+
+async function compare(git: Git, [command = "", ...args]: string[], anchor: "oldStart" | "newStart"): Promise<Diff> {
+  const options = { config: CONFIG, truncateAt: MAX_DIFF_BYTES, answers: args.includes("--no-index") ? [1] : [] };
+  const { stdout, truncated } = await git.run([command, ...FORMAT, ...PREFIXES, ...args], options);
+  const files = parsePatch(stdout, anchor);
+  const cut = truncated ? files.pop() : undefined;
+  if (cut?.withheld) files.push(cut);
+  return { files, truncated };
+}
+
+/** Where there is no such commit, the empty tree, whose id depends on the repository's hash. */
+async function treeOf(git: Git, name: string): Promise<string> {
+  return (await git.commitOf(name)) ?? git.text(["hash-object", "-t", "tree", "/dev/null"]);
+}
+
+/** Only what Git itself lists, so that a path cannot name a file outside the repository. */
+async function untrackedAmong(git: Git, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const named = new Set(paths.map((path) => posix.normalize(path)));
+  const listed = await git.text(["ls-files", "-z", "--others", "--exclude-standard", ...literally(paths)]);
+  return listed.split("\0").filter((path) => named.has(path) && !path.endsWith("/"));
+}

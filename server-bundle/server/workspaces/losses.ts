@@ -1,0 +1,61 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Project, Workspace } from "#protocol/contract/workspaces.ts";
+import { VibexError } from "#protocol/errors.ts";
+import type { ServerContext } from "../context.ts";
+import type { Git } from "../git/git.ts";
+import { gitFolder } from "../git/git-folder.ts";
+import { readStatus } from "../git/status.ts";
+import { isWithin } from "./folders.ts";
+
+const MAX_LISTED = 50;
+
+export function runningIn(context: ServerContext, workspace: Workspace): string[] {
+  return context
+    .work()
+    .filter(({ workspaceId }) => workspaceId === workspace.id)
+    .map(({ description }) => `running: ${description}`);
+}
+
+/** What else of ours stands in a folder that is about to go. */
+export function othersWithin(context: ServerContext, projects: Project[], { id, path }: Workspace): string[] {
+  const terminals = context.terminals.records
+    .all()
+    .filter(({ workspaceId, state, cwd }) => workspaceId !== id && state === "running" && isWithin(path, cwd));
+  const workspaces = context.workspaces.all().filter((other) => other.id !== id && isWithin(path, other.path));
+  return [
+    ...terminals.map(({ name }) => `working in it: terminal ${JSON.stringify(name)} of another workspace`),
+    ...workspaces.map(({ name }) => `inside it: workspace ${JSON.stringify(name)}`),
+    ...projects.filter(({ rootPath }) => isWithin(path, rootPath)).map(({ name }) => `inside it: project ${name}`),
+  ];
+}
+
+/** What exists only in this worktree, and would not be on its branch afterwards. */
+export async function unsavedIn(git: Git): Promise<string[]> {
+  const { files, omitted, branch, head, operation } = await readStatus(git, ["--ignore-submodules=none"]);
+  const changes = files.map(({ path, staged, unstaged, conflict }) => `${conflict ?? unstaged ?? staged}: ${path}`);
+  const losses = shortened(changes, omitted);
+  if (operation) losses.push(`unfinished: a ${operation}`);
+  if (!branch && head && !(await git.text(["for-each-ref", "--count=1", `--contains=${head}`]))) {
+    losses.push(`on no branch: commit ${head.slice(0, 12)}`);
+  }
+  if (existsSync(join(gitFolder(git.cwd), "modules"))) losses.push("submodules: their repositories, pushed or not");
+  return losses;
+}
+
+export async function ignoredIn(git: Git): Promise<string[]> {
+  const listed = await git.text(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
+  return shortened(listed.split("\0").filter(Boolean));
+}
+
+export function refuseToLose(subject: string, blockers: string[]): void {
+  if (blockers.length === 0) return;
+  throw new VibexError("workspace_in_use", `${subject} has work that would be lost, so nothing was deleted.`, {
+    detail: blockers.join("\n"),
+  });
+}
+
+function shortened(lines: string[], omitted = 0): string[] {
+  const more = omitted + lines.length - MAX_LISTED;
+  return more > 0 ? [...lines.slice(0, MAX_LISTED), `and ${more} more`] : lines;
+}
