@@ -10,3 +10,15 @@ export interface Progress {
 }
 
 export type ReportProgress = (progress: Progress) => void;
+
+export const STEP_LABELS: Readonly<Record<Step, string>> = {
+  resolve: "Reading the settings",
+  login: "Logging in",
+  probe: "Probing the host",
+  upload: "Uploading",
+  install: "Installing",
+  start: "Starting the server",
+  tunnel: "Opening the tunnel",
+  pair: "Pairing",
+  attach: "Attaching",
+};

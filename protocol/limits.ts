@@ -31,6 +31,9 @@ export const QUERY_DEADLINE_MS = 60_000;
 /** Mutations run users' hooks and are costly to abandon, so they get longer. */
 export const MUTATION_DEADLINE_MS = 15 * 60_000;
 
+/** How long a call, or a command run by `exec`, waits for a lost connection to come back. */
+export const OFFLINE_PATIENCE_MS = 120_000;
+
 export const SCROLLBACK_LINES = 10_000;
 export const MAX_TERMINAL_COLUMNS = 1000;
 export const MAX_TERMINAL_ROWS = 500;

@@ -62,8 +62,16 @@ export const runtimeArea = {
   attachments: {
     exec: {
       summary:
-        "Runs a command with no PTY. Bytes up are its stdin; lane 0 down is stdout and lane 1 stderr. Closing the stream ends it.",
-      input: z.object({ command: Command, workspace: Reference.optional(), cwd: HostText.optional() }),
+        "Runs a command with no PTY, on a resumable stream. Bytes up are its stdin; lane 0 down is stdout and lane 1 stderr. Closing the stream ends it.",
+      input: z.object({
+        /** Chosen by the client. */
+        id: Id,
+        command: Command,
+        workspace: Reference.optional(),
+        cwd: HostText.optional(),
+        /** When resuming: the generation of the server that was first asked. No other may start the command. */
+        resume: z.int().optional(),
+      }),
       up: NoMessages,
       down: z.object({ type: z.literal("exit"), exitCode: z.int() }),
       permission: "full-control",

@@ -102,6 +102,10 @@ export const runtimeErrors = {
     meaning: "The host has no such program, or it cannot be run.",
     next: "Check the name, and that it is on the PATH of your login shell on the host.",
   },
+  command_lost: {
+    meaning: "A command run by `exec` was lost: the server restarted, or the link was down for too long.",
+    next: "Check what it had done before you run it again. `vibex term new` runs work that outlives both.",
+  },
   folder_missing: { meaning: "The folder to work in is not there.", next: "Check the path, or create the folder." },
   terminal_not_found: { meaning: "No terminal has that name or id.", next: "See `vibex term list`." },
   terminal_exists: {

@@ -2,43 +2,95 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { statSync } from "node:fs";
 import { constants } from "node:os";
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { RemoteApi } from "#protocol/contract.ts";
 import { VibexError } from "#protocol/errors.ts";
-import type { AttachInputOf, CalleeStream } from "#protocol/wire/api.ts";
+import { OFFLINE_PATIENCE_MS } from "#protocol/limits.ts";
+import type { AttachInputOf, CalleeStream, DownOf } from "#protocol/wire/api.ts";
+import { ResumableStream } from "#protocol/wire/resumable.ts";
 import { bytesOf, writeAll } from "#protocol/wire/stream.ts";
 import { signalProcess } from "../process-table.ts";
-import type { ServerContext } from "./context.ts";
+import type { Device } from "./access/devices.ts";
+import type { ServerContext, Work } from "./context.ts";
+
+type Request = AttachInputOf<RemoteApi, "exec">;
+type ExecStream = CalleeStream<RemoteApi, "exec">;
 
 const KILL_AFTER_MS = 2_000;
+/** Longer than a client tries, so that none can come back to find its command forgotten and start it again. */
+const ABANDON_AFTER_MS = OFFLINE_PATIENCE_MS + 60_000;
 
-/** Runs a command for as long as its stream lasts. What must outlive the link belongs in a terminal. */
-export async function exec(
-  { workspaces, environment }: ServerContext,
-  { command: [program = "", ...args], workspace, cwd: folder = "." }: AttachInputOf<RemoteApi, "exec">,
-  stream: CalleeStream<RemoteApi, "exec">,
-): Promise<void> {
-  const cwd = resolve(workspaces.resolve(workspace).path, folder);
-  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new VibexError("folder_missing", `The host has no folder ${cwd}.`);
+interface Running extends Work {
+  readonly stream: ResumableStream<DownOf<RemoteApi, "exec">, never>;
+  carrier?: ExecStream;
+  abandon?: NodeJS.Timeout;
+}
+
+/** Commands with no PTY. They outlive a dropped link for a while, but not their client or this server. */
+export class Commands {
+  readonly #context: ServerContext;
+  readonly #running = new Map<string, Running>();
+
+  constructor(context: ServerContext) {
+    this.#context = context;
+    process.on("exit", () => {
+      for (const { stream } of this.#running.values()) stream.close();
+    });
   }
-  const { file, env } = await environment.locate(program, cwd);
-  stream.signal.throwIfAborted();
-  const child = spawn(file, args, { argv0: program, cwd, env: { ...env, PWD: cwd }, detached: true });
-  await once(child, "spawn").catch((error: unknown) => {
-    throw new VibexError("command_not_found", `${program} could not be run: ${VibexError.from(error).message}`);
-  });
-  const abandon = (): void => {
-    const group = -Number(child.pid);
-    if (signalProcess(group, "SIGHUP")) setTimeout(() => signalProcess(group, "SIGKILL"), KILL_AFTER_MS);
-  };
-  stream.signal.addEventListener("abort", abandon);
-  if (stream.signal.aborted) abandon();
-  // A command need not read all of its input.
-  pipeline(bytesOf(stream), child.stdin).catch(() => {});
-  await Promise.all([once(child, "exit"), writeAll(stream, child.stdout, 0), writeAll(stream, child.stderr, 1)]);
-  stream.signal.removeEventListener("abort", abandon);
-  const exitCode = child.signalCode ? 128 + constants.signals[child.signalCode] : Number(child.exitCode);
-  await stream.send({ type: "exit", exitCode });
+
+  work(): Work[] {
+    return [...this.#running.values()];
+  }
+
+  async attach(request: Request, carrier: ExecStream, device: Device): Promise<void> {
+    const id = `${device.id} ${request.id}`;
+    const command = this.#running.get(id) ?? this.#start(id, request);
+    clearTimeout(command.abandon);
+    command.carrier = carrier;
+    try {
+      await command.stream.carryOn(carrier, request.resume !== undefined);
+    } catch (thrown) {
+      if (command.carrier !== carrier) return;
+      if (!VibexError.from(thrown).retryable) command.stream.close(VibexError.from(thrown));
+      else command.abandon = setTimeout(() => command.stream.close(), ABANDON_AFTER_MS);
+    }
+  }
+
+  #start(id: string, request: Request): Running {
+    const { events, workspaces } = this.#context;
+    if ((request.resume ?? events.generation) !== events.generation) throw new VibexError("command_lost");
+    const workspace = workspaces.resolve(request.workspace);
+    const cwd = resolve(workspace.path, request.cwd ?? ".");
+    if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new VibexError("folder_missing", `The host has no folder ${cwd}.`);
+    }
+    const description = `command ${JSON.stringify(basename(request.command[0] ?? ""))}`;
+    const command: Running = { workspaceId: workspace.id, description, stream: new ResumableStream() };
+    const { stream } = command;
+    this.#running.set(id, command);
+    stream.signal.addEventListener("abort", () => this.#running.delete(id));
+    this.#run(request.command, cwd, stream).catch((error: unknown) => stream.close(VibexError.from(error)));
+    return command;
+  }
+
+  async #run([program = "", ...args]: string[], cwd: string, stream: ExecStream): Promise<void> {
+    const { file, env } = await this.#context.environment.locate(program, cwd);
+    if (stream.signal.aborted) return;
+    const child = spawn(file, args, { argv0: program, cwd, env: { ...env, PWD: cwd }, detached: true });
+    await once(child, "spawn").catch((error: unknown) => {
+      throw new VibexError("command_not_found", `${program} could not be run: ${VibexError.from(error).message}`);
+    });
+    const end = (): void => {
+      const group = -Number(child.pid);
+      if (signalProcess(group, "SIGHUP")) setTimeout(() => signalProcess(group, "SIGKILL"), KILL_AFTER_MS);
+    };
+    stream.signal.addEventListener("abort", end);
+    // A command need not read all of its input.
+    pipeline(bytesOf(stream), child.stdin).catch(() => {});
+    await Promise.all([once(child, "exit"), writeAll(stream, child.stdout, 0), writeAll(stream, child.stderr, 1)]);
+    stream.signal.removeEventListener("abort", end);
+    const exitCode = child.signalCode ? 128 + constants.signals[child.signalCode] : Number(child.exitCode);
+    await stream.send({ type: "exit", exitCode });
+  }
 }

@@ -1,13 +1,15 @@
 import type { runtimeArea } from "#protocol/contract/runtime.ts";
 import type { Feature, ServerContext } from "./context.ts";
-import { exec } from "./exec.ts";
+import { Commands } from "./exec.ts";
 
 type Collections = () => [string, () => { id: string }[]][];
 
 export function runtimeFeature(context: ServerContext, collections: Collections): Feature<typeof runtimeArea> {
   const { events, environment, terminals } = context;
+  const commands = new Commands(context);
   return {
     collections: {},
+    work: () => commands.work(),
     handlers: {
       "runtime.status": () => context.status(),
       async "state.get"() {
@@ -19,7 +21,7 @@ export function runtimeFeature(context: ServerContext, collections: Collections)
         };
       },
       "environment.refresh": async () => ({ path: (await environment.refresh()).PATH ?? "" }),
-      exec: (input, stream) => exec(context, input, stream),
+      exec: (input, stream, { device }) => commands.attach(input, stream, device),
     },
   };
 }

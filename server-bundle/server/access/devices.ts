@@ -17,6 +17,8 @@ export interface Claim {
   readonly publicKey: string;
   readonly name: string;
   readonly code?: string;
+  /** The user asked to pair. Without that, a device that is known keeps its level, or stays revoked. */
+  readonly renew?: boolean;
 }
 
 /** Paired devices, their pairing codes and their connections. */
@@ -44,14 +46,15 @@ export class Devices {
   }
 
   /** The caller has checked that the client holds the claim's private key. */
-  admit({ publicKey, name, code }: Claim): Device {
+  admit({ publicKey, name, code, renew }: Claim): Device {
     const { database, log } = this.#foundation;
-    if (code !== undefined) database.transaction(() => this.#pair(publicKey, name, code))();
-    const row = database
-      .prepare<[string], Device & { revokedAt: number | null }>(
-        "SELECT id, name, permission, revokedAt FROM devices WHERE publicKey = ?",
-      )
-      .get(publicKey);
+    const find = database.prepare<[string], Device & { revokedAt: number | null }>(
+      "SELECT id, name, permission, revokedAt FROM devices WHERE publicKey = ?",
+    );
+    if (code !== undefined && (renew || !find.get(publicKey))) {
+      database.transaction(() => this.#pair(publicKey, name, code))();
+    }
+    const row = find.get(publicKey);
     if (!row) throw new VibexError("not_paired");
     if (row.revokedAt !== null) throw new VibexError("device_revoked");
     try {

@@ -15,6 +15,7 @@ const Proof = z.object({
   signature: z.base64url(),
   name: Name,
   code: z.string().optional(),
+  renew: z.boolean().optional(),
 });
 
 export interface Challenge {

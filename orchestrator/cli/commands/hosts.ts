@@ -1,0 +1,112 @@
+import type { Command } from "@commander-js/extra-typings";
+import { VibexError } from "#protocol/errors.ts";
+import { Place } from "../../connection/place.ts";
+import type { StatusReport } from "../../server-control.ts";
+import type { Cli } from "../cli.ts";
+import { age, table, wholeNumber } from "../format.ts";
+
+const serverControl = () => import("../../server-control.ts");
+
+export function addHostCommands(program: Command, cli: Cli): void {
+  program
+    .command("hosts")
+    .description("list ssh_config aliases, WSL distros and known runtimes")
+    .action(async () => {
+      const { hosts, problems } = await (await import("../../host-list.ts")).listHosts(cli.settings);
+      for (const { message, next } of problems) cli.note(`${message} ${next}`);
+      const rows = hosts.map(({ target, kind, runtime, distro }) => [
+        target,
+        distro?.version ? `wsl ${distro.version}` : kind,
+        runtime?.version ?? "-",
+        [distro?.state, distro?.isDefault && "default"].filter(Boolean).join(", "),
+      ]);
+      cli.print(
+        hosts,
+        table(["TARGET", "KIND", "SERVER", ""], rows, "No hosts. Name one as user@host, or add it to your ssh config."),
+      );
+    });
+
+  program
+    .command("connect")
+    .description("install, start and pair as needed, then report")
+    .argument("<target>")
+    .option("--pair", "pair again with full control, even after a revocation")
+    .option("--code <code>", "pair with a code from `device pair`, at that code's level")
+    .action(async (target, { pair, code }) => {
+      const request = pair || code !== undefined ? { code: code?.trim() } : undefined;
+      const { status, deviceId, permission } = await cli
+        .connect(target, { probe: true, pair: request, steps: "all" })
+        .ready();
+      printStatus(cli, { target, state: "running", ...status }, { deviceId, permission });
+    });
+
+  program
+    .command("status")
+    .description("report on the server; installs and starts nothing")
+    .argument("<target>")
+    .action(async (target) => {
+      const [route, { readStatus }] = await Promise.all([cli.route(target), serverControl()]);
+      printStatus(cli, await readStatus(route));
+    });
+
+  program
+    .command("tunnel")
+    .description("keep a loopback port open to the server, and the login open for other commands")
+    .argument("<target>")
+    .option("--port <port>", "the local port; by default the system chooses", wholeNumber(1, 65_535))
+    .action(async (target, options) => {
+      const runtime = cli.connect(target);
+      await runtime.ready();
+      const { port } = cli.resources.use(await runtime.connection.openTunnel(options.port));
+      const url = `ws://127.0.0.1:${port}/v2`;
+      cli.print({ port, url }, `${url} leads to ${target}. Ctrl-C closes it.`);
+      await runtime.untilEnded(cli.signal);
+    });
+
+  program
+    .command("logs")
+    .description("print the end of the server's log")
+    .argument("<target>")
+    .option("-n, --lines <count>", "how many lines", wholeNumber(1, 100_000), 200)
+    .action(async (target, { lines }) => {
+      const log = (await (await serverControl()).readLog(await cli.route(target), lines)).trimEnd();
+      cli.print({ log }, log);
+    });
+
+  program
+    .command("stop")
+    .description("stop the server and end its terminals and agents, after asking")
+    .argument("<target>")
+    .action(async (target) => {
+      const stopped = await (await serverControl()).stopServer(await cli.route(target), cli.confirm);
+      cli.print({ stopped }, stopped ? `Stopped the server on ${target}.` : `No server is running on ${target}.`);
+    });
+
+  program
+    .command("forget")
+    .description("forget a host on this computer; changes nothing on it")
+    .argument("<target>")
+    .action(async (target) => {
+      const { store, key } = await Place.resolve(target, cli.settings);
+      if (!store.forget(key)) {
+        throw new VibexError("invalid_input", `${target} is not a known runtime.`, { next: "See `vibex hosts`." });
+      }
+      cli.print({ forgotten: true }, `Forgot ${target}. Its server and its work go on.`);
+    });
+}
+
+/** `extra` goes into the JSON only. */
+export function printStatus(cli: Cli, report: StatusReport, extra?: object): void {
+  const version = `vibex-server ${report.version}${report.pinned ? " (pinned)" : ""}`;
+  const lines =
+    report.state === "running"
+      ? [
+          `${report.target}: ${version} on ${report.hostname} (${report.platform}), up ${age(report.startedAt)}`,
+          `Server ${report.serverId}, generation ${report.generation}, pid ${report.pids.server}; keeper pid ${report.pids.keeper}`,
+          ...report.work.map((work) => `Running: ${work}`),
+        ]
+      : [
+          `${report.target}: ${report.state === "stopped" ? `${version} is installed and not running` : "nothing is installed"}`,
+        ];
+  cli.print({ ...report, ...extra }, lines.join("\n"));
+}

@@ -1,0 +1,4 @@
+import type { Command } from "@commander-js/extra-typings";
+import type { Cli } from "../cli.ts";
+
+export function addUpkeepCommands(_program: Command, _cli: Cli): void {}

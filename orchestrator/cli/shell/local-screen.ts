@@ -1,0 +1,71 @@
+import { once } from "node:events";
+import { writeSync } from "node:fs";
+import type { TerminalSize } from "#protocol/contract/terminals.ts";
+import { MAX_TERMINAL_COLUMNS, MAX_TERMINAL_ROWS } from "#protocol/limits.ts";
+import { LEAVE_ALTERNATE_SCREEN, RESET_MODES } from "#protocol/terminal-modes.ts";
+import { printable } from "#tunnels/ssh/printable.ts";
+
+const { stdin, stdout } = process;
+const SAVE_TITLE = "\x1b[22;0t";
+const RESTORE_TITLE = "\x1b[23;0t";
+
+/** The user's own terminal, while a remote one is shown on it. It is put back as it was on every way out. */
+export class LocalScreen implements Disposable {
+  #isTaken = false;
+  /** Where the notice is, as the sequences that go there and erase it. */
+  #eraseNotice = "";
+  readonly #restore = (): void => this[Symbol.dispose]();
+
+  get size(): TerminalSize | undefined {
+    if (!stdout.isTTY || stdout.columns < 2 || stdout.rows < 1) return undefined;
+    return { cols: Math.min(stdout.columns, MAX_TERMINAL_COLUMNS), rows: Math.min(stdout.rows, MAX_TERMINAL_ROWS) };
+  }
+
+  get isTaken(): boolean {
+    return this.#isTaken;
+  }
+
+  /** Moves what is on the screen into the scrollback, and passes every key through. */
+  take(): void {
+    if (this.#isTaken) return;
+    this.#isTaken = true;
+    process.on("exit", this.#restore);
+    if (stdin.isTTY) stdin.setRawMode(true);
+    if (stdout.isTTY) stdout.write(`${SAVE_TITLE}${"\n".repeat(Math.max(0, stdout.rows - 1))}`);
+  }
+
+  write(bytes: Uint8Array): unknown {
+    this.hideNotice();
+    return stdout.write(bytes) || once(stdout, "drain");
+  }
+
+  /** Draws over the bottom right corner, where scrolling output has nothing. Repaint after hiding it. */
+  showNotice(message: string): void {
+    const { size } = this;
+    if (!size || !this.#isTaken) return;
+    const text = ` ${printable(message).replace(/\s+/g, " ").trim()} `.slice(0, size.cols - 1);
+    const moveThere = `\x1b7\x1b[?6l\x1b[${size.rows};${size.cols - text.length}H\x1b(B\x1b[m`;
+    this.hideNotice();
+    stdout.write(`${moveThere}\x1b[7m${text}\x1b8`);
+    this.#eraseNotice = `${moveThere}\x1b[${text.length}X\x1b8`;
+  }
+
+  hideNotice(): void {
+    if (this.#eraseNotice) stdout.write(this.#eraseNotice);
+    this.#eraseNotice = "";
+  }
+
+  [Symbol.dispose](): void {
+    if (!this.#isTaken) return;
+    this.#isTaken = false;
+    process.off("exit", this.#restore);
+    try {
+      if (stdout.isTTY)
+        writeSync(stdout.fd, `${this.#eraseNotice}${LEAVE_ALTERNATE_SCREEN}${RESET_MODES}${RESTORE_TITLE}`);
+      if (stdin.isTTY) stdin.setRawMode(false);
+    } catch {
+      // The terminal's window has been closed.
+    }
+    this.#eraseNotice = "";
+  }
+}

@@ -1,0 +1,131 @@
+import type { Duplex } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { hasCode, type VibexError } from "#protocol/errors.ts";
+import type { Link, LinkOptions } from "#tunnels/link.ts";
+import { openLink } from "#tunnels/open-link.ts";
+import type { KnownServer } from "../host-store.ts";
+import type { HostShell } from "../install/host-shell.ts";
+import type { Place } from "./place.ts";
+import { RelayLink } from "./relay-link.ts";
+import { borrowConnection, lendConnection } from "./sharing.ts";
+
+export interface RouteOptions extends Pick<LinkOptions, "reconnecting" | "signal"> {
+  /** Logs in even if another process offers its connection. */
+  readonly ownLogin?: boolean;
+}
+
+/**
+ * One login, and the way through it to the server's socket: forwarded where the link and sshd allow that, and
+ * otherwise through the bridge, into which the link's one shell is turned.
+ */
+export class Route implements AsyncDisposable {
+  readonly place: Place;
+  /** Resolves with the reason once the route is of no more use. */
+  readonly closed: Promise<VibexError>;
+  reason: VibexError | undefined;
+  readonly #link: Link | RelayLink;
+  readonly #ending = Promise.withResolvers<VibexError>();
+  #bridge: RelayLink | undefined;
+  #shell: HostShell | undefined;
+  #shellTurn: Promise<unknown> = Promise.resolve();
+  #lending: Promise<Disposable | undefined> | undefined;
+
+  static async open(place: Place, { ownLogin, ...options }: RouteOptions = {}): Promise<Route> {
+    // A user who names a transport wants to see that one at work.
+    const borrowed = ownLogin || place.linkOptions.transport ? undefined : await borrowConnection(place);
+    return new Route(place, borrowed ?? (await openLink(place.target, { ...place.linkOptions, ...options })));
+  }
+
+  private constructor(place: Place, link: Link | RelayLink) {
+    this.place = place;
+    this.#link = link;
+    this.closed = this.#ending.promise;
+    this.#endWith(link);
+  }
+
+  get linkKind(): Link["kind"] | "shared" {
+    return this.#link.kind === "relay" ? "shared" : this.#link.kind;
+  }
+
+  get isBridged(): boolean {
+    return this.#bridge !== undefined;
+  }
+
+  /** Whether a socket could have been forwarded, and sshd has refused. */
+  get isForwardingRefused(): boolean | undefined {
+    return this.#link.kind === "relay" || !this.#link.openSocket ? undefined : this.isBridged;
+  }
+
+  get forwardedAgent(): string | undefined {
+    return this.#link.kind === "relay" ? undefined : this.#link.forwardedAgent;
+  }
+
+  /** Runs scripts on the host, one task at a time. */
+  withShell<Result>(task: (shell: HostShell) => Promise<Result>): Promise<Result> {
+    const result = this.#shellTurn.then(async () => {
+      if (!this.#shell?.usable) {
+        const { HostShell } = await import("../install/host-shell.ts");
+        this.#shell = await HostShell.open(this.#bridge ?? this.#link);
+      }
+      return task(this.#shell);
+    });
+    this.#shellTurn = result.catch(() => {});
+    return result;
+  }
+
+  /** Fails with `not_installed`, `server_stopped` or `socket_unavailable` if there is no server to reach. */
+  async dial({ socket, launcher }: Pick<KnownServer, "socket" | "launcher">): Promise<Duplex> {
+    const { openSocket } = this.#bridge ?? this.#link;
+    if (openSocket && (this.#bridge || this.#link.kind === "relay" || !this.place.record?.bridged)) {
+      try {
+        const forwarded = await openSocket(socket);
+        this.#releaseShell();
+        return forwarded;
+      } catch (error) {
+        if (!hasCode(error, "socket_unavailable")) throw error;
+      }
+    }
+    const bridge = await this.withShell(async (shell) => {
+      if (!this.#bridge) this.#bridge = this.#endWith(new RelayLink(await shell.becomeBridge(launcher)));
+      return this.#bridge;
+    });
+    return bridge.openSocket(socket);
+  }
+
+  /** Lets other Vibex processes use this login for as long as it lasts. */
+  lend(launcher: string): void {
+    if (this.#link.kind === "relay" || this.reason) return;
+    this.#lending ??= lendConnection(this.place, {
+      openSocket: (socket) => this.dial({ socket, launcher }),
+      startShell: async () => {
+        const shell = await (this.#bridge ?? this.#link).shell();
+        return {
+          feed: (input) => pipeline(input, shell.stdin),
+          stdout: shell.stdout,
+          stderr: shell.stderr,
+          exitCode: shell.ended.then(({ exitCode }) => exitCode),
+          [Symbol.dispose]: () => shell[Symbol.dispose](),
+        };
+      },
+    });
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    (await this.#lending)?.[Symbol.dispose]();
+    await this.#bridge?.[Symbol.asyncDispose]();
+    await this.#link[Symbol.asyncDispose]();
+  }
+
+  /** A host that allows one session needs it free for whoever borrows this login. */
+  #releaseShell(): void {
+    this.#shellTurn = this.#shellTurn.then(() => this.#shell?.[Symbol.asyncDispose]());
+  }
+
+  #endWith<Carrier extends Link | RelayLink>(carrier: Carrier): Carrier {
+    void carrier.closed.then((reason) => {
+      this.reason ??= reason;
+      this.#ending.resolve(reason);
+    });
+    return carrier;
+  }
+}

@@ -1,0 +1,56 @@
+import type { ServerStatus } from "#protocol/contract/runtime.ts";
+import { VibexError } from "#protocol/errors.ts";
+import type { StartReport } from "#protocol/installation.ts";
+import type { Route } from "./connection/route.ts";
+import { probe } from "./install/probe.ts";
+import { inspect, runServerCommand } from "./install/provision.ts";
+import type { Confirm } from "./install/upkeep.ts";
+
+/** What `status` reports. A running server adds all of its own status. */
+export type StatusReport = { readonly target: string; readonly pinned?: boolean } & (
+  | ({ readonly state: "running" } & ServerStatus)
+  | {
+      readonly state: "stopped" | "not-installed";
+      readonly version: string | null;
+      readonly serverId: null;
+      readonly generation: null;
+      readonly pids: { readonly server: null; readonly keeper: null };
+    }
+);
+
+/** Installs and starts nothing. */
+export async function readStatus(route: Route): Promise<StatusReport> {
+  const { installDir, key } = route.place;
+  const { status, current, pinned } = await route.withShell((shell) => inspect(shell, { installDir }));
+  if (status) return { target: key.target, state: "running", ...status, pinned };
+  const nothing = { serverId: null, generation: null, pids: { server: null, keeper: null } };
+  return {
+    target: key.target,
+    state: current ? "stopped" : "not-installed",
+    version: current?.version ?? null,
+    ...nothing,
+    pinned,
+  };
+}
+
+/** The end of the server's log, whether or not it runs. */
+export function readLog(route: Route, lines: number): Promise<string> {
+  return route.withShell(async (shell) => {
+    const { current } = await probe(shell, { installDir: route.place.installDir });
+    if (!current) throw new VibexError("not_installed");
+    return runServerCommand<string>(shell, current.launcher, ["logs", "--lines", String(lines)]);
+  });
+}
+
+/** Stops the server and all its work, after asking if there is any. False if nothing was running. */
+export function stopServer(route: Route, confirm: Confirm): Promise<boolean> {
+  return route.withShell(async (shell) => {
+    const { current, busy } = await probe(shell, { installDir: route.place.installDir });
+    if (!current || !busy) return false;
+    // If the server has crashed, only a new one can tell what the keeper holds.
+    const { work } = (await runServerCommand<StartReport>(shell, current.launcher, ["start"])).status;
+    if (work.length > 0) await confirm(["Stop the server? This ends:", ...work.map((line) => `  ${line}`)].join("\n"));
+    await runServerCommand(shell, current.launcher, ["stop", "--end-work"]);
+    return true;
+  });
+}
