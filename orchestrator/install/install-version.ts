@@ -1,6 +1,6 @@
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { StartReport } from "#protocol/installation.ts";
-import type { Bundle } from "../bundle-source.ts";
+import { type Bundle, pruneCache } from "../bundle-source.ts";
 import type { ReportProgress } from "../progress.ts";
 import { type HostOptions, runHostScript } from "./host-script.ts";
 import type { HostShell } from "./host-shell.ts";
@@ -13,6 +13,8 @@ export interface InstallOptions {
   readonly host: HostFacts;
   /** The bundle to install, with or without the compat layer. */
   readonly bundle: (compat: boolean) => Promise<Bundle>;
+  /** The client's cache, to be rid of what it no longer needs. */
+  readonly cache: string;
   /** For `vibex-server activate`. */
   readonly args: readonly string[];
   /** Sends every layer, to replace what the host has. */
@@ -59,6 +61,7 @@ export async function installVersion(shell: HostShell, options: InstallOptions):
     const started = await attemptEitherLibc();
     // A first install that went straight through leaves nothing to clean, and so saves the round trip.
     if (options.host.layers.length > 0 || tried.size > 1) await clean();
+    await pruneCache(options.cache);
     return started;
   } catch (error) {
     const versionAtFault = hasCode(error, "upgrade_failed", "runtime_unusable");

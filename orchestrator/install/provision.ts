@@ -55,7 +55,15 @@ export async function provision(shell: HostShell, options: ProvisionOptions): Pr
       import("./install-version.ts"),
     ]);
     const bundle = (compat: boolean) => findBundle({ platform, compat, cache, signal, report });
-    const started = await installVersion(shell, { host, bundle, args: [...args, ...pairing], replace, report, signal });
+    const started = await installVersion(shell, {
+      host,
+      bundle,
+      cache,
+      args: [...args, ...pairing],
+      replace,
+      report,
+      signal,
+    });
     return installationOf(host, started);
   };
 

@@ -58,7 +58,7 @@ export async function upgrade(shell: HostShell, options: UpgradeOptions): Promis
 
   const bundle = async (compat: boolean) =>
     given ? withCompat(given, compat) : await findBundle({ platform, compat, cache, signal, report });
-  const started = await installVersion(shell, { host, bundle, args: ["--force"], report, signal });
+  const started = await installVersion(shell, { host, bundle, cache, args: ["--force"], report, signal });
   if (host.pinned) await setPinned(shell, false, options);
   return versionChange(host, started, false);
 }
