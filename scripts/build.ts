@@ -12,6 +12,8 @@ import { projectFiles } from "./project-files.ts";
 /** A process that started before a rebuild still loads its old chunks on demand, so they stay this long. */
 const KEEP_OLD_CHUNKS_MS = 24 * 60 * 60 * 1000;
 
+const DESKTOP = "scripts/build-desktop.ts";
+
 /**
  * Brings `dist/` up to date. Several may run at once: equal sources give equal files, and each is renamed into place.
  */
@@ -21,11 +23,14 @@ export async function build(): Promise<void> {
   const [server, packer, ...others] = await Promise.all([
     bundle("dist/app", { main: "server-bundle/main.ts" }),
     bundle("dist", { pack: "server-bundle/pack/main.ts" }, { splitting: false }),
-    bundle("dist/cli", { main: "orchestrator/cli/start.ts" }, {}, "orchestrator/cli/main.ts"),
+    bundle("dist/cli", { main: "orchestrator/cli/start.ts" }),
     bundle("dist/library", { index: "orchestrator/index.ts" }),
   ]);
   const app = { ...server, files: [...server.files, await notices("dist/app", server.inputs)] };
-  const parts = [app, packer, ...others];
+  const desktop = existsSync(join(ROOT, DESKTOP))
+    ? await ((await import(`../${DESKTOP}`)) as { buildDesktop(): Promise<Built[]> }).buildDesktop()
+    : [{ files: [], inputs: [DESKTOP] }];
+  const parts = [app, packer, ...others, ...desktop];
   const read = parts.flatMap((part) => part.inputs);
   const files = [...parts.flatMap((part) => part.files), await notices("dist", read)];
   const isChunk = (file: BuiltFile) => dirname(file.path).endsWith("chunks");

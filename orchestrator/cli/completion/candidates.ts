@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import type { CommandUnknownOpts, Option } from "@commander-js/extra-typings";
 
 /** Lists hosts, given the value of `-F` if the line has one. */
@@ -39,7 +40,8 @@ function readWords(program: CommandUnknownOpts, words: readonly string[]) {
   for (const word of words) {
     const child = command.commands.find((candidate) => [candidate.name(), ...candidate.aliases()].includes(word));
     if (awaitingValue) {
-      if (awaitingValue.short === "-F") sshConfig = word;
+      // A shell expands nothing in the line that it is completing.
+      if (awaitingValue.short === "-F") sshConfig = word.replace(/^~(?=[/\\])/, homedir);
       awaitingValue = undefined;
     } else if (word.startsWith("-")) {
       awaitingValue = options.find((option) => option.required && (option.short === word || option.long === word));
