@@ -1,4 +1,5 @@
 import { join as quoteWords } from "shlex";
+import { VibexError } from "#protocol/errors.ts";
 import script from "./bootstrap.sh" with { type: "text" };
 
 export interface BootstrapRequest {
@@ -11,6 +12,9 @@ export interface BootstrapRequest {
 
 /** What to paste into a host's console, or to give a new machine as its user data. */
 export function bootstrapText({ publicKey, user = "", cloudInit = false }: BootstrapRequest): string {
+  // A line break could end the YAML block that holds the script.
+  if (/[\p{C}\p{Zl}\p{Zp}]/u.test(user))
+    throw new VibexError("invalid_input", "The user name holds a control character.");
   const values = [publicKey, user, ...(cloudInit && !user ? ["first-account"] : [])];
   // In a shell of its own, a failure does not log the user out of the console.
   const command = `sh -s -- ${quoteWords(values)} <<'VIBEX'\n${script.replace(/^#(!| shellcheck).*\n/gm, "")}VIBEX\n`;

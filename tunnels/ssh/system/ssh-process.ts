@@ -112,7 +112,7 @@ export class SshProcess implements ShellProcess {
     if (!this.#outlivesShell) return this.kill();
     this.stdin.end();
     this.stdout.resume();
-    setTimeout(this.#shellEnd.resolve, CLOSE_WAIT_MS, {}).unref();
+    setTimeout(() => this.#shellEnd.resolve({}), CLOSE_WAIT_MS).unref();
   }
 
   #passOn(text: string): void {
