@@ -36,8 +36,10 @@ for version in "$vibex_root"/versions/*; do
   [ -d "$version" ] || continue
   # Another client may be uploading it still.
   if [ -n "$(find "$version/pending" -mmin -360 2>/dev/null)" ]; then continue; fi
-  is_linked "${version##*/}" "$vibex_root"/machines/*/current "$vibex_root"/machines/*/previous \
-    "$vibex_root"/machines/*/in-use/* || remove "$version"
+  # In the order in which an upgrade hands a version on: between current and previous, only its journal names it.
+  is_linked "${version##*/}" "$vibex_root"/machines/*/current && continue
+  case $(cat "$vibex_root"/machines/*/trial.json 2>/dev/null) in *\""${version##*/}"\"*) continue ;; esac
+  is_linked "${version##*/}" "$vibex_root"/machines/*/previous "$vibex_root"/machines/*/in-use/* || remove "$version"
 done
 for layer in "$vibex_root"/layers/*; do
   [ -d "$layer" ] || continue
