@@ -38,7 +38,7 @@ function from(folder: string, path: string): string {
 }
 
 /** `realpath` for a path whose end is missing, or is a link to something missing. */
-async function follow(path: string, budget = { links: MAX_LINKS }): Promise<string> {
+export async function follow(path: string, budget = { links: MAX_LINKS }): Promise<string> {
   try {
     return await realpath(path);
   } catch (error) {

@@ -15,7 +15,7 @@ export function filesFeature({ workspaces, layout }: ServerContext): Feature<typ
   const index = new FileIndex(layout);
 
   function rootOf(workspace: string | undefined, { device }: CallContext): string {
-    const { id, path } = workspaces.resolve(workspace);
+    const { id, path } = workspaces.present(workspace);
     // Whoever reads the account's keys can get full control anyway.
     if (id === HOME_WORKSPACE) requirePermission(device, "full-control", "Reading the home folder");
     return path;

@@ -1,0 +1,50 @@
+import { hostname } from "node:os";
+import { type Duplex, duplexPair } from "node:stream";
+import { hasCode, VibexError } from "#protocol/errors.ts";
+import { splice } from "#protocol/wire/splice.ts";
+import { openLoopbackTunnel } from "#tunnels/loopback-tunnel.ts";
+import type { Runtime } from "../runtime.ts";
+
+export interface ForwardOptions {
+  /** On the host's loopback. Nothing need listen there yet. */
+  readonly port: number;
+  /** By default the same number if it is free, and otherwise any. */
+  readonly localPort?: number;
+  /** Told of each connection that failed. The forward goes on. */
+  readonly onFailure?: (error: VibexError) => void;
+}
+
+export interface Forward extends AsyncDisposable {
+  readonly port: number;
+  readonly localPort: number;
+}
+
+/** Listens on 127.0.0.1 until it is disposed of. A connection made while the link is down waits for it. */
+export async function forwardPort(runtime: Runtime, options: ForwardOptions): Promise<Forward> {
+  const { port, localPort, onFailure = () => {} } = options;
+  const { status } = await runtime.ready();
+  // WSL has the name of its Windows, and by default a loopback of its own.
+  const isThisMachine = process.platform !== "win32" && status.hostname === hostname();
+  if (isThisMachine && localPort === port) {
+    throw new VibexError("port_in_use", `The host is this machine, so port ${port} would lead to itself.`);
+  }
+
+  const listen = (wanted: number) => openLoopbackTunnel({ port: wanted, dial });
+  const tunnel = await listen(localPort ?? (isThisMachine ? 0 : port)).catch((error: unknown) => {
+    if (localPort !== undefined || !hasCode(error, "port_in_use")) throw error;
+    return listen(0);
+  });
+  return { port, localPort: tunnel.port, [Symbol.asyncDispose]: () => tunnel[Symbol.asyncDispose]() };
+
+  async function dial(): Promise<Duplex> {
+    const stream = await runtime.attach("port.connect", { port }).catch((error: unknown) => {
+      onFailure(VibexError.from(error));
+      throw error;
+    });
+    const [near, far] = duplexPair();
+    near.once("close", () => far.destroy());
+    far.once("close", () => near.destroy());
+    splice(stream, far).catch((error: unknown) => onFailure(VibexError.from(error)));
+    return near;
+  }
+}
