@@ -19,25 +19,23 @@ export class Environment {
   readonly shell: string;
   /** Laid over both environments. A variable set to nothing here is removed. */
   readonly overrides = new Map<string, string | undefined>();
-  readonly #inherited: Variables;
-  #base: Promise<Variables> | undefined;
+  readonly #base: Promise<Variables>;
   #login: Promise<Variables> | undefined;
 
   constructor(inherited: Variables) {
-    this.#inherited = inherited;
+    this.#base = withUtf8Locale(inherited);
     this.home = inherited.HOME ?? "/";
     this.shell = inherited.SHELL || "/bin/sh";
   }
 
   /** What the SSH login had, with a UTF-8 locale. For login shells, which read the startup files themselves. */
   async base(): Promise<Variables> {
-    this.#base ??= withUtf8Locale(this.#inherited);
     return this.#overridden(await this.#base);
   }
 
   /** What an interactive login shell ends up with. For every other program. */
   async login(): Promise<Variables> {
-    this.#login ??= this.base().then((base) => this.#capture(base));
+    this.#login ??= this.#base.then((base) => this.#capture(base));
     return this.#overridden(await this.#login);
   }
 

@@ -131,7 +131,6 @@ async function serveFrom(layout: Layout, database: Database, { beforeServing }: 
   ]);
 
   await beforeServing?.();
-  void environment.base();
   await keeper.get();
   for (const [server, path] of sockets) await listenOn(server, path);
   log.info({ version: manifest.version, generation: identity.generation, pid: process.pid }, "serving");
