@@ -10,14 +10,18 @@ export const Problem = z.object({
   detail: z.string().optional(),
 });
 
-/** `agent.image` gives its bytes. */
-const Image = z.object({ type: z.literal("image"), image: Id });
+/** An item holds only an id, for which `agent.image` gives this. */
+export const Image = z.object({
+  mimeType: z.enum(["image/png", "image/jpeg", "image/gif", "image/webp"]),
+  data: z.base64().max(7_000_000, "an image may be 5 MB"),
+});
+export type Image = z.infer<typeof Image>;
 
 export const ToolContent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("text"), text: z.string() }),
   /** `before` is null for a new file. Agents give either whole files or only the part that changes. */
   z.object({ type: z.literal("diff"), path: z.string(), before: z.string().nullable(), after: z.string() }),
-  Image,
+  z.object({ type: z.literal("image"), image: Id }),
 ]);
 export type ToolContent = z.infer<typeof ToolContent>;
 

@@ -32,6 +32,8 @@ export const PresetDefinition = z.strictObject({
   provider: Slug.optional(),
   /** The agent's own mode to start in. */
   mode: z.string().optional(),
+  /** The agent's modes in which it asks before it acts, the usual one first. Any other needs full access. */
+  askingModes: z.array(z.string()).min(1).optional(),
   /** False for an agent that acts without asking. Starting it then needs full access. */
   asks: z.boolean().default(true),
   patienceSeconds: PatienceSeconds.optional(),

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Choice, FieldValue, Problem, TimelineEvent, TimelinePage } from "../agents/items.ts";
+import { Choice, FieldValue, Image, Problem, TimelineEvent, TimelinePage } from "../agents/items.ts";
 import { PatienceSeconds, Preset, PresetDefinition, Provider, ProviderSettings, Slug } from "../agents/presets.ts";
 import { type Area, Command, Empty, HostText, Id, Name, NoMessages, Reference, Time } from "./declare.ts";
 import { Terminal, TerminalSize } from "./terminals.ts";
@@ -67,12 +67,6 @@ export const AgentDetails = z.object({
   signInLinks: z.array(z.string()),
 });
 export type AgentDetails = z.infer<typeof AgentDetails>;
-
-const Image = z.object({
-  mimeType: z.enum(["image/png", "image/jpeg", "image/gif", "image/webp"]),
-  data: z.base64().max(7_000_000, "an image may be 5 MB"),
-});
-export type Image = z.infer<typeof Image>;
 
 export const PromptContent = z.object({
   text: z.string().max(1_000_000),

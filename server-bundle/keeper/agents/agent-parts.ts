@@ -1,0 +1,25 @@
+import type { ClientContext } from "@agentclientprotocol/sdk";
+import type { Access } from "#protocol/contract/agents.ts";
+import type { VibexError } from "#protocol/errors.ts";
+import type { AgentLaunch } from "./api.ts";
+import type { EventLog } from "./event-log.ts";
+import type { Transcript } from "./transcript.ts";
+
+/** What the parts of a live agent know of the whole. */
+export interface AgentParts {
+  readonly launch: AgentLaunch;
+  readonly log: EventLog;
+  readonly transcript: Transcript;
+  readonly acp: ClientContext;
+  readonly access: Access;
+  /** The agent's id for the session. Empty until it has one. */
+  readonly sessionId: string;
+  readonly stderr: string;
+  /** Whether the turn or the whole agent is being stopped. */
+  readonly isStopping: boolean;
+  /** Gives what a call to the agent threw the one shape, with its stderr. */
+  explain(thrown: unknown): VibexError;
+  /** Fails if the agent does not answer in time. */
+  patiently<Result>(what: string, answer: Promise<Result>): Promise<Result>;
+  end(problem?: VibexError): Promise<void>;
+}

@@ -1,0 +1,311 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  type AgentCapabilities,
+  type AuthMethod,
+  type ClientConnection,
+  type ClientContext,
+  type ContentBlock,
+  client,
+  RequestError,
+  type SessionNotification,
+} from "@agentclientprotocol/sdk";
+import { findLinks } from "#protocol/agents/sign-in-link.ts";
+import type { Access, AgentDetails } from "#protocol/contract/agents.ts";
+import { VibexError } from "#protocol/errors.ts";
+import type { AgentParts } from "./agent-parts.ts";
+import { AgentProcess } from "./agent-process.ts";
+import type { AgentLaunch, AgentStatus } from "./api.ts";
+import { EventLog } from "./event-log.ts";
+import { canResume, initialize, isSignedOut, openSession } from "./open-session.ts";
+import { Requests } from "./requests.ts";
+import { Secrets } from "./secrets.ts";
+import { Settings } from "./settings.ts";
+import { clip } from "./tools.ts";
+import { Transcript } from "./transcript.ts";
+import { type Prompt, Turns } from "./turns.ts";
+
+/** What an agent may add to its timeline between two prompts. A runaway one would otherwise fill the disk. */
+const MAX_TURN_BYTES = 128 * 2 ** 20;
+const AUTH_REQUIRED = -32_000;
+const MAX_SIGN_IN_CHARACTERS = 64_000;
+
+/** One run of an agent: its process, its ACP connection and its session. It needs no server to go on. */
+export class LiveAgent implements AgentParts {
+  readonly launch: AgentLaunch;
+  readonly log = new EventLog(() => this.#status());
+  readonly transcript: Transcript;
+  readonly requests = new Requests(this);
+  readonly turns: Turns;
+  access: Access;
+  sessionId = "";
+  readonly #settings = new Settings(this);
+  readonly #secrets: Secrets;
+  readonly #process: AgentProcess;
+  readonly #connection: ClientConnection;
+  readonly #reported: Pick<AgentDetails, "commands" | "usage"> = { commands: [], usage: null };
+  #phase: "starting" | "ready" | "signed-out" | "exited" | "closed" = "starting";
+  #problem: VibexError | undefined;
+  #abilities: AgentCapabilities | undefined;
+  #authMethods: AuthMethod[] = [];
+  #title: string | null = null;
+  #prompts = 0;
+  #bytesAtPrompt = 0;
+  #hasJunk = false;
+  /** What it has printed since a sign-in began. */
+  #signInOutput: string | undefined;
+  #ending: Promise<void> | undefined;
+
+  constructor(launch: AgentLaunch) {
+    this.launch = launch;
+    this.access = launch.access;
+    this.#secrets = new Secrets(launch.secrets);
+    this.transcript = new Transcript(this.log, this.#secrets, launch.sequence);
+    this.turns = new Turns(this, this.requests, {
+      starting: (prompt) => this.#turnStarting(prompt),
+      failed: (problem) => this.#turnFailed(problem),
+    });
+    this.#process = new AgentProcess(launch, { room: () => this.#room(), printed: (text, isJunk) => this.#printed(text, isJunk) });
+    this.#connection = client({ name: "vibex-remote" })
+      .onNotification("session/update", ({ params }) => this.#update(params))
+      .onRequest("session/request_permission", ({ params, signal }) => this.requests.approval(params, signal))
+      .onRequest("elicitation/create", ({ params, signal }) => this.requests.question(params, signal))
+      .onNotification("elicitation/complete", ({ params }) => this.requests.linkVisited(params.elicitationId))
+      .connect(this.#process.stream);
+    void this.#watchForExit();
+    this.#start().catch((thrown: unknown) => this.#startFailed(thrown));
+  }
+
+  get acp(): ClientContext {
+    return this.#connection.agent;
+  }
+
+  get stderr(): string {
+    return this.#secrets.blank(this.#process.stderr);
+  }
+
+  get isStopping(): boolean {
+    return this.#ending !== undefined || this.turns.current?.cancelDeadline !== undefined;
+  }
+
+  prompt(prompt: Prompt): { after: number } {
+    const after = this.turns.takenAt(prompt.prompt);
+    if (after !== undefined) return { after };
+    this.#requireReady();
+    if (prompt.images.length > 0 && this.#abilities && !this.#abilities.promptCapabilities?.image) {
+      throw new VibexError("agent_unsupported", "This agent takes no images.", { next: "Send the prompt without them." });
+    }
+    return { after: this.turns.add(prompt) };
+  }
+
+  async configure({ access, settings = {} }: { access?: Access; settings?: Record<string, string | boolean> }): Promise<void> {
+    if (access !== undefined && access !== this.access) {
+      if (access !== "full" && !this.launch.asks) {
+        throw new VibexError("agent_needs_full_access", undefined, { next: "Close that session first." });
+      }
+      this.access = access;
+      this.requests.applyPolicy();
+      await this.#keepAsking();
+    }
+    for (const [name, value] of Object.entries(settings)) {
+      this.#requireReady();
+      await this.#settings.set(name, value);
+    }
+  }
+
+  async signIn(methodId: string): Promise<{ terminal?: { command: string[]; env: Record<string, string> } }> {
+    const { file, args, env } = this.launch;
+    const method = this.#authMethods.find(({ id }) => id === methodId);
+    if (!method) throw new VibexError("invalid_input", `The agent has no sign-in method ${JSON.stringify(methodId)}.`);
+    if ("type" in method) return { terminal: { command: [file, ...args, ...(method.args ?? [])], env: { ...env, ...method.env } } };
+    this.#signInOutput ??= "";
+    try {
+      await this.acp.request("authenticate", { methodId });
+      if (this.#phase === "signed-out") await this.#open();
+      return {};
+    } catch (thrown) {
+      throw this.explain(thrown);
+    } finally {
+      this.#signInOutput = undefined;
+      if (!this.turns.current) this.requests.withdrawAll();
+      this.log.statusChanged();
+    }
+  }
+
+  /** Without a problem, the user has closed it. */
+  end(problem?: VibexError): Promise<void> {
+    this.#ending ??= (async () => {
+      await this.#process.end();
+      this.#connection.close();
+      this.#process.release();
+      this.#phase = problem ? "exited" : "closed";
+      this.#problem = problem && this.#withStderr(problem);
+      this.requests.withdrawAll();
+      if (this.#problem && !this.turns.current) this.transcript.notice("error", this.#problem.message, this.#problem.detail);
+      this.turns.close(this.#problem);
+      this.log.finish();
+    })();
+    return this.#ending;
+  }
+
+  explain(thrown: unknown): VibexError {
+    if (thrown instanceof VibexError) return this.#withStderr(thrown);
+    if (!(thrown instanceof RequestError) && this.#connection.signal.aborted) return new VibexError("agent_exited");
+    const { message } = VibexError.from(thrown);
+    const data = thrown instanceof RequestError && thrown.data != null ? ` ${JSON.stringify(thrown.data)}` : "";
+    const isAuth = thrown instanceof RequestError && thrown.code === AUTH_REQUIRED;
+    const text = `${isAuth ? "The agent is not signed in" : "The agent failed"}: ${clip(message + data, 2000)}`;
+    return this.#withStderr(new VibexError(isAuth ? "agent_signed_out" : "agent_failed", text));
+  }
+
+  async patiently<Result>(what: string, answer: Promise<Result>): Promise<Result> {
+    const { patienceMs } = this.launch;
+    const late = Promise.withResolvers<never>();
+    const giveUp = (): void => late.reject(new VibexError("agent_unresponsive", `The agent did not ${what} within ${patienceMs / 1000} s.`));
+    using _timer = setTimeout(giveUp, patienceMs);
+    return await Promise.race([answer, late.promise]).catch((thrown: unknown) => Promise.reject(this.explain(thrown)));
+  }
+
+  async #start(): Promise<void> {
+    this.log.statusChanged();
+    const { agentCapabilities = {}, authMethods = [] } = await this.patiently("answer", initialize(this.acp));
+    this.#abilities = agentCapabilities;
+    this.#authMethods = authMethods;
+    await this.#open();
+  }
+
+  async #open(): Promise<void> {
+    const abilities = this.#abilities ?? {};
+    if (!this.sessionId) {
+      const response = await this.patiently("open a session", openSession(this.acp, this.launch, abilities));
+      this.sessionId = response.sessionId;
+      this.#settings.opened(response);
+      await this.#settings.keepAsking(this.launch.mode);
+      if (this.launch.conversation) this.transcript.notice("info", "The conversation was resumed.");
+    }
+    if (await this.patiently("say whether it is signed in", isSignedOut(this.acp, abilities))) {
+      throw new VibexError("agent_signed_out", "The agent is not signed in.");
+    }
+    if (this.#ending) return;
+    this.#phase = "ready";
+    this.#problem = undefined;
+    this.turns.open();
+  }
+
+  #startFailed(thrown: unknown): void {
+    const problem = this.explain(thrown);
+    if (problem.code === "agent_signed_out") this.#signedOut(problem);
+    else if (problem.code !== "agent_exited") void this.end(problem);
+  }
+
+  /** The connection closes after the agent's last message, so its exit comes last in the timeline. */
+  async #watchForExit(): Promise<void> {
+    await this.#connection.closed;
+    const reason: unknown = this.#connection.signal.reason;
+    if (reason instanceof VibexError) return this.end(reason);
+    const how = await Promise.race([this.#process.exited, sleep(1000, "closed its output")]);
+    await this.end(new VibexError("agent_exited", `The agent ${how}.`));
+  }
+
+  #update({ sessionId, update }: SessionNotification): void {
+    this.turns.heard();
+    if (this.sessionId && sessionId !== this.sessionId) return;
+    if (update.sessionUpdate === "available_commands_update") {
+      this.#reported.commands = update.availableCommands.map(({ name, description, input }) => ({ name, description: clip(description, 300), hint: input?.hint }));
+    } else if (update.sessionUpdate === "usage_update") {
+      const { used, size, cost } = update;
+      this.#reported.usage = { used, size, cost: cost ? { amount: cost.amount, currency: cost.currency } : null };
+    } else if (update.sessionUpdate === "session_info_update") this.#title = update.title ? clip(update.title, 200) : this.#title;
+    else if (update.sessionUpdate === "current_mode_update" || update.sessionUpdate === "config_option_update") {
+      if ("currentModeId" in update) this.#settings.modeChanged(update.currentModeId);
+      else this.#settings.optionsChanged(update.configOptions);
+      void this.#keepAsking();
+    } else {
+      // A resumed agent may tell the whole conversation again, and the timeline has that already.
+      if (this.launch.conversation === null || this.#prompts > 0) this.transcript.update(update);
+      return;
+    }
+    this.log.statusChanged();
+  }
+
+  async #keepAsking(): Promise<void> {
+    if (this.#phase !== "ready") return;
+    await this.#settings.keepAsking().catch((cause: unknown) => {
+      if (this.explain(cause).code === "agent_exited") return undefined;
+      return this.end(new VibexError("agent_needs_full_access", "The agent would not go back to a mode in which it asks."));
+    });
+  }
+
+  #turnStarting({ text }: Prompt): ContentBlock[] {
+    const { instructions, conversation } = this.launch;
+    const isFirst = this.#prompts++ === 0 && conversation === null;
+    if (isFirst) this.#title ??= this.#secrets.blank(text).trim().split("\n")[0]?.slice(0, 80).toWellFormed() || null;
+    this.#bytesAtPrompt = this.log.totalBytes;
+    const hasThem = this.#abilities?.sessionCapabilities?.systemPrompt;
+    return isFirst && instructions && !hasThem ? [{ type: "text", text: `${instructions}\n\n` }] : [];
+  }
+
+  #turnFailed(problem: VibexError): void {
+    if (problem.code !== "agent_signed_out") return;
+    // It never took this prompt, so that is no conversation to resume.
+    this.#prompts--;
+    this.#signedOut(problem);
+  }
+
+  #signedOut(problem: VibexError): void {
+    if (this.#ending) return;
+    this.#phase = "signed-out";
+    this.#problem = problem;
+    this.turns.close(problem);
+    this.log.statusChanged();
+  }
+
+  #room(): Promise<void> {
+    if (this.log.totalBytes - this.#bytesAtPrompt <= MAX_TURN_BYTES) return this.log.room();
+    throw new VibexError("agent_flooded", `The agent wrote over ${MAX_TURN_BYTES / 2 ** 20} MiB in one turn, and was ended.`);
+  }
+
+  #printed(text: string, isJunk: boolean): void {
+    if (this.#signInOutput !== undefined) {
+      this.#signInOutput = (this.#signInOutput + text).slice(-MAX_SIGN_IN_CHARACTERS);
+      this.log.statusChanged();
+    } else if (isJunk && !this.#hasJunk) {
+      this.#hasJunk = true;
+      this.transcript.notice("warning", "The agent printed something that is not ACP. Such lines are skipped.", text.trim());
+    }
+  }
+
+  #requireReady(): void {
+    if (this.#phase === "signed-out" && this.#problem) throw this.#problem;
+    if (this.#ending) throw this.#problem ?? new VibexError("agent_closed");
+  }
+
+  #withStderr({ code, message, next, detail }: VibexError): VibexError {
+    return new VibexError(code, this.#secrets.blank(message), { next, detail: detail ?? this.stderr });
+  }
+
+  #status(): AgentStatus {
+    const requests = this.requests.list();
+    const turn = this.turns.current?.prompt ?? null;
+    const conversation = this.launch.conversation ?? (this.#prompts > 0 ? this.sessionId : null);
+    const activity = turn ? "working" : "idle";
+    return this.#secrets.blankAll({
+      state: this.#phase === "ready" ? (requests.length > 0 ? "waiting" : activity) : this.#phase,
+      title: this.#title,
+      requests,
+      problem: this.#problem?.toJSON() ?? null,
+      resumable: conversation === null || !this.#abilities || canResume(this.#abilities),
+      pid: this.#phase === "exited" || this.#phase === "closed" ? null : this.#process.pid,
+      conversation,
+      details: {
+        ...this.#reported,
+        settings: this.#settings.list(),
+        turn,
+        queue: this.turns.queue.map(({ prompt, text }) => ({ prompt, text })),
+        takesImages: this.#abilities?.promptCapabilities?.image ?? false,
+        signInMethods: this.#authMethods.map((method) => ({ id: method.id, name: method.name, inTerminal: "type" in method })),
+        // The last word may be a link that is not yet whole.
+        signInLinks: [...new Set(findLinks(this.#signInOutput?.replace(/(?<!\S)\S+$/, "") ?? ""))],
+      },
+    });
+  }
+}

@@ -1,0 +1,42 @@
+import { relative, sep } from "node:path";
+import type { Access } from "#protocol/contract/agents.ts";
+
+/** Every path here is absolute, with its symlinks resolved. */
+export interface PolicyRequest {
+  readonly access: Access;
+  /** The kind of tool, in ACP's words. */
+  readonly action: string;
+  /** Null stands for a path that could not be resolved. */
+  readonly paths: readonly (string | null)[];
+  readonly workspace: string;
+  readonly protectedFolder: string;
+}
+
+export interface Verdict {
+  readonly decision: "allow" | "ask" | "deny";
+  readonly reason: string | null;
+}
+
+const FILE_ACTIONS = ["read", "search", "edit", "delete", "move"];
+/** Whoever writes these runs commands, or stops an agent from asking. */
+const CONTROLLING_NAME =
+  /^(\.(git|ssh|claude|codex|gemini|opencode|pi|envrc|(bash|zsh|csh|tcsh)rc|z?profile|bash_profile|zshenv|gitconfig|config|local)|\.(mcp|claude)\.json|opencode\.jsonc?)$/i;
+
+export function decide({ access, action, paths, workspace, protectedFolder }: PolicyRequest): Verdict {
+  const known = paths.filter((path) => path !== null);
+  const isProtected = (path: string): boolean =>
+    isInside(protectedFolder, path) && !(isInside(protectedFolder, workspace) && isInside(workspace, path));
+  if (known.some(isProtected)) return { decision: "deny", reason: "It touches Vibex Remote's own state and keys." };
+  if (access === "full") return { decision: "allow", reason: null };
+  if (known.length < paths.length) return { decision: "ask", reason: "Where one of its paths leads is not known." };
+  const outside = known.find((path) => !isInside(workspace, path));
+  if (outside) return { decision: "ask", reason: `${outside} is outside the workspace.` };
+  if (access === "ask" || !FILE_ACTIONS.includes(action) || known.length === 0) return { decision: "ask", reason: null };
+  const controlling = known.find((path) => relative(workspace, path).split(sep).some((name) => CONTROLLING_NAME.test(name)));
+  if (controlling) return { decision: "ask", reason: `${controlling} can make programs run.` };
+  return { decision: "allow", reason: null };
+}
+
+function isInside(folder: string, path: string): boolean {
+  return relative(folder, path).split(sep)[0] !== "..";
+}

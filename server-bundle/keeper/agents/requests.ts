@@ -1,0 +1,169 @@
+import { realpath } from "node:fs/promises";
+import {
+  CreateElicitationRequest,
+  type CreateElicitationResponse,
+  type PermissionOption,
+  type RequestPermissionRequest,
+  type RequestPermissionResponse,
+  type ToolCallUpdate,
+} from "@agentclientprotocol/sdk";
+import type { Answer, BodyOf, Tool } from "#protocol/agents/items.ts";
+import type { AgentSession } from "#protocol/contract/agents.ts";
+import { VibexError } from "#protocol/errors.ts";
+import type { AgentParts } from "./agent-parts.ts";
+import type { Reply } from "./api.ts";
+import { decide, type Verdict } from "./policy.ts";
+import { checkValues, toFields } from "./questions.ts";
+import { realPaths } from "./real-paths.ts";
+import { boundedTool, clip, fieldsOf } from "./tools.ts";
+
+const MAX_WAITING_REQUESTS = 100;
+const REMEMBERED_ANSWERS = 1000;
+
+type Body = BodyOf<"approval" | "question">;
+type Decision = Pick<Reply, "approve" | "option" | "values">;
+
+interface Waiting {
+  readonly body: Body;
+  /** Asks the policy. Only an approval has it. */
+  readonly judge?: () => Verdict;
+  readonly resolve: (decision: Decision | undefined) => void;
+}
+
+/** What an agent waits to be told. The policy runs here, so an agent that may go ahead does so with no server. */
+export class Requests {
+  readonly #agent: AgentParts;
+  readonly #waiting = new Map<number, Waiting>();
+  readonly #answered = new Map<number, { answer: Answer; key?: string }>();
+  /** By the agent's own id: the questions whose link it may report as visited. */
+  readonly #links = new Map<string, number>();
+  /** Goes up with each withdrawal of all, which also catches a request whose paths are still being resolved. */
+  #round = 0;
+
+  constructor(agent: AgentParts) {
+    this.#agent = agent;
+  }
+
+  list(): AgentSession["requests"] {
+    return [...this.#waiting].map(([id, { body }]) => ({
+      id,
+      kind: body.kind,
+      title: clip(body.kind === "approval" ? body.tool.title : body.text, 200),
+    }));
+  }
+
+  async approval(request: RequestPermissionRequest, signal: AbortSignal): Promise<RequestPermissionResponse> {
+    const round = this.#round;
+    const tool = this.#agent.transcript.tool(this.#subject(request.toolCall));
+    const options = offered(request.options);
+    const judge = await this.#judge(tool);
+    const body: Body = { kind: "approval", tool: boundedTool(tool), reason: judge().reason, options, answer: null };
+    const decision = round === this.#round ? await this.#wait({ body, judge }, signal) : undefined;
+    const optionId = decision?.option ?? options.find(({ approves }) => approves === decision?.approve)?.id;
+    return { outcome: optionId === undefined ? { outcome: "cancelled" } : { outcome: "selected", optionId } };
+  }
+
+  async question(request: CreateElicitationRequest, signal: AbortSignal): Promise<CreateElicitationResponse> {
+    const link = CreateElicitationRequest.isUrl(request) && /^https?:\/\//i.test(request.url) ? request : undefined;
+    const fields = CreateElicitationRequest.isForm(request) ? toFields(request.requestedSchema) : undefined;
+    if (!link && !fields) {
+      this.#agent.transcript.notice("warning", "The agent asked a question of a kind that cannot be shown.", request.message);
+      return { action: "decline" };
+    }
+    const url = link?.url ?? null;
+    const body: Body = { kind: "question", text: clip(request.message), fields: fields ?? [], url, answer: null };
+    const decision = await this.#wait({ body }, signal, link?.elicitationId);
+    if (!decision) return { action: "cancel" };
+    return decision.approve ? { action: "accept", content: fields && decision.values } : { action: "decline" };
+  }
+
+  /** The first answer wins. */
+  answer({ request: id, approve, option, values, by, key }: Reply): void {
+    const body = this.#waiting.get(id)?.body;
+    if (!body) {
+      const earlier = this.#answered.get(id);
+      if (earlier?.key === key) return;
+      const who = earlier?.answer.by ? ` by ${earlier.answer.by.name}` : "";
+      throw new VibexError("request_answered", earlier && `That request was already ${earlier.answer.outcome}${who}.`);
+    }
+    const fits = ({ id, approves }: { id: string; approves: boolean }): boolean => approves === approve && id === (option ?? id);
+    if (body.kind === "approval" && (approve || option !== undefined) && !body.options.some(fits)) {
+      throw new VibexError("invalid_input", `The agent offers no such way to ${approve ? "approve" : "reject"}.`);
+    }
+    const checked = body.kind === "question" && approve ? checkValues(body.fields, values) : {};
+    this.#settle(id, { approve, option, values: checked }, by, key);
+  }
+
+  /** Answers what the policy has an answer for. */
+  applyPolicy(): void {
+    for (const [id, { judge }] of this.#waiting) {
+      const decision = judge?.().decision ?? "ask";
+      if (decision !== "ask") this.#settle(id, { approve: decision === "allow", values: {} });
+    }
+  }
+
+  linkVisited(elicitationId: string): void {
+    this.#settle(this.#links.get(elicitationId) ?? 0, undefined);
+  }
+
+  withdrawAll(): void {
+    this.#round++;
+    for (const id of this.#waiting.keys()) this.#settle(id, undefined);
+  }
+
+  /** Pi can only ask in a dialog of its own. Our extension for it puts the id of the real tool call there. */
+  #subject(toolCall: ToolCallUpdate): ToolCallUpdate {
+    const { method, message } = fieldsOf(toolCall.rawInput);
+    const isDialog = method === "confirm" && typeof message === "string" && this.#agent.transcript.knowsTool(message);
+    return isDialog ? { toolCallId: message } : toolCall;
+  }
+
+  async #judge({ action, paths: named }: Tool): Promise<() => Verdict> {
+    const { cwd, protectedFolder: folder } = this.#agent.launch;
+    const real = (path: string): Promise<string> => realpath(path).catch(() => path);
+    const [workspace, protectedFolder] = await Promise.all([real(cwd), real(folder)]);
+    const paths = (await Promise.all(named.map((path) => realPaths(path, cwd)))).flat();
+    return () => decide({ access: this.#agent.access, action, paths, workspace, protectedFolder });
+  }
+
+  #wait(request: Omit<Waiting, "resolve">, signal: AbortSignal, link?: string): Promise<Decision | undefined> {
+    if (signal.aborted || this.#agent.isStopping || this.#waiting.size >= MAX_WAITING_REQUESTS) {
+      return Promise.resolve(undefined);
+    }
+    return new Promise((resolve) => {
+      const decision = request.judge?.().decision ?? "ask";
+      if (decision !== "ask") {
+        const approve = decision === "allow";
+        this.#agent.transcript.put({ ...request.body, answer: { outcome: approve ? "approved" : "rejected", by: null } });
+        return resolve({ approve, values: {} });
+      }
+      const id = this.#agent.transcript.put(request.body);
+      this.#waiting.set(id, { ...request, resolve });
+      if (link !== undefined) this.#links.set(link, id);
+      signal.addEventListener("abort", () => this.#settle(id, undefined));
+      this.#agent.log.statusChanged();
+    });
+  }
+
+  #settle(id: number, decision: Decision | undefined, by: Answer["by"] = null, key?: string): void {
+    const waiting = this.#waiting.get(id);
+    if (!waiting) return;
+    const answer: Answer = { outcome: decision ? (decision.approve ? "approved" : "rejected") : "withdrawn", by };
+    this.#waiting.delete(id);
+    for (const [link, request] of this.#links) if (request === id) this.#links.delete(link);
+    this.#answered.set(id, { answer, key });
+    const [oldest] = this.#answered.keys();
+    if (oldest !== undefined && this.#answered.size > REMEMBERED_ANSWERS) this.#answered.delete(oldest);
+    this.#agent.transcript.put({ ...waiting.body, answer }, id);
+    this.#agent.log.statusChanged();
+    waiting.resolve(decision);
+  }
+}
+
+/** "Always" would stop the agent from asking, and so take later requests past the policy and the audit. */
+function offered(options: readonly PermissionOption[]): BodyOf<"approval">["options"] {
+  const has = (kind: string): boolean => options.some((option) => option.kind === kind);
+  return options
+    .filter(({ kind }) => kind.endsWith("_once") || !has(kind.replace("_always", "_once")))
+    .map(({ optionId, name, kind }) => ({ id: optionId, name, approves: kind.startsWith("allow") }));
+}

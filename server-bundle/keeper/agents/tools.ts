@@ -1,0 +1,100 @@
+import type { ContentBlock, ToolCallContent, ToolCallUpdate } from "@agentclientprotocol/sdk";
+import type { Tool, ToolContent } from "#protocol/agents/items.ts";
+
+const MAX_OUTPUT_CHARACTERS = 64_000;
+/** Each update stores the whole tool again, so one that still runs shows only the end of its output. */
+const MAX_RUNNING_OUTPUT_CHARACTERS = 4_000;
+/** All the diffs of one tool. */
+const MAX_DIFF_CHARACTERS = 2_000_000;
+const MAX_CONTENT_PARTS = 100;
+/** Arguments that name a file. Not every agent repeats them among a tool's locations. */
+const PATH_ARGUMENT = /^(file_?|dir_?|notebook_|absolute_|move_|old_|new_)?path$|^(source|destination)$/i;
+
+/** Gives an id for an image, or nothing for one that cannot be shown. */
+export type KeepImage = (image: { mimeType: string; data: string }) => string | undefined;
+
+export const NEW_TOOL: Tool = { title: "Tool", action: "other", status: "pending", paths: [], input: null, content: [] };
+
+/** Lays an update over what is known of a tool call. */
+export function mergeTool(tool: Tool, update: ToolCallUpdate, keepImage: KeepImage): Tool {
+  const given = update.content?.slice(0, MAX_CONTENT_PARTS).flatMap((part) => toContent(part, keepImage));
+  const diffs = tool.content.filter(({ type }) => type === "diff");
+  // Some agents replace a diff with a line such as "File written".
+  let content = given?.length ? [...(given.some(({ type }) => type === "diff") ? [] : diffs), ...given] : tool.content;
+  const streamed = terminalOutput(update._meta);
+  const last = content.at(-1);
+  if (streamed && last?.type === "text") content = content.with(-1, { type: "text", text: (last.text + streamed).slice(-MAX_OUTPUT_CHARACTERS) });
+  else if (streamed) content = [...content, { type: "text", text: streamed }];
+  else if (content.length === 0 && update.rawOutput != null) content = [{ type: "text", text: asText(update.rawOutput) }];
+  const paths = [
+    ...(update.locations ?? []).map(({ path }) => path),
+    ...(update.content ?? []).flatMap((part) => (part.type === "diff" ? [part.path] : [])),
+    ...pathArguments(update.rawInput),
+  ];
+  return {
+    title: update.title ?? tool.title,
+    action: update.kind ?? tool.action,
+    status: update.status ?? tool.status,
+    paths: [...new Set([...tool.paths, ...paths])],
+    input: update.rawInput == null ? tool.input : describeInput(update.rawInput),
+    content,
+  };
+}
+
+/** A tool as the timeline holds it: within bounds, and saying where something was left out. */
+export function boundedTool(tool: Tool): Tool {
+  const limit = tool.status === "in_progress" ? MAX_RUNNING_OUTPUT_CHARACTERS : MAX_OUTPUT_CHARACTERS;
+  let diffRoom = MAX_DIFF_CHARACTERS;
+  const content = tool.content.map((part): ToolContent => {
+    if (part.type === "text" && part.text.length > limit) return { type: "text", text: `…${part.text.slice(-limit)}` };
+    if (part.type !== "diff") return part;
+    diffRoom -= (part.before?.length ?? 0) + part.after.length;
+    return diffRoom >= 0 ? part : { type: "text", text: `The change to ${part.path} is too large to show.` };
+  });
+  const paths = tool.paths.slice(0, 1000).map((path) => clip(path, 4096));
+  return { ...tool, title: clip(tool.title, 2000), input: tool.input && clip(tool.input), paths, content };
+}
+
+export function clip(text: string, limit = MAX_OUTPUT_CHARACTERS): string {
+  return text.length > limit ? `${text.slice(0, limit).toWellFormed()}… (${text.length - limit} more characters)` : text;
+}
+
+export function blockText(block: ContentBlock): string {
+  if (block.type === "text") return block.text;
+  if (block.type === "resource_link") return block.uri;
+  if (block.type === "resource") return "text" in block.resource ? block.resource.text : block.resource.uri;
+  return `[${block.mimeType}]`;
+}
+
+function toContent(part: ToolCallContent, keepImage: KeepImage): ToolContent[] {
+  if (part.type === "diff") return [{ type: "diff", path: part.path, before: part.oldText ?? null, after: part.newText }];
+  if (part.type !== "content") return [];
+  const image = part.content.type === "image" ? keepImage(part.content) : undefined;
+  return [image ? { type: "image", image } : { type: "text", text: blockText(part.content) }];
+}
+
+/** The adapters for Codex and Pi stream a command's output in this extension. */
+function terminalOutput(meta: ToolCallUpdate["_meta"]): string {
+  const { data } = fieldsOf(meta?.terminal_output_delta ?? meta?.terminal_output);
+  return typeof data === "string" ? data : "";
+}
+
+function pathArguments(input: unknown): string[] {
+  return Object.entries(fieldsOf(input)).flatMap(([name, value]) =>
+    PATH_ARGUMENT.test(name) && typeof value === "string" && value ? [value] : [],
+  );
+}
+
+function describeInput(input: unknown): string | null {
+  const { command } = fieldsOf(input);
+  const text = typeof command === "string" ? command : asText(input);
+  return text === "{}" ? null : text;
+}
+
+function asText(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value, null, 2);
+}
+
+export function fieldsOf(value: unknown): Record<string, unknown> {
+  return typeof value === "object" && value !== null ? (value as Record<string, unknown>) : {};
+}
