@@ -30,6 +30,10 @@ export interface AgentLaunch {
   readonly secrets: string[];
   /** A request that names a path in here is refused. */
   readonly protectedFolder: string;
+  /** Run the program with these to sign in, where it offers no way of its own that works with no browser. */
+  readonly loginArgs?: string[];
+  /** While this file exists, the stand-in for a browser adds each link to it. */
+  readonly linksFile: string;
   readonly patienceMs: number;
   /** The conversation to go on with. */
   readonly conversation: string | null;
@@ -63,6 +67,11 @@ export interface Reply {
   readonly key: string;
 }
 
+export interface TerminalSignIn {
+  readonly command: string[];
+  readonly env: Record<string, string>;
+}
+
 /** The batch that holds all that a call did. */
 export interface Receipt {
   readonly number: number;
@@ -81,7 +90,7 @@ export interface AgentKeeperApi {
     "agent.answer": Command<Reply>;
     "agent.configure": Command<{ access?: Access; settings?: Record<string, string | boolean> }>;
     /** For a method that runs in a terminal, it gives what to run there. */
-    "agent.signIn": Command<{ method: string }, { terminal?: { command: string[]; env: Record<string, string> } }>;
+    "agent.signIn": Command<{ method: string }, { terminal?: TerminalSignIn }>;
     "agent.close": Command;
     /** Closes it, and drops what the server has not acknowledged. */
     "agent.discard": { input: { id: string }; output: object };

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   type AgentCapabilities,
-  type AuthMethod,
   type ClientConnection,
   type ClientContext,
   type ContentBlock,
@@ -9,12 +8,12 @@ import {
   RequestError,
   type SessionNotification,
 } from "@agentclientprotocol/sdk";
-import { findLinks } from "#protocol/agents/sign-in-link.ts";
+import { SignIn } from "./sign-in.ts";
 import type { Access, AgentDetails } from "#protocol/contract/agents.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { AgentParts } from "./agent-parts.ts";
 import { AgentProcess } from "./agent-process.ts";
-import type { AgentLaunch, AgentStatus } from "./api.ts";
+import type { AgentLaunch, AgentStatus, TerminalSignIn } from "./api.ts";
 import { EventLog } from "./event-log.ts";
 import { canResume, initialize, isSignedOut, openSession } from "./open-session.ts";
 import { Requests } from "./requests.ts";
@@ -27,7 +26,6 @@ import { type Prompt, Turns } from "./turns.ts";
 /** What an agent may add to its timeline between two prompts. A runaway one would otherwise fill the disk. */
 const MAX_TURN_BYTES = 128 * 2 ** 20;
 const AUTH_REQUIRED = -32_000;
-const MAX_SIGN_IN_CHARACTERS = 64_000;
 
 /** One run of an agent: its process, its ACP connection and its session. It needs no server to go on. */
 export class LiveAgent implements AgentParts {
@@ -39,6 +37,7 @@ export class LiveAgent implements AgentParts {
   access: Access;
   sessionId = "";
   readonly #settings = new Settings(this);
+  readonly #signIn = new SignIn(this);
   readonly #secrets: Secrets;
   readonly #process: AgentProcess;
   readonly #connection: ClientConnection;
@@ -46,13 +45,10 @@ export class LiveAgent implements AgentParts {
   #phase: "starting" | "ready" | "signed-out" | "exited" | "closed" = "starting";
   #problem: VibexError | undefined;
   #abilities: AgentCapabilities | undefined;
-  #authMethods: AuthMethod[] = [];
   #title: string | null = null;
   #prompts = 0;
   #bytesAtPrompt = 0;
   #hasJunk = false;
-  /** What it has printed since a sign-in began. */
-  #signInOutput: string | undefined;
   #ending: Promise<void> | undefined;
 
   constructor(launch: AgentLaunch) {
@@ -112,22 +108,15 @@ export class LiveAgent implements AgentParts {
     }
   }
 
-  async signIn(methodId: string): Promise<{ terminal?: { command: string[]; env: Record<string, string> } }> {
-    const { file, args, env } = this.launch;
-    const method = this.#authMethods.find(({ id }) => id === methodId);
-    if (!method) throw new VibexError("invalid_input", `The agent has no sign-in method ${JSON.stringify(methodId)}.`);
-    if ("type" in method) return { terminal: { command: [file, ...args, ...(method.args ?? [])], env: { ...env, ...method.env } } };
-    this.#signInOutput ??= "";
+  async signIn(method: string): Promise<{ terminal?: TerminalSignIn }> {
     try {
-      await this.acp.request("authenticate", { methodId });
-      if (this.#phase === "signed-out") await this.#open();
-      return {};
+      const terminal = await this.#signIn.run(method);
+      if (!terminal && this.#phase === "signed-out") await this.#open();
+      return { terminal };
     } catch (thrown) {
       throw this.explain(thrown);
     } finally {
-      this.#signInOutput = undefined;
       if (!this.turns.current) this.requests.withdrawAll();
-      this.log.statusChanged();
     }
   }
 
@@ -169,7 +158,7 @@ export class LiveAgent implements AgentParts {
     this.log.statusChanged();
     const { agentCapabilities = {}, authMethods = [] } = await this.patiently("answer", initialize(this.acp));
     this.#abilities = agentCapabilities;
-    this.#authMethods = authMethods;
+    this.#signIn.methods = authMethods;
     await this.#open();
   }
 
@@ -265,13 +254,9 @@ export class LiveAgent implements AgentParts {
   }
 
   #printed(text: string, isJunk: boolean): void {
-    if (this.#signInOutput !== undefined) {
-      this.#signInOutput = (this.#signInOutput + text).slice(-MAX_SIGN_IN_CHARACTERS);
-      this.log.statusChanged();
-    } else if (isJunk && !this.#hasJunk) {
-      this.#hasJunk = true;
-      this.transcript.notice("warning", "The agent printed something that is not ACP. Such lines are skipped.", text.trim());
-    }
+    if (this.#signIn.printed(text) || !isJunk || this.#hasJunk) return;
+    this.#hasJunk = true;
+    this.transcript.notice("warning", "The agent printed something that is not ACP. Such lines are skipped.", text.trim());
   }
 
   #requireReady(): void {
@@ -302,9 +287,7 @@ export class LiveAgent implements AgentParts {
         turn,
         queue: this.turns.queue.map(({ prompt, text }) => ({ prompt, text })),
         takesImages: this.#abilities?.promptCapabilities?.image ?? false,
-        signInMethods: this.#authMethods.map((method) => ({ id: method.id, name: method.name, inTerminal: "type" in method })),
-        // The last word may be a link that is not yet whole.
-        signInLinks: [...new Set(findLinks(this.#signInOutput?.replace(/(?<!\S)\S+$/, "") ?? ""))],
+        ...this.#signIn.describe(),
       },
     });
   }

@@ -1,0 +1,36 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { AgentDetails, agentsArea } from "#protocol/contract/agents.ts";
+import type { ServerApi } from "#protocol/contract/declare.ts";
+import type { AttachInputOf, CalleeStream } from "#protocol/wire/api.ts";
+import type { Sessions } from "./sessions.ts";
+
+type AgentsApi = ServerApi<typeof agentsArea>;
+
+/** Sends only what is committed, read back at this client's own pace. So a slow client holds no memory, and nobody up. */
+export async function follow(
+  { records, timelines }: Sessions,
+  { agent, after }: AttachInputOf<AgentsApi, "agent.follow">,
+  stream: CalleeStream<AgentsApi, "agent.follow">,
+): Promise<void> {
+  const { id } = records.find(agent);
+  // A client that is ahead has seen events that a restore has since taken back.
+  let sequence = after !== undefined && after <= timelines.lastSequence(id) ? after : undefined;
+  let seen: AgentDetails | undefined;
+  while (!stream.signal.aborted) {
+    const { details } = records.find(id).status;
+    if (details !== seen) {
+      const isSame = JSON.stringify(details) === JSON.stringify(seen);
+      seen = details;
+      if (!isSame) await stream.send({ type: "details", details });
+    } else if (sequence === undefined) {
+      const page = timelines.page(id);
+      sequence = page.sequence;
+      await stream.send({ type: "page", page });
+    } else {
+      const events = timelines.eventsAfter(id, sequence);
+      sequence = events.at(-1)?.sequence ?? sequence;
+      if (events.length === 0) await records.changes(id).next(stream.signal);
+      else if (await stream.send({ type: "events", events })) await nextTurn();
+    }
+  }
+}

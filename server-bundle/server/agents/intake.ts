@@ -1,0 +1,98 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import type { TimelineEvent } from "#protocol/agents/items.ts";
+import { VibexError } from "#protocol/errors.ts";
+import { INITIAL_CREDIT_BYTES } from "#protocol/limits.ts";
+import { messagesOf } from "#protocol/wire/stream.ts";
+import type { Batch } from "../../keeper/agents/api.ts";
+import { WakeUp } from "../../wake-up.ts";
+import type { Foundation } from "../context.ts";
+import type { Keeper } from "../keeper-connection.ts";
+import type { AgentRecords } from "./records.ts";
+import type { Timelines } from "./timelines.ts";
+
+const RETRY_MS = 1_000;
+const POLICY = { id: null, name: "workspace policy" };
+
+export interface Stores extends Pick<Foundation, "audit" | "log"> {
+  readonly records: AgentRecords;
+  readonly timelines: Timelines;
+}
+
+/** Commits one run of one agent from the keeper's log, and acknowledges each batch only after that. */
+export class Intake {
+  readonly generation: number;
+  isOver = false;
+  readonly #id: string;
+  readonly #stores: Stores;
+  readonly #progress = new WakeUp();
+  #committed = 0;
+  #failure: VibexError | undefined;
+
+  constructor(stores: Stores, keeper: Keeper, { id, generation }: { id: string; generation: number }) {
+    this.#stores = stores;
+    this.#id = id;
+    this.generation = generation;
+    void this.#run(keeper)
+      // The keeper has gone or has dropped the agent. The next comparison finds which.
+      .catch(() => {})
+      .finally(() => {
+        this.isOver = true;
+        this.#progress.notify();
+      });
+  }
+
+  /** Waits until this batch is committed, or until no more will be. */
+  async reached(number: number): Promise<void> {
+    while (this.#committed < number && !this.isOver) {
+      await this.#progress.next();
+      if (this.#failure) throw this.#failure;
+    }
+  }
+
+  async #run(keeper: Keeper): Promise<void> {
+    using stream = keeper.attach("agent.events", { id: this.#id }, { window: INITIAL_CREDIT_BYTES });
+    for await (const batch of messagesOf(stream)) {
+      while (!this.#tryCommit(batch)) await sleep(RETRY_MS, undefined, { signal: stream.signal });
+      void stream.send({ committed: batch.number });
+      await nextTurn();
+    }
+  }
+
+  /** On a full disk the keeper holds on to the batch, and in time makes the agent wait. */
+  #tryCommit(batch: Batch): boolean {
+    try {
+      this.#commit(batch);
+      this.#committed = batch.number;
+      this.#failure = undefined;
+    } catch (error) {
+      if (!this.#failure) this.#stores.log.error(error, "could not record an agent's events");
+      this.#failure = VibexError.from(error);
+    }
+    this.#progress.notify();
+    return !this.#failure;
+  }
+
+  /** The last server may have died between a commit and its acknowledgement, so what is stored is skipped. */
+  #commit({ number, events, images, status }: Batch): void {
+    const { records, timelines } = this.#stores;
+    const record = records.get(this.#id);
+    if (record?.generation !== this.generation) return;
+    const last = timelines.lastSequence(record.id);
+    const fresh = events.filter(({ sequence }) => sequence > last);
+    const isNewer = status && number > record.statusNumber;
+    const next = isNewer ? { ...record, statusNumber: number, status: { ...status, title: status.title ?? record.status.title } } : record;
+    records.save(next, () => {
+      timelines.append(record.id, fresh);
+      for (const [id, image] of Object.entries(images)) timelines.addImage(record.id, id, image);
+      for (const event of fresh) this.#audit(record.name, record.workspaceId, event);
+    });
+  }
+
+  #audit(agent: string, workspace: string, event: TimelineEvent): void {
+    if (!("body" in event) || event.body.kind !== "approval") return;
+    const { answer, tool } = event.body;
+    if (!answer || answer.outcome === "withdrawn") return;
+    const subject = { workspace, agent, name: `${tool.action}#${event.id}`, path: tool.paths[0] };
+    this.#stores.audit.record(answer.by ?? POLICY, `agent.${answer.outcome}`, subject);
+  }
+}

@@ -1,0 +1,18 @@
+// Loaded by Pi on the host: asks before each tool that can change something, and adds the preset's provider.
+
+const READING_TOOLS = ["read", "ls", "grep", "find"];
+
+export default function vibexRemote(pi) {
+  const { VIBEX_PI_URL: baseUrl, VIBEX_PI_MODEL: id, VIBEX_PI_KEY: key } = process.env;
+  if (baseUrl) {
+    const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+    const model = { id, name: id, reasoning: false, input: ["text", "image"], cost, contextWindow: 128_000, maxTokens: 16_384 };
+    pi.registerProvider("vibex", { baseUrl, api: "openai-completions", apiKey: key ? "$VIBEX_PI_KEY" : "none", models: [model] });
+  }
+  pi.on("tool_call", async ({ toolName, toolCallId, input }, { ui }) => {
+    if (READING_TOOLS.includes(toolName)) return undefined;
+    // By the id, the keeper finds the tool call that the dialog is about.
+    const isApproved = await ui.confirm(`${toolName} ${JSON.stringify(input)}`, toolCallId);
+    return isApproved ? undefined : { block: true, reason: "The user rejected this." };
+  });
+}

@@ -1,0 +1,204 @@
+import { basename } from "node:path";
+import type { Access, AgentDetails } from "#protocol/contract/agents.ts";
+import { hasCode, VibexError } from "#protocol/errors.ts";
+import type { AgentLabel, AgentStatus, KeptAgent, Receipt } from "../../keeper/agents/api.ts";
+import { endProcessTree } from "../../keeper/agents/process-tree.ts";
+import type { ServerContext } from "../context.ts";
+import { makeId } from "../ids.ts";
+import type { Keeper } from "../keeper-connection.ts";
+import { Serially } from "../serially.ts";
+import { HOME_WORKSPACE } from "../workspaces/workspaces.ts";
+import { Intake } from "./intake.ts";
+import { loseAgent } from "./lost-agent.ts";
+import type { Catalog } from "./presets/catalog.ts";
+import { planLaunch } from "./presets/plan-launch.ts";
+import { type AgentRecord, AgentRecords, hasProcess } from "./records.ts";
+import { Timelines } from "./timelines.ts";
+
+export interface NewAgent {
+  readonly workspace?: string;
+  readonly name?: string;
+  readonly preset?: string;
+  readonly command?: string[];
+  readonly access?: Access;
+  readonly patienceSeconds?: number;
+}
+
+const NO_DETAILS: AgentDetails = { settings: [], commands: [], usage: null, turn: null, queue: [], takesImages: false, signInMethods: [], signInLinks: [] };
+const STARTING: AgentStatus = { state: "starting", title: null, requests: [], problem: null, resumable: true, pid: null, conversation: null, details: NO_DETAILS };
+
+/**
+ * Keeps the records of agent sessions true to what the keeper holds. As with terminals, the keeper is changed first
+ * and the record after, so whatever a crash interrupts, the next comparison completes.
+ */
+export class Sessions {
+  readonly records: AgentRecords;
+  readonly timelines: Timelines;
+  readonly #context: ServerContext;
+  readonly #catalog: Catalog;
+  readonly #intakes = new Map<string, Intake>();
+  readonly #serially = new Serially();
+  readonly #deleting = new Set<string>();
+
+  constructor(context: ServerContext, catalog: Catalog) {
+    this.#context = context;
+    this.#catalog = catalog;
+    this.records = new AgentRecords(context);
+    this.timelines = new Timelines(context.database);
+    context.keeper.onConnect((keeper) => {
+      this.#intakes.clear();
+      // On a full disk the server must still come up: the user needs a terminal to make room.
+      return this.reprobe(keeper).catch((error: unknown) => context.log.error(error, "could not compare agents"));
+    });
+  }
+
+  /** Compares the records with what the keeper really holds. What was running and is gone becomes stale. */
+  async reprobe(connected?: Keeper): Promise<void> {
+    const keeper = connected ?? (await this.#context.keeper.get());
+    const believed = this.records.all().filter(hasProcess);
+    const held = await keeper.call("agent.list", {});
+    for (const kept of held) this.#adopt(keeper, kept);
+    for (const { id, generation } of believed) {
+      const record = this.records.get(id);
+      if (held.some((kept) => kept.id === id) || this.#deleting.has(id)) continue;
+      if (record?.generation !== generation || !hasProcess(record)) continue;
+      const { status, events } = loseAgent(record, this.timelines);
+      this.records.save({ ...record, status }, () => this.timelines.append(id, events));
+      // A keeper that was killed leaves its agents behind, out of anybody's sight.
+      this.#serially.run(id, () => endProcessTree(id)).catch((error: unknown) => this.#context.log.error(error));
+    }
+  }
+
+  async create(request: NewAgent, key: string): Promise<AgentRecord> {
+    const id = makeId("a", key);
+    const { preset = null, command = null, patienceSeconds = null } = request;
+    if ((preset === null) === (command === null)) throw new VibexError("invalid_input", "An agent needs either a preset or a command.");
+    await this.#serially.run("names", async () => {
+      if (this.records.get(id)) return;
+      const workspaceId = this.#context.workspaces.resolve(request.workspace).id;
+      const name = request.name ?? this.records.freeName(preset ?? (basename(command?.[0] ?? "").slice(0, 100) || "agent"));
+      this.records.requireFree(name);
+      const label = { name, workspaceId, preset, command, patienceSeconds, createdAt: Date.now() };
+      await this.#launch(id, label, request.access ?? this.records.policy(workspaceId));
+    });
+    return this.#started(id);
+  }
+
+  async resume(id: string): Promise<AgentRecord> {
+    await this.#serially.run(id, async () => {
+      // A sign-in that happened outside the agent's process counts only in a new one.
+      if (this.records.find(id).status.state === "signed-out") await this.#close(id);
+      const record = this.records.find(id);
+      if (hasProcess(record)) return;
+      if (!record.status.resumable) {
+        throw new VibexError("agent_unsupported", "This agent cannot go on with an earlier conversation.", {
+          next: "Start another with `vibex agent new`. This session's timeline stays.",
+        });
+      }
+      const { name, workspaceId, preset, command, patienceSeconds, createdAt } = record;
+      await this.#launch(id, { name, workspaceId, preset, command, patienceSeconds, createdAt }, record.access, record);
+    });
+    return this.#started(id);
+  }
+
+  /** Has the keeper do something to an agent that runs, and returns once the records show it. */
+  async command<Output extends Receipt>(id: string, call: (keeper: Keeper) => Promise<Output>): Promise<Output> {
+    const keeper = await this.#context.keeper.get();
+    requireProcess(this.records.find(id));
+    const output = await call(keeper);
+    await this.#intakes.get(id)?.reached(output.number);
+    return output;
+  }
+
+  setAccess(id: string, access: Access): Promise<void> {
+    return this.#serially.run(id, async () => {
+      if (hasProcess(this.records.find(id))) await this.command(id, (keeper) => keeper.call("agent.configure", { id, access }));
+      this.records.save({ ...this.records.find(id), access });
+    });
+  }
+
+  close(id: string): Promise<AgentRecord> {
+    return this.#serially.run(id, () => this.#close(id));
+  }
+
+  delete(id: string): Promise<void> {
+    return this.#serially.run(id, async () => {
+      this.#deleting.add(id);
+      try {
+        await (await this.#context.keeper.get()).call("agent.discard", { id });
+        await this.#intakes.get(id)?.reached(Number.POSITIVE_INFINITY).catch(() => {});
+        this.#intakes.delete(id);
+        await this.timelines.delete(id);
+        this.records.delete(id);
+      } finally {
+        this.#deleting.delete(id);
+      }
+    });
+  }
+
+  async #close(id: string): Promise<AgentRecord> {
+    try {
+      await this.command(id, (keeper) => keeper.call("agent.close", { id }));
+    } catch (error) {
+      if (!hasCode(error, "agent_exited", "agent_stale", "agent_closed") && hasProcess(this.records.find(id))) throw error;
+    }
+    const record = this.records.find(id);
+    return this.records.save({ ...record, status: { ...record.status, state: "closed", problem: null } });
+  }
+
+  async #launch(id: string, label: AgentLabel, access: Access, earlier?: AgentRecord): Promise<void> {
+    const cwd = this.#context.workspaces.resolve(label.workspaceId).path;
+    const plan = await planLaunch(this.#context, this.#catalog, { id, ...label, cwd, access });
+    const lastMode = earlier?.status.details.settings.find(({ category }) => category === "mode")?.value;
+    const keeper = await this.#context.keeper.get();
+    const kept = await keeper.call("agent.launch", {
+      ...plan,
+      id,
+      label,
+      cwd,
+      access,
+      mode: typeof lastMode === "string" ? lastMode : plan.mode,
+      generation: (earlier?.generation ?? 0) + 1,
+      conversation: earlier?.status.conversation ?? null,
+      sequence: this.timelines.lastSequence(id),
+    });
+    try {
+      this.#adopt(keeper, kept);
+    } catch (error) {
+      // With no record, nobody could see it or end it.
+      await keeper.call("agent.discard", { id });
+      throw error;
+    }
+  }
+
+  #adopt(keeper: Keeper, { id, generation, label, access }: KeptAgent): void {
+    const { workspaces, audit, log } = this.#context;
+    const record = this.records.get(id);
+    if (this.#deleting.has(id) || this.#intakes.get(id)?.generation === generation || generation < (record?.generation ?? 0)) return;
+    if (record?.generation !== generation) {
+      const { title = null, conversation = null } = record?.status ?? {};
+      this.records.save({
+        ...label,
+        id,
+        name: record?.name ?? this.records.freeName(label.name),
+        workspaceId: record?.workspaceId ?? (workspaces.has(label.workspaceId) ? label.workspaceId : HOME_WORKSPACE),
+        generation,
+        access,
+        statusNumber: 0,
+        status: { ...STARTING, title, conversation },
+      });
+    } else if (record.access !== access) this.records.save({ ...record, access });
+    this.#intakes.set(id, new Intake({ audit, log, records: this.records, timelines: this.timelines }, keeper, { id, generation }));
+  }
+
+  async #started(id: string): Promise<AgentRecord> {
+    while (this.records.find(id).status.state === "starting") await this.records.changes(id).next();
+    return this.records.find(id);
+  }
+}
+
+function requireProcess(record: AgentRecord): void {
+  if (hasProcess(record)) return;
+  const { problem } = record.status;
+  throw problem ? VibexError.fromShape(problem) : new VibexError("agent_closed", `The session ${JSON.stringify(record.name)} is closed.`);
+}
