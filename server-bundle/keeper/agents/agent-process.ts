@@ -129,7 +129,10 @@ async function* linesOf(source: AsyncIterable<Buffer>): AsyncGenerator<string, v
     parts.push(chunk.subarray(start));
     bytes += chunk.length - start;
     if (bytes > DEFAULT_MAX_MESSAGE_BYTES) {
-      throw new VibexError("agent_flooded", `The agent wrote a line of over ${DEFAULT_MAX_MESSAGE_BYTES / 2 ** 20} MiB.`);
+      throw new VibexError(
+        "agent_flooded",
+        `The agent wrote a line of over ${DEFAULT_MAX_MESSAGE_BYTES / 2 ** 20} MiB.`,
+      );
     }
   }
   yield Buffer.concat(parts).toString();

@@ -41,7 +41,8 @@ export interface AgentLaunch {
   readonly sequence: number;
 }
 
-export interface AgentStatus extends Pick<AgentSession, "state" | "title" | "requests" | "problem" | "resumable" | "pid"> {
+export interface AgentStatus
+  extends Pick<AgentSession, "state" | "title" | "requests" | "problem" | "resumable" | "pid"> {
   /** The agent's own id for the conversation, once there is one. */
   readonly conversation: string | null;
   readonly details: AgentDetails;

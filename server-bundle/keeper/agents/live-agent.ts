@@ -8,7 +8,6 @@ import {
   RequestError,
   type SessionNotification,
 } from "@agentclientprotocol/sdk";
-import { SignIn } from "./sign-in.ts";
 import type { Access, AgentDetails } from "#protocol/contract/agents.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { AgentParts } from "./agent-parts.ts";
@@ -19,6 +18,7 @@ import { canResume, initialize, isSignedOut, openSession } from "./open-session.
 import { Requests } from "./requests.ts";
 import { Secrets } from "./secrets.ts";
 import { Settings } from "./settings.ts";
+import { SignIn } from "./sign-in.ts";
 import { clip } from "./tools.ts";
 import { Transcript } from "./transcript.ts";
 import { type Prompt, Turns } from "./turns.ts";
@@ -60,7 +60,10 @@ export class LiveAgent implements AgentParts {
       starting: (prompt) => this.#turnStarting(prompt),
       failed: (problem) => this.#turnFailed(problem),
     });
-    this.#process = new AgentProcess(launch, { room: () => this.#room(), printed: (text, isJunk) => this.#printed(text, isJunk) });
+    this.#process = new AgentProcess(launch, {
+      room: () => this.#room(),
+      printed: (text, isJunk) => this.#printed(text, isJunk),
+    });
     this.#connection = client({ name: "vibex-remote" })
       .onNotification("session/update", ({ params }) => this.#update(params))
       .onRequest("session/request_permission", ({ params, signal }) => this.requests.approval(params, signal))
@@ -88,12 +91,20 @@ export class LiveAgent implements AgentParts {
     if (after !== undefined) return { after };
     this.#requireReady();
     if (prompt.images.length > 0 && this.#abilities && !this.#abilities.promptCapabilities?.image) {
-      throw new VibexError("agent_unsupported", "This agent takes no images.", { next: "Send the prompt without them." });
+      throw new VibexError("agent_unsupported", "This agent takes no images.", {
+        next: "Send the prompt without them.",
+      });
     }
     return { after: this.turns.add(prompt) };
   }
 
-  async configure({ access, settings = {} }: { access?: Access; settings?: Record<string, string | boolean> }): Promise<void> {
+  async configure({
+    access,
+    settings = {},
+  }: {
+    access?: Access;
+    settings?: Record<string, string | boolean>;
+  }): Promise<void> {
     if (access !== undefined && access !== this.access) {
       if (access !== "full" && !this.launch.asks) {
         throw new VibexError("agent_needs_full_access", undefined, { next: "Close that session first." });
@@ -129,7 +140,8 @@ export class LiveAgent implements AgentParts {
       this.#phase = problem ? "exited" : "closed";
       this.#problem = problem && this.#withStderr(problem);
       this.requests.withdrawAll();
-      if (this.#problem && !this.turns.current) this.transcript.notice("error", this.#problem.message, this.#problem.detail);
+      if (this.#problem && !this.turns.current)
+        this.transcript.notice("error", this.#problem.message, this.#problem.detail);
       this.turns.close(this.#problem);
       this.log.finish();
     })();
@@ -149,7 +161,8 @@ export class LiveAgent implements AgentParts {
   async patiently<Result>(what: string, answer: Promise<Result>): Promise<Result> {
     const { patienceMs } = this.launch;
     const late = Promise.withResolvers<never>();
-    const giveUp = (): void => late.reject(new VibexError("agent_unresponsive", `The agent did not ${what} within ${patienceMs / 1000} s.`));
+    const giveUp = (): void =>
+      late.reject(new VibexError("agent_unresponsive", `The agent did not ${what} within ${patienceMs / 1000} s.`));
     using _timer = setTimeout(giveUp, patienceMs);
     return await Promise.race([answer, late.promise]).catch((thrown: unknown) => Promise.reject(this.explain(thrown)));
   }
@@ -199,11 +212,16 @@ export class LiveAgent implements AgentParts {
     this.turns.heard();
     if (this.sessionId && sessionId !== this.sessionId) return;
     if (update.sessionUpdate === "available_commands_update") {
-      this.#reported.commands = update.availableCommands.map(({ name, description, input }) => ({ name, description: clip(description, 300), hint: input?.hint }));
+      this.#reported.commands = update.availableCommands.map(({ name, description, input }) => ({
+        name,
+        description: clip(description, 300),
+        hint: input?.hint,
+      }));
     } else if (update.sessionUpdate === "usage_update") {
       const { used, size, cost } = update;
       this.#reported.usage = { used, size, cost: cost ? { amount: cost.amount, currency: cost.currency } : null };
-    } else if (update.sessionUpdate === "session_info_update") this.#title = update.title ? clip(update.title, 200) : this.#title;
+    } else if (update.sessionUpdate === "session_info_update")
+      this.#title = update.title ? clip(update.title, 200) : this.#title;
     else if (update.sessionUpdate === "current_mode_update" || update.sessionUpdate === "config_option_update") {
       if ("currentModeId" in update) this.#settings.modeChanged(update.currentModeId);
       else this.#settings.optionsChanged(update.configOptions);
@@ -220,7 +238,9 @@ export class LiveAgent implements AgentParts {
     if (this.#phase !== "ready") return;
     await this.#settings.keepAsking().catch((cause: unknown) => {
       if (this.explain(cause).code === "agent_exited") return undefined;
-      return this.end(new VibexError("agent_needs_full_access", "The agent would not go back to a mode in which it asks."));
+      return this.end(
+        new VibexError("agent_needs_full_access", "The agent would not go back to a mode in which it asks."),
+      );
     });
   }
 
@@ -250,13 +270,20 @@ export class LiveAgent implements AgentParts {
 
   #room(): Promise<void> {
     if (this.log.totalBytes - this.#bytesAtPrompt <= MAX_TURN_BYTES) return this.log.room();
-    throw new VibexError("agent_flooded", `The agent wrote over ${MAX_TURN_BYTES / 2 ** 20} MiB in one turn, and was ended.`);
+    throw new VibexError(
+      "agent_flooded",
+      `The agent wrote over ${MAX_TURN_BYTES / 2 ** 20} MiB in one turn, and was ended.`,
+    );
   }
 
   #printed(text: string, isJunk: boolean): void {
     if (this.#signIn.printed(text) || !isJunk || this.#hasJunk) return;
     this.#hasJunk = true;
-    this.transcript.notice("warning", "The agent printed something that is not ACP. Such lines are skipped.", text.trim());
+    this.transcript.notice(
+      "warning",
+      "The agent printed something that is not ACP. Such lines are skipped.",
+      text.trim(),
+    );
   }
 
   #requireReady(): void {

@@ -20,7 +20,10 @@ export async function initialize(acp: ClientContext): Promise<InitializeResponse
     },
   });
   if (response.protocolVersion === PROTOCOL_VERSION) return response;
-  throw new VibexError("agent_unsupported", `The agent speaks ACP ${response.protocolVersion}, not ${PROTOCOL_VERSION}.`);
+  throw new VibexError(
+    "agent_unsupported",
+    `The agent speaks ACP ${response.protocolVersion}, not ${PROTOCOL_VERSION}.`,
+  );
 }
 
 export function canResume({ loadSession, sessionCapabilities }: AgentCapabilities): boolean {
@@ -28,16 +31,23 @@ export function canResume({ loadSession, sessionCapabilities }: AgentCapabilitie
 }
 
 /** Opens a new conversation, or the one that the launch names. */
-export async function openSession(acp: ClientContext, launch: AgentLaunch, abilities: AgentCapabilities): Promise<NewSessionResponse> {
+export async function openSession(
+  acp: ClientContext,
+  launch: AgentLaunch,
+  abilities: AgentCapabilities,
+): Promise<NewSessionResponse> {
   const { cwd, conversation: sessionId, instructions } = launch;
   const takesInstructions = instructions && abilities.sessionCapabilities?.systemPrompt;
   const request = {
     cwd,
     mcpServers: launch.mcpServers.map((server) => toMcpServer(server, abilities)),
-    ...(takesInstructions && { systemPrompt: { mode: "append", content: [{ type: "text" as const, text: instructions }] } }),
+    ...(takesInstructions && {
+      systemPrompt: { mode: "append", content: [{ type: "text" as const, text: instructions }] },
+    }),
   };
   if (sessionId === null) return acp.request("session/new", request);
-  if (!canResume(abilities)) throw new VibexError("agent_unsupported", "This agent cannot go on with an earlier conversation.");
+  if (!canResume(abilities))
+    throw new VibexError("agent_unsupported", "This agent cannot go on with an earlier conversation.");
   const method = abilities.sessionCapabilities?.resume ? "session/resume" : "session/load";
   return { ...(await acp.request(method, { ...request, sessionId })), sessionId };
 }
@@ -55,7 +65,8 @@ function toMcpServer(server: AgentLaunch["mcpServers"][number], { mcpCapabilitie
     const [command = "", ...args] = server.command;
     return { name: server.name, command, args, env: pairs(server.env) };
   }
-  if (mcpCapabilities?.http) return { type: "http", name: server.name, url: server.url, headers: pairs(server.headers) };
+  if (mcpCapabilities?.http)
+    return { type: "http", name: server.name, url: server.url, headers: pairs(server.headers) };
   throw new VibexError("agent_unsupported", `This agent cannot reach the MCP server ${server.name} over HTTP.`, {
     next: "Give that server a command in place of its URL, or take it out of the preset.",
   });

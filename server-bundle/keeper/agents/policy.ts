@@ -31,8 +31,13 @@ export function decide({ access, action, paths, workspace, protectedFolder }: Po
   if (known.length < paths.length) return { decision: "ask", reason: "Where one of its paths leads is not known." };
   const outside = known.find((path) => !isInside(workspace, path));
   if (outside) return { decision: "ask", reason: `${outside} is outside the workspace.` };
-  if (access === "ask" || !FILE_ACTIONS.includes(action) || known.length === 0) return { decision: "ask", reason: null };
-  const controlling = known.find((path) => relative(workspace, path).split(sep).some((name) => CONTROLLING_NAME.test(name)));
+  if (access === "ask" || !FILE_ACTIONS.includes(action) || known.length === 0)
+    return { decision: "ask", reason: null };
+  const controlling = known.find((path) =>
+    relative(workspace, path)
+      .split(sep)
+      .some((name) => CONTROLLING_NAME.test(name)),
+  );
   if (controlling) return { decision: "ask", reason: `${controlling} can make programs run.` };
   return { decision: "allow", reason: null };
 }

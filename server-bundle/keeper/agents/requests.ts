@@ -67,7 +67,11 @@ export class Requests {
     const link = CreateElicitationRequest.isUrl(request) && /^https?:\/\//i.test(request.url) ? request : undefined;
     const fields = CreateElicitationRequest.isForm(request) ? toFields(request.requestedSchema) : undefined;
     if (!link && !fields) {
-      this.#agent.transcript.notice("warning", "The agent asked a question of a kind that cannot be shown.", request.message);
+      this.#agent.transcript.notice(
+        "warning",
+        "The agent asked a question of a kind that cannot be shown.",
+        request.message,
+      );
       return { action: "decline" };
     }
     const url = link?.url ?? null;
@@ -86,7 +90,8 @@ export class Requests {
       const who = earlier?.answer.by ? ` by ${earlier.answer.by.name}` : "";
       throw new VibexError("request_answered", earlier && `That request was already ${earlier.answer.outcome}${who}.`);
     }
-    const fits = ({ id, approves }: { id: string; approves: boolean }): boolean => approves === approve && id === (option ?? id);
+    const fits = ({ id, approves }: { id: string; approves: boolean }): boolean =>
+      approves === approve && id === (option ?? id);
     if (body.kind === "approval" && (approve || option !== undefined) && !body.options.some(fits)) {
       throw new VibexError("invalid_input", `The agent offers no such way to ${approve ? "approve" : "reject"}.`);
     }
@@ -134,7 +139,10 @@ export class Requests {
       const decision = request.judge?.().decision ?? "ask";
       if (decision !== "ask") {
         const approve = decision === "allow";
-        this.#agent.transcript.put({ ...request.body, answer: { outcome: approve ? "approved" : "rejected", by: null } });
+        this.#agent.transcript.put({
+          ...request.body,
+          answer: { outcome: approve ? "approved" : "rejected", by: null },
+        });
         return resolve({ approve, values: {} });
       }
       const id = this.#agent.transcript.put(request.body);

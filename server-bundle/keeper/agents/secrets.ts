@@ -17,7 +17,9 @@ export class Secrets {
   /** Blanks every string in a value. */
   blankAll<Value>(value: Value): Value {
     if (this.#values.length === 0) return value;
-    return JSON.parse(JSON.stringify(value), (_, part: unknown) => (typeof part === "string" ? this.blank(part) : part)) as Value;
+    return JSON.parse(JSON.stringify(value), (_, part: unknown) =>
+      typeof part === "string" ? this.blank(part) : part,
+    ) as Value;
   }
 
   /** How much of the end of a streamed text could be the start of a secret. */

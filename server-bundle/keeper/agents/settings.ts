@@ -38,7 +38,11 @@ export class Settings {
     const { modes, configOptions } = response;
     const models = OlderModels.safeParse(response).data?.models;
     if (modes) {
-      const choices = modes.availableModes.map(({ id, name, description }) => ({ value: id, name, description: description ?? undefined }));
+      const choices = modes.availableModes.map(({ id, name, description }) => ({
+        value: id,
+        name,
+        description: description ?? undefined,
+      }));
       this.#mode = { id: "mode", name: "Mode", category: "mode", value: modes.currentModeId, choices };
     }
     if (models) {
@@ -62,7 +66,11 @@ export class Settings {
   async set(name: string, given: string | boolean): Promise<void> {
     const settings = this.list();
     const setting = settings.find(({ id }) => id === name) ?? settings.find(({ category }) => category === name);
-    if (!setting) throw refusal(`The agent has no setting ${JSON.stringify(name)}.`, settings.map(({ id }) => id));
+    if (!setting)
+      throw refusal(
+        `The agent has no setting ${JSON.stringify(name)}.`,
+        settings.map(({ id }) => id),
+      );
     const allowed = typeof setting.value === "boolean" ? [true, false] : setting.choices.map(({ value }) => value);
     const value = allowed.find((choice) => String(choice) === String(given));
     if (value === undefined) throw refusal(`${setting.name} cannot be ${JSON.stringify(given)}.`, allowed.map(String));
@@ -104,7 +112,8 @@ export class Settings {
 }
 
 function toSetting(option: SessionConfigOption): Setting {
-  const choices = option.type === "select" ? option.options.flatMap((entry) => ("group" in entry ? entry.options : [entry])) : [];
+  const choices =
+    option.type === "select" ? option.options.flatMap((entry) => ("group" in entry ? entry.options : [entry])) : [];
   return {
     id: option.id,
     name: option.name,

@@ -13,7 +13,14 @@ const PATH_ARGUMENT = /^(file_?|dir_?|notebook_|absolute_|move_|old_|new_)?path$
 /** Gives an id for an image, or nothing for one that cannot be shown. */
 export type KeepImage = (image: { mimeType: string; data: string }) => string | undefined;
 
-export const NEW_TOOL: Tool = { title: "Tool", action: "other", status: "pending", paths: [], input: null, content: [] };
+export const NEW_TOOL: Tool = {
+  title: "Tool",
+  action: "other",
+  status: "pending",
+  paths: [],
+  input: null,
+  content: [],
+};
 
 /** Lays an update over what is known of a tool call. */
 export function mergeTool(tool: Tool, update: ToolCallUpdate, keepImage: KeepImage): Tool {
@@ -23,9 +30,11 @@ export function mergeTool(tool: Tool, update: ToolCallUpdate, keepImage: KeepIma
   let content = given?.length ? [...(given.some(({ type }) => type === "diff") ? [] : diffs), ...given] : tool.content;
   const streamed = terminalOutput(update._meta);
   const last = content.at(-1);
-  if (streamed && last?.type === "text") content = content.with(-1, { type: "text", text: (last.text + streamed).slice(-MAX_OUTPUT_CHARACTERS) });
+  if (streamed && last?.type === "text")
+    content = content.with(-1, { type: "text", text: (last.text + streamed).slice(-MAX_OUTPUT_CHARACTERS) });
   else if (streamed) content = [...content, { type: "text", text: streamed }];
-  else if (content.length === 0 && update.rawOutput != null) content = [{ type: "text", text: asText(update.rawOutput) }];
+  else if (content.length === 0 && update.rawOutput != null)
+    content = [{ type: "text", text: asText(update.rawOutput) }];
   const paths = [
     ...(update.locations ?? []).map(({ path }) => path),
     ...(update.content ?? []).flatMap((part) => (part.type === "diff" ? [part.path] : [])),
@@ -56,7 +65,9 @@ export function boundedTool(tool: Tool): Tool {
 }
 
 export function clip(text: string, limit = MAX_OUTPUT_CHARACTERS): string {
-  return text.length > limit ? `${text.slice(0, limit).toWellFormed()}… (${text.length - limit} more characters)` : text;
+  return text.length > limit
+    ? `${text.slice(0, limit).toWellFormed()}… (${text.length - limit} more characters)`
+    : text;
 }
 
 export function blockText(block: ContentBlock): string {
@@ -67,7 +78,8 @@ export function blockText(block: ContentBlock): string {
 }
 
 function toContent(part: ToolCallContent, keepImage: KeepImage): ToolContent[] {
-  if (part.type === "diff") return [{ type: "diff", path: part.path, before: part.oldText ?? null, after: part.newText }];
+  if (part.type === "diff")
+    return [{ type: "diff", path: part.path, before: part.oldText ?? null, after: part.newText }];
   if (part.type !== "content") return [];
   const image = part.content.type === "image" ? keepImage(part.content) : undefined;
   return [image ? { type: "image", image } : { type: "text", text: blockText(part.content) }];

@@ -106,7 +106,7 @@ export class Transcript {
   endTurn(end: Omit<BodyOf<"end">, "kind">): void {
     // After a turn that ended well, a tool may be running on in the background.
     const lost = end.reason === "end_turn" ? ["pending"] : ["pending", "in_progress"];
-    for (const [toolCallId, { tool }] of [...this.#tools]) {
+    for (const [toolCallId, { tool }] of new Map(this.#tools)) {
       if (lost.includes(tool.status)) this.tool({ toolCallId, status: "failed" });
       if (this.#tools.get(toolCallId)?.tool.status !== "in_progress") this.#tools.delete(toolCallId);
     }

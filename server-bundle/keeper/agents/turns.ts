@@ -83,7 +83,12 @@ export class Turns {
     if (!turn || turn.cancelDeadline || turn.prompt !== (prompt ?? turn.prompt)) return;
     const { acp, sessionId, launch } = this.#agent;
     turn.cancelDeadline = setTimeout(
-      () => void this.#agent.end(new VibexError("agent_unresponsive", "The agent did not stop its turn, and was ended.", { next: "Run `vibex agent resume`." })),
+      () =>
+        void this.#agent.end(
+          new VibexError("agent_unresponsive", "The agent did not stop its turn, and was ended.", {
+            next: "Run `vibex agent resume`.",
+          }),
+        ),
       Math.min(CANCEL_MS, launch.patienceMs),
     );
     acp.notify("session/cancel", { sessionId }).catch(() => {});
@@ -98,7 +103,10 @@ export class Turns {
     this.#agent.log.statusChanged();
     const prompt = this.#isOpen && !this.current ? this.queue.shift() : undefined;
     if (!prompt) return;
-    const turn = { prompt: prompt.prompt, silence: setTimeout(() => this.#noteSilence(), this.#agent.launch.patienceMs) };
+    const turn = {
+      prompt: prompt.prompt,
+      silence: setTimeout(() => this.#noteSilence(), this.#agent.launch.patienceMs),
+    };
     this.current = turn;
     this.#show(prompt);
     void this.#run(turn, prompt);
@@ -110,9 +118,12 @@ export class Turns {
     transcript.hasOutput = false;
     try {
       const { stopReason } = await acp.request("session/prompt", { sessionId, prompt: blocks });
-      const reason = turn.cancelDeadline ? "cancelled" : (STOP_REASONS.find((name) => name === stopReason) ?? "end_turn");
+      const reason = turn.cancelDeadline
+        ? "cancelled"
+        : (STOP_REASONS.find((name) => name === stopReason) ?? "end_turn");
       // A slash command may well have nothing to say.
-      if (reason === "end_turn" && !transcript.hasOutput && !prompt.text.startsWith("/")) throw new VibexError("agent_empty_turn");
+      if (reason === "end_turn" && !transcript.hasOutput && !prompt.text.startsWith("/"))
+        throw new VibexError("agent_empty_turn");
       this.#finish(turn, { reason });
     } catch (thrown) {
       const problem = this.#agent.explain(thrown);
@@ -152,13 +163,23 @@ export class Turns {
 
   #show({ prompt, text, files, images }: Prompt): void {
     const { transcript } = this.#agent;
-    transcript.put({ kind: "prompt", prompt, text, files, images: images.flatMap((image) => transcript.keepImage(image) ?? []) });
+    transcript.put({
+      kind: "prompt",
+      prompt,
+      text,
+      files,
+      images: images.flatMap((image) => transcript.keepImage(image) ?? []),
+    });
   }
 
   #noteSilence(): void {
     const { transcript, launch, stderr } = this.#agent;
     if (this.#requests.list().length > 0 || transcript.hasRunningTool || this.#agent.log.isFull) return this.heard();
-    transcript.notice("warning", `The agent has sent nothing for ${launch.patienceMs / 1000} s. Cancel the turn if it is stuck.`, stderr);
+    transcript.notice(
+      "warning",
+      `The agent has sent nothing for ${launch.patienceMs / 1000} s. Cancel the turn if it is stuck.`,
+      stderr,
+    );
   }
 }
 

@@ -1,5 +1,5 @@
-import { resolve } from "node:path";
 import { stat } from "node:fs/promises";
+import { resolve } from "node:path";
 import type { agentsArea } from "#protocol/contract/agents.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { Feature, ServerContext } from "../context.ts";
@@ -27,7 +27,10 @@ export function agentsFeature(context: ServerContext): Feature<typeof agentsArea
       records
         .all()
         .filter(hasProcess)
-        .map(({ workspaceId, name, status }) => ({ workspaceId, description: `agent ${JSON.stringify(name)} (${status.state})` })),
+        .map(({ workspaceId, name, status }) => ({
+          workspaceId,
+          description: `agent ${JSON.stringify(name)} (${status.state})`,
+        })),
     async clearWorkspace(workspaceId) {
       await Promise.all(records.all(workspaceId).map(({ id }) => sessions.delete(id)));
       records.deletePolicy(workspaceId);
@@ -47,11 +50,14 @@ export function agentsFeature(context: ServerContext): Feature<typeof agentsArea
         return terminals.create({ ...request, ...plan }, key);
       },
       async "agent.prompt"({ agent, text, files: named, images }, { key }) {
-        if (!text.trim() && named.length + images.length === 0) throw new VibexError("invalid_input", "The prompt is empty.");
+        if (!text.trim() && named.length + images.length === 0)
+          throw new VibexError("invalid_input", "The prompt is empty.");
         const { id, workspaceId } = records.find(agent);
         const files = await Promise.all(named.map((file) => existing(workspaces.find(workspaceId).path, file)));
         const prompt = makeId("p", key);
-        const { after } = await sessions.command(id, (keeper) => keeper.call("agent.prompt", { id, prompt, text, files, images }));
+        const { after } = await sessions.command(id, (keeper) =>
+          keeper.call("agent.prompt", { id, prompt, text, files, images }),
+        );
         return { agent: id, prompt, after };
       },
       async "agent.cancel"({ agent, prompt }) {
@@ -69,7 +75,8 @@ export function agentsFeature(context: ServerContext): Feature<typeof agentsArea
         const { id, name: oldName } = records.find(agent);
         if (name !== undefined && name !== oldName) records.requireFree(name);
         if (access !== undefined) await sessions.setAccess(id, access);
-        if (Object.keys(settings).length > 0) await sessions.command(id, (keeper) => keeper.call("agent.configure", { id, settings }));
+        if (Object.keys(settings).length > 0)
+          await sessions.command(id, (keeper) => keeper.call("agent.configure", { id, settings }));
         return toSession(name === undefined ? records.find(id) : records.save({ ...records.find(id), name }));
       },
       async "agent.signIn"({ agent, method }, { key }) {
@@ -96,7 +103,9 @@ export function agentsFeature(context: ServerContext): Feature<typeof agentsArea
       async "agent.policy.set"({ workspace, access }) {
         const { id } = workspaces.find(workspace);
         // One session that cannot be made to ask must not leave the others at a higher level.
-        const changes = await Promise.allSettled(records.all(id).map((record) => sessions.setAccess(record.id, access)));
+        const changes = await Promise.allSettled(
+          records.all(id).map((record) => sessions.setAccess(record.id, access)),
+        );
         records.setPolicy(id, access);
         const refused = changes.find((change) => change.status === "rejected");
         if (refused) throw VibexError.from(refused.reason);
@@ -116,5 +125,7 @@ export function agentsFeature(context: ServerContext): Feature<typeof agentsArea
 async function existing(workspace: string, file: string): Promise<string> {
   const path = resolve(workspace, file);
   if (await stat(path).catch(() => undefined)) return path;
-  throw new VibexError("invalid_input", `${path} is not on the host.`, { next: "Name a file by its path in the workspace." });
+  throw new VibexError("invalid_input", `${path} is not on the host.`, {
+    next: "Name a file by its path in the workspace.",
+  });
 }

@@ -80,7 +80,9 @@ export class Intake {
     const last = timelines.lastSequence(record.id);
     const fresh = events.filter(({ sequence }) => sequence > last);
     const isNewer = status && number > record.statusNumber;
-    const next = isNewer ? { ...record, statusNumber: number, status: { ...status, title: status.title ?? record.status.title } } : record;
+    const next = isNewer
+      ? { ...record, statusNumber: number, status: { ...status, title: status.title ?? record.status.title } }
+      : record;
     records.save(next, () => {
       timelines.append(record.id, fresh);
       for (const [id, image] of Object.entries(images)) timelines.addImage(record.id, id, image);

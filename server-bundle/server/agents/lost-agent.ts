@@ -5,9 +5,14 @@ import type { AgentRecord } from "./records.ts";
 import type { Timelines } from "./timelines.ts";
 
 /** How a session ends whose process is gone with no word: nothing in its timeline is left waiting or running. */
-export function loseAgent({ id, status }: AgentRecord, timelines: Timelines): { status: AgentStatus; events: TimelineEvent[] } {
+export function loseAgent(
+  { id, status }: AgentRecord,
+  timelines: Timelines,
+): { status: AgentStatus; events: TimelineEvent[] } {
   const problem = new VibexError("agent_stale", undefined, {
-    next: status.resumable ? undefined : "This agent cannot go on with a conversation. Start another with `vibex agent new`.",
+    next: status.resumable
+      ? undefined
+      : "This agent cannot go on with a conversation. Start another with `vibex agent new`.",
   }).toJSON();
   const events: TimelineEvent[] = [];
   const page = timelines.page(id);
@@ -21,7 +26,8 @@ export function loseAgent({ id, status }: AgentRecord, timelines: Timelines): { 
     if (body && "answer" in body) put({ ...body, answer: { outcome: "withdrawn", by: null } }, request.id);
   }
   for (const { id: item, body } of page.items) {
-    if (body.kind === "tool" && ["pending", "in_progress"].includes(body.status)) put({ ...body, status: "failed" }, item);
+    if (body.kind === "tool" && ["pending", "in_progress"].includes(body.status))
+      put({ ...body, status: "failed" }, item);
   }
   const { turn, queue } = status.details;
   if (turn) put({ kind: "end", prompt: turn, reason: "failed", problem });

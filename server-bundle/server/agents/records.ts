@@ -64,7 +64,8 @@ export class AgentRecords {
   }
 
   requireFree(name: string): void {
-    if (this.freeName(name) !== name) throw new VibexError("agent_exists", `There is already an agent session ${JSON.stringify(name)}.`);
+    if (this.freeName(name) !== name)
+      throw new VibexError("agent_exists", `There is already an agent session ${JSON.stringify(name)}.`);
   }
 
   /** Notified when a session's record or timeline has changed. */

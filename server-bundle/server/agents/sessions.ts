@@ -24,8 +24,26 @@ export interface NewAgent {
   readonly patienceSeconds?: number;
 }
 
-const NO_DETAILS: AgentDetails = { settings: [], commands: [], usage: null, turn: null, queue: [], takesImages: false, signInMethods: [], signInLinks: [] };
-const STARTING: AgentStatus = { state: "starting", title: null, requests: [], problem: null, resumable: true, pid: null, conversation: null, details: NO_DETAILS };
+const NO_DETAILS: AgentDetails = {
+  settings: [],
+  commands: [],
+  usage: null,
+  turn: null,
+  queue: [],
+  takesImages: false,
+  signInMethods: [],
+  signInLinks: [],
+};
+const STARTING: AgentStatus = {
+  state: "starting",
+  title: null,
+  requests: [],
+  problem: null,
+  resumable: true,
+  pid: null,
+  conversation: null,
+  details: NO_DETAILS,
+};
 
 /**
  * Keeps the records of agent sessions true to what the keeper holds. As with terminals, the keeper is changed first
@@ -72,11 +90,13 @@ export class Sessions {
   async create(request: NewAgent, key: string): Promise<AgentRecord> {
     const id = makeId("a", key);
     const { preset = null, command = null, patienceSeconds = null } = request;
-    if ((preset === null) === (command === null)) throw new VibexError("invalid_input", "An agent needs either a preset or a command.");
+    if ((preset === null) === (command === null))
+      throw new VibexError("invalid_input", "An agent needs either a preset or a command.");
     await this.#serially.run("names", async () => {
       if (this.records.get(id)) return;
       const workspaceId = this.#context.workspaces.resolve(request.workspace).id;
-      const name = request.name ?? this.records.freeName(preset ?? (basename(command?.[0] ?? "").slice(0, 100) || "agent"));
+      const name =
+        request.name ?? this.records.freeName(preset ?? (basename(command?.[0] ?? "").slice(0, 100) || "agent"));
       this.records.requireFree(name);
       const label = { name, workspaceId, preset, command, patienceSeconds, createdAt: Date.now() };
       await this.#launch(id, label, request.access ?? this.records.policy(workspaceId));
@@ -112,7 +132,8 @@ export class Sessions {
 
   setAccess(id: string, access: Access): Promise<void> {
     return this.#serially.run(id, async () => {
-      if (hasProcess(this.records.find(id))) await this.command(id, (keeper) => keeper.call("agent.configure", { id, access }));
+      if (hasProcess(this.records.find(id)))
+        await this.command(id, (keeper) => keeper.call("agent.configure", { id, access }));
       this.records.save({ ...this.records.find(id), access });
     });
   }
@@ -126,7 +147,10 @@ export class Sessions {
       this.#deleting.add(id);
       try {
         await (await this.#context.keeper.get()).call("agent.discard", { id });
-        await this.#intakes.get(id)?.reached(Number.POSITIVE_INFINITY).catch(() => {});
+        await this.#intakes
+          .get(id)
+          ?.reached(Number.POSITIVE_INFINITY)
+          .catch(() => {});
         this.#intakes.delete(id);
         await this.timelines.delete(id);
         this.records.delete(id);
@@ -140,7 +164,8 @@ export class Sessions {
     try {
       await this.command(id, (keeper) => keeper.call("agent.close", { id }));
     } catch (error) {
-      if (!hasCode(error, "agent_exited", "agent_stale", "agent_closed") && hasProcess(this.records.find(id))) throw error;
+      if (!hasCode(error, "agent_exited", "agent_stale", "agent_closed") && hasProcess(this.records.find(id)))
+        throw error;
     }
     const record = this.records.find(id);
     return this.records.save({ ...record, status: { ...record.status, state: "closed", problem: null } });
@@ -174,7 +199,12 @@ export class Sessions {
   #adopt(keeper: Keeper, { id, generation, label, access }: KeptAgent): void {
     const { workspaces, audit, log } = this.#context;
     const record = this.records.get(id);
-    if (this.#deleting.has(id) || this.#intakes.get(id)?.generation === generation || generation < (record?.generation ?? 0)) return;
+    if (
+      this.#deleting.has(id) ||
+      this.#intakes.get(id)?.generation === generation ||
+      generation < (record?.generation ?? 0)
+    )
+      return;
     if (record?.generation !== generation) {
       const { title = null, conversation = null } = record?.status ?? {};
       this.records.save({
@@ -188,7 +218,10 @@ export class Sessions {
         status: { ...STARTING, title, conversation },
       });
     } else if (record.access !== access) this.records.save({ ...record, access });
-    this.#intakes.set(id, new Intake({ audit, log, records: this.records, timelines: this.timelines }, keeper, { id, generation }));
+    this.#intakes.set(
+      id,
+      new Intake({ audit, log, records: this.records, timelines: this.timelines }, keeper, { id, generation }),
+    );
   }
 
   async #started(id: string): Promise<AgentRecord> {
@@ -200,5 +233,7 @@ export class Sessions {
 function requireProcess(record: AgentRecord): void {
   if (hasProcess(record)) return;
   const { problem } = record.status;
-  throw problem ? VibexError.fromShape(problem) : new VibexError("agent_closed", `The session ${JSON.stringify(record.name)} is closed.`);
+  throw problem
+    ? VibexError.fromShape(problem)
+    : new VibexError("agent_closed", `The session ${JSON.stringify(record.name)} is closed.`);
 }

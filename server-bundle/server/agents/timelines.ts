@@ -42,7 +42,12 @@ export class Timelines {
   }
 
   addImage(agentId: string, id: string, { mimeType, data }: Image): void {
-    this.#prepare("INSERT OR IGNORE INTO agentImages VALUES (?, ?, ?, ?)").run(agentId, id, mimeType, Buffer.from(data, "base64"));
+    this.#prepare("INSERT OR IGNORE INTO agentImages VALUES (?, ?, ?, ?)").run(
+      agentId,
+      id,
+      mimeType,
+      Buffer.from(data, "base64"),
+    );
   }
 
   image(agentId: string, id: string): Image | undefined {
@@ -68,7 +73,11 @@ export class Timelines {
   page(agentId: string, before = Number.MAX_SAFE_INTEGER): TimelinePage {
     const items: TimelineItem[] = [];
     let row = this.#itemBefore(agentId, before);
-    for (let cost = 0; row && items.length < PAGE_ITEMS && cost < PAGE_CHARACTERS; row = this.#itemBefore(agentId, row.id)) {
+    for (
+      let cost = 0;
+      row && items.length < PAGE_ITEMS && cost < PAGE_CHARACTERS;
+      row = this.#itemBefore(agentId, row.id)
+    ) {
       const { item, chunks } = this.#assemble(agentId, row);
       items.push(item);
       cost += chunks * EVENT_COST + ("text" in item.body ? item.body.text : (row.body ?? "")).length;

@@ -58,7 +58,11 @@ export const BUILT_INS: Readonly<Record<BuiltInPreset, BuiltIn>> = {
     install: "npm install -g @google/gemini-cli",
     askingModes: ["default", "plan"],
     loginArgs: [],
-    variables: ({ provider: { baseUrl, model, key } }) => ({ GOOGLE_GEMINI_BASE_URL: baseUrl, GEMINI_MODEL: model, GEMINI_API_KEY: key }),
+    variables: ({ provider: { baseUrl, model, key } }) => ({
+      GOOGLE_GEMINI_BASE_URL: baseUrl,
+      GEMINI_MODEL: model,
+      GEMINI_API_KEY: key,
+    }),
   },
   opencode: {
     name: "OpenCode",
@@ -70,7 +74,12 @@ export const BUILT_INS: Readonly<Record<BuiltInPreset, BuiltIn>> = {
       const own = { npm: "@ai-sdk/openai-compatible", options, models: { [model ?? ""]: {} } };
       const config = (baseUrl ?? key) ? { model: `vibex/${model}`, provider: { vibex: own } } : { model };
       return {
-        OPENCODE_PERMISSION: withFields(env.OPENCODE_PERMISSION, { edit: "ask", bash: "ask", webfetch: "ask", external_directory: "ask" }),
+        OPENCODE_PERMISSION: withFields(env.OPENCODE_PERMISSION, {
+          edit: "ask",
+          bash: "ask",
+          webfetch: "ask",
+          external_directory: "ask",
+        }),
         OPENCODE_CONFIG_CONTENT: model && withFields(env.OPENCODE_CONFIG_CONTENT, config),
       };
     },

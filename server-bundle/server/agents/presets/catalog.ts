@@ -54,10 +54,14 @@ export class Catalog {
 
   async savePreset(id: string, given: PresetDefinition): Promise<Preset> {
     const definition = isBuiltIn(id) && given.kind === "acp" ? { ...given, base: given.base ?? id } : given;
-    if (!definition.command && !definition.base) throw new VibexError("invalid_input", "A preset needs a command, or a built-in agent as its base.");
-    const misplaced = ACP_ONLY.find((field) => definition[field]) ?? (definition.mcpServers.length > 0 ? "mcpServers" : undefined);
+    if (!definition.command && !definition.base)
+      throw new VibexError("invalid_input", "A preset needs a command, or a built-in agent as its base.");
+    const misplaced =
+      ACP_ONLY.find((field) => definition[field]) ?? (definition.mcpServers.length > 0 ? "mcpServers" : undefined);
     if (definition.kind === "terminal" && misplaced) {
-      throw new VibexError("invalid_input", `A terminal preset cannot have ${misplaced}.`, { next: "Put that in the agent's own arguments or settings." });
+      throw new VibexError("invalid_input", `A terminal preset cannot have ${misplaced}.`, {
+        next: "Put that in the agent's own arguments or settings.",
+      });
     }
     await this.#change(({ presets }) => {
       if (definition.provider) this.profile(definition.provider);
@@ -92,7 +96,10 @@ export class Catalog {
     await this.#change(({ presets, providers }) => {
       if (!isRepeat) this.profile(id);
       const [user] = [...presets].find(([, { provider }]) => provider === id) ?? [];
-      if (user) throw new VibexError("invalid_input", `The preset ${user} uses that profile.`, { next: "Change or delete that preset first." });
+      if (user)
+        throw new VibexError("invalid_input", `The preset ${user} uses that profile.`, {
+          next: "Change or delete that preset first.",
+        });
       providers.delete(id);
     });
     this.#foundation.events.removed("agentProviders", id);

@@ -13,7 +13,10 @@ const NO_PROFILE: Profile = { baseUrl: null, model: null, key: null };
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE)|CREDENTIAL/i;
 const PLACEHOLDER = /\{provider\.(baseUrl|model|key)\}/g;
 
-export type LaunchPlan = Omit<AgentLaunch, "id" | "generation" | "label" | "cwd" | "access" | "conversation" | "sequence">;
+export type LaunchPlan = Omit<
+  AgentLaunch,
+  "id" | "generation" | "label" | "cwd" | "access" | "conversation" | "sequence"
+>;
 
 /** Works out how a preset or a bare command is run. */
 export async function planLaunch(
@@ -22,15 +25,24 @@ export async function planLaunch(
   wanted: AgentLabel & { id: string; cwd: string; access: Access },
 ): Promise<LaunchPlan> {
   const { stateDir, runDir } = foundation.layout;
-  const definition = wanted.preset === null ? PresetDefinition.parse({ command: wanted.command }) : catalog.definition(wanted.preset);
-  if (definition.kind !== "acp") throw new VibexError("invalid_input", `${wanted.preset} runs in a terminal, not over ACP.`);
+  const definition =
+    wanted.preset === null ? PresetDefinition.parse({ command: wanted.command }) : catalog.definition(wanted.preset);
+  if (definition.kind !== "acp")
+    throw new VibexError("invalid_input", `${wanted.preset} runs in a terminal, not over ACP.`);
   const builtIn = builtInOf(definition);
   const { asks, mode, instructions, askingModes = builtIn?.askingModes ?? null } = definition;
   if (wanted.access !== "full" && (!asks || (mode !== undefined && askingModes?.includes(mode) === false))) {
-    throw new VibexError("agent_needs_full_access", `${wanted.preset} acts without asking, which only full access allows.`);
+    throw new VibexError(
+      "agent_needs_full_access",
+      `${wanted.preset} acts without asking, which only full access allows.`,
+    );
   }
   const provider = definition.provider ? catalog.profile(definition.provider) : NO_PROFILE;
-  if (!provider.model && (provider.baseUrl ?? provider.key) && (builtIn === BUILT_INS.opencode || builtIn === BUILT_INS.pi)) {
+  if (
+    !provider.model &&
+    (provider.baseUrl ?? provider.key) &&
+    (builtIn === BUILT_INS.opencode || builtIn === BUILT_INS.pi)
+  ) {
     throw new VibexError("invalid_input", `${builtIn.name} needs a model in the profile ${definition.provider}.`, {
       next: "Add one with `vibex agent provider set --model`.",
     });
@@ -62,15 +74,24 @@ export async function planLaunch(
   };
 }
 
-export async function planTerminal(foundation: Foundation, catalog: Catalog, preset: string, cwd: string): Promise<{ command: string[]; env: Variables }> {
+export async function planTerminal(
+  foundation: Foundation,
+  catalog: Catalog,
+  preset: string,
+  cwd: string,
+): Promise<{ command: string[]; env: Variables }> {
   const definition = catalog.definition(preset);
-  if (definition.kind !== "terminal") throw new VibexError("invalid_input", `${preset} runs over ACP, not in a terminal.`);
+  if (definition.kind !== "terminal")
+    throw new VibexError("invalid_input", `${preset} runs over ACP, not in a terminal.`);
   const { file, args } = await locate(foundation, definition, cwd);
   const provider = definition.provider ? catalog.profile(definition.provider) : NO_PROFILE;
   return { command: [file, ...args], env: ownVariables(definition, provider, true) };
 }
 
-export async function listPresets({ environment }: Foundation, catalog: Catalog): Promise<(Preset & { installed: boolean; install: string | null })[]> {
+export async function listPresets(
+  { environment }: Foundation,
+  catalog: Catalog,
+): Promise<(Preset & { installed: boolean; install: string | null })[]> {
   const env = await environment.login();
   return catalog.presets().map((preset) => {
     const definition = catalog.definition(preset.id);
@@ -96,7 +117,11 @@ function programsOf(definition: PresetDefinition, env: Variables): string[] {
   return builtIn?.needs ? [program, env.PI_ACP_PI_COMMAND ?? builtIn.needs] : [program];
 }
 
-async function locate({ environment }: Foundation, definition: PresetDefinition, cwd: string): Promise<{ file: string; args: string[]; env: Variables }> {
+async function locate(
+  { environment }: Foundation,
+  definition: PresetDefinition,
+  cwd: string,
+): Promise<{ file: string; args: string[]; env: Variables }> {
   const builtIn = builtInOf(definition);
   const [, ...args] = definition.command ?? builtIn?.command ?? [];
   const files: string[] = [];
@@ -106,10 +131,14 @@ async function locate({ environment }: Foundation, definition: PresetDefinition,
       files.push(findProgram(program, own, cwd) ?? (await environment.locate(program, cwd)).file);
     } catch (error) {
       if (!hasCode(error, "command_not_found")) throw error;
-      throw new VibexError("agent_not_installed", `${builtIn?.name ?? "The agent"} is not installed: the host has no ${program}.`, {
-        next: builtIn ? `On the host, run: ${builtIn.install}` : "Install it on the host, or give its whole path.",
-        detail: VibexError.from(error).detail,
-      });
+      throw new VibexError(
+        "agent_not_installed",
+        `${builtIn?.name ?? "The agent"} is not installed: the host has no ${program}.`,
+        {
+          next: builtIn ? `On the host, run: ${builtIn.install}` : "Install it on the host, or give its whole path.",
+          detail: VibexError.from(error).detail,
+        },
+      );
     }
   }
   return { file: files[0] ?? "", args, env: await environment.login() };
@@ -117,14 +146,22 @@ async function locate({ environment }: Foundation, definition: PresetDefinition,
 
 /** An agent that we know nothing of gets its provider where its preset says, or else in OpenAI's variables. */
 function ownVariables({ env }: PresetDefinition, provider: Profile, isUnknown: boolean): Variables {
-  const fill = (value: string): string => value.replace(PLACEHOLDER, (_, field: keyof Profile) => provider[field] ?? "");
+  const fill = (value: string): string =>
+    value.replace(PLACEHOLDER, (_, field: keyof Profile) => provider[field] ?? "");
   const filled = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, fill(value)]));
   if (!isUnknown || Object.values(env).some((value) => value.search(PLACEHOLDER) >= 0)) return filled;
-  return overlay(filled, { OPENAI_BASE_URL: provider.baseUrl, OPENAI_MODEL: provider.model, OPENAI_API_KEY: provider.key });
+  return overlay(filled, {
+    OPENAI_BASE_URL: provider.baseUrl,
+    OPENAI_MODEL: provider.model,
+    OPENAI_API_KEY: provider.key,
+  });
 }
 
 function overlay(variables: Variables, changes: ReturnType<BuiltIn["variables"]>): Variables {
-  const merged = new Map([...Object.entries(variables), ...Object.entries(changes).filter(([, value]) => value !== null)]);
+  const merged = new Map([
+    ...Object.entries(variables),
+    ...Object.entries(changes).filter(([, value]) => value !== null),
+  ]);
   return Object.fromEntries([...merged].filter((entry): entry is [string, string] => typeof entry[1] === "string"));
 }
 
@@ -134,14 +171,21 @@ function withFullPath(server: McpServer, env: Variables, cwd: string): McpServer
   const [program = "", ...args] = server.command;
   const file = findProgram(program, env, cwd);
   if (file) return { ...server, command: [file, ...args] };
-  throw new VibexError("command_not_found", `The MCP server ${server.name} needs ${program}, which is not on the host.`);
+  throw new VibexError(
+    "command_not_found",
+    `The MCP server ${server.name} needs ${program}, which is not on the host.`,
+  );
 }
 
 /** A value that is a path says where a secret is, and is none itself. */
 function secretsIn(variables: Variables): string[] {
-  return Object.entries(variables).flatMap(([name, value]) => (SECRET_NAME.test(name) && !value.startsWith("/") ? [value] : []));
+  return Object.entries(variables).flatMap(([name, value]) =>
+    SECRET_NAME.test(name) && !value.startsWith("/") ? [value] : [],
+  );
 }
 
 function secretsOf(server: McpServer): string[] {
-  return "command" in server ? secretsIn(server.env) : Object.values(server.headers).map((value) => value.replace(/^(Bearer|Basic) /i, ""));
+  return "command" in server
+    ? secretsIn(server.env)
+    : Object.values(server.headers).map((value) => value.replace(/^(Bearer|Basic) /i, ""));
 }

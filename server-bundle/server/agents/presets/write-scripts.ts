@@ -3,7 +3,7 @@ import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import browser from "./scripts/browser.sh" with { type: "text" };
 import pi from "./scripts/pi.sh" with { type: "text" };
-import piExtension from "./scripts/pi-extension.js" with { type: "text" };
+import piExtension from "./scripts/pi-extension.mjs" with { type: "text" };
 
 const SCRIPTS = { "browser.sh": browser, "pi.sh": pi, "pi-extension.js": piExtension };
 
@@ -13,7 +13,8 @@ export async function writeScripts(stateDir: string): Promise<string> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   for (const [name, text] of Object.entries(SCRIPTS)) {
     const path = join(folder, name);
-    if ((await readFile(path, "utf8").catch(() => "")) !== text) await writeFileAtomic(path, text, { mode: 0o700, fsync: false });
+    if ((await readFile(path, "utf8").catch(() => "")) !== text)
+      await writeFileAtomic(path, text, { mode: 0o700, fsync: false });
   }
   return folder;
 }

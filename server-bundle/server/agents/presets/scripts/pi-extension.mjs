@@ -2,12 +2,34 @@
 
 const READING_TOOLS = ["read", "ls", "grep", "find"];
 
+/**
+ * @typedef {{ toolName: string, toolCallId: string, input: unknown }} ToolCall
+ * @typedef {{ ui: { confirm(title: string, message: string): Promise<boolean> } }} Context
+ * @typedef {object} Pi
+ * @property {(name: string, config: object) => void} registerProvider
+ * @property {(event: "tool_call", handler: (call: ToolCall, context: Context) => unknown) => void} on
+ */
+
+/** @param {Pi} pi */
 export default function vibexRemote(pi) {
   const { VIBEX_PI_URL: baseUrl, VIBEX_PI_MODEL: id, VIBEX_PI_KEY: key } = process.env;
   if (baseUrl) {
     const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-    const model = { id, name: id, reasoning: false, input: ["text", "image"], cost, contextWindow: 128_000, maxTokens: 16_384 };
-    pi.registerProvider("vibex", { baseUrl, api: "openai-completions", apiKey: key ? "$VIBEX_PI_KEY" : "none", models: [model] });
+    const model = {
+      id,
+      name: id,
+      reasoning: false,
+      input: ["text", "image"],
+      cost,
+      contextWindow: 128_000,
+      maxTokens: 16_384,
+    };
+    pi.registerProvider("vibex", {
+      baseUrl,
+      api: "openai-completions",
+      apiKey: key ? "$VIBEX_PI_KEY" : "none",
+      models: [model],
+    });
   }
   pi.on("tool_call", async ({ toolName, toolCallId, input }, { ui }) => {
     if (READING_TOOLS.includes(toolName)) return undefined;
