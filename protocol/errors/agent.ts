@@ -11,7 +11,7 @@ export const agentErrors = {
   },
   agent_not_installed: {
     meaning: "The agent's program is not on the user's PATH on the host.",
-    next: "Install it on the host. `vibex agent presets` shows how.",
+    next: "Install it on the host. `vibex agent preset list` shows how.",
   },
   agent_signed_out: {
     meaning: "The agent is installed, and is not signed in.",
@@ -63,7 +63,7 @@ export const agentErrors = {
   },
   preset_not_found: {
     meaning: "No preset has that name.",
-    next: "See `vibex agent presets`. To run a command, put it after `--`.",
+    next: "See `vibex agent preset list`. To run a command, put it after `--`.",
   },
   provider_not_found: {
     meaning: "No provider profile has that name.",

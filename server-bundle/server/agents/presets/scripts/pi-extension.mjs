@@ -1,5 +1,7 @@
 // Loaded by Pi on the host: asks before each tool that can change something, and adds the preset's provider.
 
+/// <reference types="node" />
+
 const READING_TOOLS = ["read", "ls", "grep", "find"];
 
 /**

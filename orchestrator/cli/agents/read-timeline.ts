@@ -1,0 +1,18 @@
+import type { TimelineItem } from "#protocol/agents/items.ts";
+import type { Runtime } from "../../runtime.ts";
+
+/** The last `count` items of a session, oldest first. */
+export async function readTimeline(
+  runtime: Runtime,
+  agent: string,
+  count = Number.POSITIVE_INFINITY,
+): Promise<TimelineItem[]> {
+  const pages: TimelineItem[][] = [];
+  for (let total = 0, hasEarlier = true; hasEarlier && total < count; ) {
+    const page = await runtime.call("agent.timeline", { agent, before: pages.at(-1)?.[0]?.id });
+    pages.push(page.items);
+    total += page.items.length;
+    hasEarlier = page.hasEarlier;
+  }
+  return pages.reverse().flat().slice(-count);
+}
