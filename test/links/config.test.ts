@@ -1,5 +1,6 @@
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { execa } from "execa";
 import { describe, expect, test, vi } from "vitest";
 import { startHost } from "#test/support/host.ts";
 import { closedPort } from "#test/support/proxy.ts";
@@ -89,6 +90,18 @@ describe("the choice of link", () => {
     const logins = host().proxy.connections;
     expect(await whoAmI(world, { reconnecting: true })).toEqual({ kind: "ssh", user: world.account.name });
     expect(host().proxy.connections).toBe(logins);
+  });
+
+  test("starts a ControlMaster that outlives the link under ControlPersist", async () => {
+    await using world = await sshWorld({ host: host(), account: { password: "pass" }, authorize: false });
+    const { client, alias } = world;
+    await client.addConfig(`Host *\n  ControlMaster auto\n  ControlPath ${client.home}/master\n  ControlPersist 10m`);
+    try {
+      expect(await whoAmI(world, { prompter: new Person("pass") })).toMatchObject({ user: world.account.name });
+      expect(await whoAmI(world)).toMatchObject({ user: world.account.name });
+    } finally {
+      await execa("ssh", ["-F", client.configFile, "-O", "exit", alias]);
+    }
   });
 });
 

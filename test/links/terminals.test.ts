@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readdir, readFile } from "node:fs/promises";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { startHost } from "#test/support/host.ts";
@@ -28,6 +28,7 @@ test.each(transports)(
   async (transport) => {
     const account = { name: `two-factor-${transport}`, password: "hunter 2" };
     await using world = await sshWorld({ host: host(), account, trust: false });
+    world.client.env.TMPDIR = world.client.home;
     const logins = host().proxy.connections;
     const terminal = world.client.terminal(["--transport", transport, "shell", world.alias], { cols: 120 });
     await terminal.waitForText("SHA256:");
@@ -44,10 +45,14 @@ test.each(transports)(
 
     // With the password changed, the client fails once and then waits for the user.
     await host().exec(`echo ${account.name}:changed | chpasswd`);
+    const shown = terminal.raw.length;
     host().proxy.cut();
     const failures = async () => (await host().log()).split(`Authentication failure for ${account.name} `).length - 1;
     await waitFor("the old password to be refused", async () => (await failures()) > 0);
-    await terminal.waitForText("Password:");
+    await waitFor("a new question", () => terminal.raw.includes("Password:", shown));
+    terminal.type("changed\r");
+    await waitFor("the terminal to come back", () => terminal.raw.includes("second-42", shown));
+    await expectWorking(terminal, "third");
     expect(await failures()).toBe(1);
   },
 );
@@ -56,6 +61,7 @@ test("a certificate behind a jump host ends in a terminal, with no flag", async 
   const options = { Port: 22, ProxyJump: "gate", StrictHostKeyChecking: "accept-new" };
   await using world = await sshWorld({ host: host(), authorize: false, options });
   const { client, account } = world;
+  client.env.TMPDIR = client.home;
   await client.addHost("gate", host(), { account: await host().addAccount() });
   const authority = await makeKey(client.home, "authority");
   await host().writeFile("/etc/ssh/user-authorities", await readFile(`${authority}.pub`));
@@ -77,4 +83,18 @@ test("with no terminal, a new host key and a refused login are errors after one 
   });
   await world.client.addConfig("  StrictHostKeyChecking accept-new");
   expect(await attempt()).toEqual({ exitCode: 1, stderr: expect.stringContaining("login_refused"), connections: 1 });
+});
+
+test("Ctrl-C during a login through the system's ssh leaves no process and no file", async () => {
+  await using world = await sshWorld({ host: host() });
+  const { client, alias } = world;
+  const temporary = async () => (await readdir(client.home)).filter((name) => name.startsWith("vibex-"));
+  const before = host().proxy.connections;
+  host().proxy.stall();
+  const terminal = client.terminal(["--transport", "ssh", "connect", alias], { env: { TMPDIR: client.home } });
+  await waitFor("the connection", () => host().proxy.connections > before);
+  expect(await temporary()).not.toEqual([]);
+  terminal.type("\x03");
+  await terminal.exited;
+  expect(await temporary()).toEqual([]);
 });

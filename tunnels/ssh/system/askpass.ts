@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { accessSync, constants, mkdtempDisposableSync, writeFileSync } from "node:fs";
+import { accessSync, constants, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import launcher from "./askpass.sh" with { type: "text" };
 import { askpassProgram } from "./askpass-program.ts";
+import { makePrivateFolder } from "./private-folder.ts";
 import { sshPrefixesPrompts } from "./version.ts";
 
 const MAX_REQUEST_CHARACTERS = 64 * 1024;
@@ -37,7 +38,7 @@ export async function openAskpass(
     for (const socket of sockets) socket.destroy();
   });
 
-  const folder = stack.use(mkdtempDisposableSync(join(tmpdir(), "vibex-askpass-"))).path;
+  const folder = stack.use(makePrivateFolder(join(tmpdir(), "vibex-askpass-"))).path;
   const [program, script] = [join(folder, "askpass.mjs"), join(folder, "askpass")];
   const { port } = server.address() as AddressInfo;
   writeFileSync(program, `await (${askpassProgram.toString()})(${port}, "${token}");\n`, { mode: 0o600 });

@@ -1,11 +1,11 @@
 import { once } from "node:events";
-import { mkdtempDisposableSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { VibexError } from "#protocol/errors.ts";
 import type { Settings } from "../settings.ts";
+import { makePrivateFolder } from "./private-folder.ts";
 
 /** A socket address holds 103 bytes on macOS, and ssh first listens under a name that is 17 longer. */
 const MAX_PATH_BYTES = 86;
@@ -22,9 +22,7 @@ export function makeControlSocket(settings: Settings): ControlSocket | undefined
   const prefix = join(tmpdir(), "vibex-ssh-");
   const fits = Buffer.byteLength(`${prefix}XXXXXX/s`) <= MAX_PATH_BYTES && !/[%$]/.test(prefix);
   if (process.platform === "win32" || settings.isOn("controlpath") || !fits) return undefined;
-  const folder = mkdtempDisposableSync(prefix);
-  const remove = () => folder.remove();
-  process.once("exit", remove);
+  const folder = makePrivateFolder(prefix);
   const path = join(folder.path, "s");
   return {
     path,
@@ -39,9 +37,6 @@ export function makeControlSocket(settings: Settings): ControlSocket | undefined
         }
       }
     },
-    [Symbol.dispose]() {
-      process.off("exit", remove);
-      remove();
-    },
+    [Symbol.dispose]: () => folder[Symbol.dispose](),
   };
 }
