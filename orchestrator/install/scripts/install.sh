@@ -13,6 +13,9 @@ split_layer() {
   sha=${sha%%:*} bytes=${bytes%:*}
 }
 
+# Through `cat`, because dash's own printf reports a full disk as "I/O error".
+write_file() { printf '%s' "$2" | cat >"$1"; }
+
 is_wanted() { [ -n "$replace" ] || ! layer_is_whole "$vibex_root/layers/$sha"; }
 
 free_kilobytes() {
@@ -67,9 +70,9 @@ install_layer() {
 
 write_version() {
   mkdir "$staging/$id" && cd "$staging/$id" &&
-    printf '%s' "$launcher" >vibex-server && chmod 700 vibex-server &&
-    printf '%s' "$machine_script" >machine.sh &&
-    printf '%s\n' "$manifest" >manifest.json &&
+    write_file vibex-server "$launcher" && chmod 700 vibex-server &&
+    write_file machine.sh "$machine_script" &&
+    write_file manifest.json "$manifest" &&
     true >pending || return 1
   for layer; do
     split_layer "$layer"
@@ -84,12 +87,12 @@ write_version() {
 # Only the last folder is private. Those above it, such as ~/.local, get the modes that other programs expect.
 (umask 022 && mkdir -p "${vibex_root%/*}/") || refuse unwritable
 mkdir -p "$vibex_root" || refuse unwritable
-if [ ! -s "$vibex_root/layout" ]; then echo "$layout" >"$vibex_root/layout" || refuse unwritable; fi
+if [ ! -s "$vibex_root/layout" ]; then write_file "$vibex_root/layout" "$layout" || refuse unwritable; fi
 mkdir -p "$vibex_root/layers" "$vibex_root/versions" "$vibex_root/machines" || refuse unwritable
 vibex_find_machine
 open_staging || refuse unwritable
 
-printf '#!/bin/sh\n' >"$staging/try" || refuse unwritable
+write_file "$staging/try" '#!/bin/sh' || refuse unwritable
 chmod 700 "$staging/try"
 "$staging/try" || refuse noexec
 

@@ -13,9 +13,9 @@ vibex_find_machine() {
   fi
   vibex_noted=
   vibex_machine=$(printf '%s' "$(uname -n)" | LC_ALL=C tr -c 'A-Za-z0-9-' _)
-  vibex_machine=$(printf '%.20s' "$vibex_machine")-$(printf '%s' "$vibex_machine" | vibex_checksum)
+  vibex_machine=${vibex_machine:-unnamed}
   [ -n "$vibex_id" ] || return 0
-  vibex_suffix=$(printf '%s' "$vibex_id" | vibex_checksum)
+  vibex_suffix=$(printf '%.8s' "$vibex_id")
   vibex_machine=$vibex_machine.$vibex_suffix
   # Renamed, with the note lost. Cluster nodes often share one id, so it is trusted alone only on a local disk.
   if [ ! -d "${vibex_root:?}/machines/$vibex_machine" ] && vibex_is_local "$vibex_root"; then
@@ -41,13 +41,6 @@ vibex_read_machine_id() {
   vibex_id=
   if [ -e /.dockerenv ] || [ -e /run/.containerenv ] || [ -n "${KUBERNETES_SERVICE_HOST-}" ]; then return; fi
   if [ -r /etc/machine-id ] && [ ! -e /run/machine-id ]; then read -r vibex_id </etc/machine-id || :; fi
-}
-
-vibex_checksum() {
-  cksum | {
-    read -r vibex_sum _
-    printf '%08x' "$vibex_sum"
-  }
 }
 
 vibex_is_ours() { [ -d "$1" ] && [ ! -L "$1" ] && vibex_owns "$1"; }

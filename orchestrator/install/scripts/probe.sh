@@ -2,7 +2,7 @@
 # Reports what the host is and what is installed on it. Writes nothing.
 
 fact root "${vibex_root:?}"
-for tool in cat chmod cksum find gzip head id ln ls mkdir mktemp mv readlink rm rmdir tar tr uname wc; do
+for tool in cat chmod find gzip head id ln ls mkdir mktemp mv readlink rm rmdir tar tr uname wc; do
   command -v "$tool" >/dev/null || fact missing "$tool"
 done
 fact system "$(uname -sm)"
