@@ -40,7 +40,7 @@ export interface GitOutput {
   readonly truncated: boolean;
 }
 
-export type GitCall = Call & { readonly key?: string };
+export type GitCall = Call & { readonly key: string };
 
 /** The user's own Git, in one folder, for one call. */
 export class Git {
@@ -68,9 +68,9 @@ export class Git {
     const { signal, key } = this.#call;
     const [{ simpleGit }, { file, env: login }] = await Promise.all([import("simple-git"), this.#locate()]);
     signal.throwIfAborted();
-    const tag = key || randomUUID();
+    const tag = `${key}/${randomUUID()}`;
     const kept = Object.entries(login).filter(([name]) => !WITHHELD.test(name));
-    const env = { ...Object.fromEntries(kept), ...UNATTENDED, [TAG_VARIABLE]: tag };
+    const env = { ...Object.fromEntries(kept), ...UNATTENDED, [TAG_VARIABLE]: `${tag}/` };
     const stopper = new AbortController();
     const stop = (): void => {
       // simple-git signals Git alone, which would leave its hooks and its ssh running.
@@ -105,7 +105,8 @@ export class Git {
       queueMicrotask(() => stdout.emit("data", Buffer.alloc(0)));
     });
     signal.addEventListener("abort", stop);
-    await client.raw(args).finally(() => signal.removeEventListener("abort", stop));
+    // Whatever its types say, what it returns has no `finally`.
+    await Promise.resolve(client.raw(args)).finally(() => signal.removeEventListener("abort", stop));
     signal.throwIfAborted();
 
     const { exitCode } = result;

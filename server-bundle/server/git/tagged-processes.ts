@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { listProcesses, type ProcessEntry, signalProcess } from "../../process-table.ts";
 
-/** Marks a call's Git and all that it starts, so that they can be found even by a later server. */
+/** As `KEY/RUN/`, marks a Git and all that it starts. By the key alone, even a later server finds a call's processes. */
 export const TAG_VARIABLE = "VIBEX_GIT_CALL";
 
 const LOOK_AGAIN_MS = 200;
@@ -21,7 +21,7 @@ export async function outlastTagged(tag: string, signal: AbortSignal): Promise<v
 
 function isTagged({ pid }: ProcessEntry, tag: string): boolean {
   try {
-    return readFileSync(`/proc/${pid}/environ`).includes(`${TAG_VARIABLE}=${tag}\0`);
+    return readFileSync(`/proc/${pid}/environ`).includes(`${TAG_VARIABLE}=${tag}/`);
   } catch {
     return false;
   }
