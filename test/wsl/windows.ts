@@ -46,6 +46,7 @@ export async function startDistro({ idleSeconds = 15, ...options }: DistroOption
     "/opt/wsl/init.sh": await read("init.sh"),
     "/opt/wsl/relay.pl": await read("relay.pl"),
     "/usr/bin/wslpath": await read("wslpath.sh"),
+    "/usr/local/bin/df": await read("df.sh"),
     ...options.files,
   };
   const container = await (await describeContainer({ ...options, files }))

@@ -3,7 +3,7 @@
 # started has gone, their orphans included.
 set -eu
 rm -f /usr/sbin/sshd
-chmod 755 /usr/bin/wslpath
+chmod 755 /usr/bin/wslpath /usr/local/bin/df
 mkdir -p /mnt/c/Windows/System32
 echo booted
 limit=$1 idle=0

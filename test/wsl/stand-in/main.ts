@@ -94,6 +94,9 @@ async function run(line: string[]): Promise<number> {
   const start = options.get("--cd")?.replace(/^"(.*)"$/, "$1") ?? "/mnt/c/Windows/System32";
   const relay = ["perl", "/opt/wsl/relay.pl", options.get("-u") ?? distro.user ?? "root", start, ...command];
   const environment = [`WSL_DISTRO_NAME=${distro.name}`, `PATH=${linuxPath}:/mnt/c/Windows/System32`];
+  for (const [name = ""] of (process.env.WSLENV ?? "").split(":").map((entry) => entry.split("/"))) {
+    if (name in process.env) environment.push(`${name}=${process.env[name]}`);
+  }
   await containers.start(distro.container);
   const exitCode = await containers.relay(distro.container, relay, environment);
   if (exitCode === 67) return fail(words.userNotFound, "Wsl/WSL_E_USER_NOT_FOUND");
