@@ -1,5 +1,6 @@
 import { agentErrors } from "./errors/agent.ts";
 import { bundleErrors } from "./errors/bundle.ts";
+import { desktopErrors } from "./errors/desktop.ts";
 import { installErrors } from "./errors/install.ts";
 import type { ErrorKind } from "./errors/kind.ts";
 import { linkErrors } from "./errors/link.ts";
@@ -19,6 +20,7 @@ export const errorKinds = {
   ...workspaceErrors,
   ...transferErrors,
   ...agentErrors,
+  ...desktopErrors,
 };
 
 export type ErrorCode = keyof typeof errorKinds;
