@@ -1,17 +1,16 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { chmod, mkdir, readdir, readFile, symlink, writeFile } from "node:fs/promises";
+import { chmod, mkdir, readdir, symlink, writeFile } from "node:fs/promises";
 import { type AddressInfo, connect, createServer } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { build } from "esbuild";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { WebSocket } from "ws";
 import { download, upload } from "#orchestrator/transfer/copy.ts";
 import { forwardPort } from "#orchestrator/transfer/forward.ts";
-import { closedPort } from "../support/proxy.ts";
 import { shared } from "../support/shared.ts";
+import { startWebServer } from "./start-web-server.ts";
 import { connectedWorld } from "./world.ts";
 
 const MIB = 2 ** 20;
@@ -110,24 +109,7 @@ describe("cp", () => {
 });
 
 describe("ports", () => {
-  const web = shared(async () => {
-    const { account, runtime, status } = world();
-    const outfile = here("web-server.cjs");
-    await build({ entryPoints: [join(import.meta.dirname, "web-server.ts")], bundle: true, platform: "node", outfile });
-    await account.writeFile("web-server.cjs", await readFile(outfile));
-    const node = await account.exec(`readlink /proc/${status.pids.server}/exe`);
-    // Docker gives a container an IPv6 loopback only where the machine has one.
-    const second = (await account.tryExec("grep -q lo /proc/net/if_inet6")).exitCode === 0 ? "::1" : "0.0.0.0";
-    const port = await closedPort();
-    using watch = await runtime.attach("port.watch", {});
-    const command = [node, "web-server.cjs", `${port}`, second];
-    const { id, pid } = await runtime.call("terminal.create", { command });
-    for await (const { message } of watch) if (message?.ports.length === 2) break;
-    const close = async () => {
-      await runtime.call("terminal.close", { terminal: id });
-    };
-    return { port, second, pid, [Symbol.asyncDispose]: close };
-  });
+  const web = shared(() => startWebServer(world()));
 
   async function expectEchoes(port: number) {
     const body = randomBytes(MIB).toString("hex");

@@ -1,0 +1,24 @@
+import { join } from "node:path";
+import { build } from "esbuild";
+import type { Runtime } from "#orchestrator/runtime.ts";
+import type { Account } from "../support/machine.ts";
+import { closedPort } from "../support/proxy.ts";
+
+/** Runs web-server.ts in a terminal on the host, with the server's own Node, on a port that is free on this machine. */
+export async function startWebServer({ account, runtime }: { account: Account; runtime: Runtime }) {
+  const entryPoints = [join(import.meta.dirname, "web-server.ts")];
+  const { outputFiles } = await build({ entryPoints, bundle: true, platform: "node", write: false });
+  await account.writeFile("web-server.cjs", outputFiles[0].contents);
+  const { pids } = await runtime.call("runtime.status", {});
+  const node = await account.exec(`readlink /proc/${pids.server}/exe`);
+  // Docker gives a container an IPv6 loopback only where the machine has one.
+  const second = (await account.tryExec("grep -q lo /proc/net/if_inet6")).exitCode === 0 ? "::1" : "0.0.0.0";
+  const port = await closedPort();
+  using watch = await runtime.attach("port.watch", {});
+  const { id, pid } = await runtime.call("terminal.create", { command: [node, "web-server.cjs", `${port}`, second] });
+  for await (const { message } of watch) if (message?.ports.length === 2) break;
+  const close = async () => {
+    await runtime.call("terminal.close", { terminal: id });
+  };
+  return { port, second, pid, [Symbol.asyncDispose]: close };
+}
