@@ -41,6 +41,8 @@ test.each([
 ])("refuses %s and leaves it as it is", async (text, code) => {
   using made = await filled();
   writeFileSync(made.file, text);
-  expect(() => made.store.read({ target: "box" })).toThrow(expect.objectContaining({ code, message: expect.stringContaining(made.file) }));
+  expect(() => made.store.read({ target: "box" })).toThrow(
+    expect.objectContaining({ code, message: expect.stringContaining(made.file) }),
+  );
   expect(readFileSync(made.file, "utf8")).toBe(text);
 });

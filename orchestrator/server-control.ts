@@ -23,13 +23,22 @@ export async function readStatus(route: Route): Promise<StatusReport> {
   const { installDir, key } = route.place;
   const { status, current, pinned } = await route.withShell((shell) => inspect(shell, { installDir }));
   if (status) return { target: key.target, state: "running", ...status, pinned };
-  const nothing = { serverId: null, generation: null, pids: { server: null, keeper: null } };
   return {
-    target: key.target,
+    ...stoppedStatus(key.target),
     state: current ? "stopped" : "not-installed",
     version: current?.version ?? null,
-    ...nothing,
     pinned,
+  };
+}
+
+export function stoppedStatus(target: string): Exclude<StatusReport, { state: "running" }> {
+  return {
+    target,
+    state: "stopped",
+    version: null,
+    serverId: null,
+    generation: null,
+    pids: { server: null, keeper: null },
   };
 }
 

@@ -9,7 +9,9 @@ const renamed = { collection: "terminals", entity: { id: "a", name: "two" } };
 test("events change a copy, in order", () => {
   const changed = applyEvent(start, event(6, "entity.changed", renamed));
   expect(changed.collections.terminals).toEqual([renamed.entity]);
-  expect(applyEvent(changed, event(7, "entity.removed", { collection: "terminals", id: "a" })).collections.terminals).toEqual([]);
+  expect(
+    applyEvent(changed, event(7, "entity.removed", { collection: "terminals", id: "a" })).collections.terminals,
+  ).toEqual([]);
   expect(start.collections.terminals[0].name).toBe("one");
 });
 

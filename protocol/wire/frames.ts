@@ -105,7 +105,10 @@ export function decodeJson(text: string): JsonFrame {
     if (!valid || typeof key !== "string" || key.length > 64) throw malformed("a request with a bad id, method or key");
   }
   const { op, error } = frame as { op?: unknown; error?: Partial<ErrorShape> | null };
-  if ((error !== undefined || op === "goodbye") && [error?.code, error?.message, error?.next].some((field) => typeof field !== "string")) {
+  if (
+    (error !== undefined || op === "goodbye") &&
+    [error?.code, error?.message, error?.next].some((field) => typeof field !== "string")
+  ) {
     throw malformed("an error with no code, message or next step");
   }
   return frame as JsonFrame;

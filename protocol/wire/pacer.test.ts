@@ -20,7 +20,10 @@ function simulate({ roundTripMs, bytesPerMs }, seconds = 25) {
     now = echoes.shift();
     pacer.echoed(now);
   }
-  return { use: delivered / bytesPerMs / ((seconds - 3) * 1000), wait: waits.toSorted((a, b) => a - b)[Math.floor(waits.length * 0.95)] };
+  return {
+    use: delivered / bytesPerMs / ((seconds - 3) * 1000),
+    wait: waits.toSorted((a, b) => a - b)[Math.floor(waits.length * 0.95)],
+  };
 }
 
 test.each([

@@ -3,9 +3,9 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { socketTransport } from "./transport.ts";
 
-test("frames survive being split anywhere", () => {
+test("frames survive being split anywhere", async () => {
   const frames = fc.array(fc.oneof(fc.string({ unit: "grapheme" }), fc.uint8Array()));
-  fc.assert(
+  await fc.assert(
     fc.property(frames, fc.integer({ min: 1, max: 40 }), (sent, step) => {
       const written = new PassThrough();
       const sender = socketTransport(written.pause());

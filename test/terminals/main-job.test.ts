@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { startHost } from "../support/host.ts";
+import { runtimeOf } from "../support/runtime.ts";
 import { shared } from "../support/shared.ts";
 import { sshWorld } from "../support/world.ts";
 import { COUNTER, countedSoFar, expectUnbroken, waitForMore } from "./counter.ts";
@@ -32,7 +33,10 @@ test("one command takes a bare host to a shell that outlives cuts, stalls, the s
   await account.exec(`kill -9 ${before.pids.server}`);
   await expect.poll(async () => (await client.json(["status", alias])).generation).toBe(before.generation + 1);
   await waitForMore(terminal);
-  expect(await client.json(["status", alias])).toMatchObject({ serverId: before.serverId, pids: { keeper: before.pids.keeper } });
+  expect(await client.json(["status", alias])).toMatchObject({
+    serverId: before.serverId,
+    pids: { keeper: before.pids.keeper },
+  });
 
   terminal.type("\r~.");
   expect(await terminal.exited).toMatchObject({ exitCode: 0 });
@@ -127,7 +131,7 @@ test("connecting and dropping fifty times, some at once, leaves one server and o
   const descriptors = () => account.exec(`ls /proc/${pids.server}/fd | wc -l`).then(Number);
   const before = await descriptors();
   for (let round = 0; round < 10; round++) {
-    const runtimes = Array.from({ length: 5 }, () => client.runtime(alias));
+    const runtimes = Array.from({ length: 5 }, () => runtimeOf(world));
     await Promise.all(runtimes.map((runtime) => runtime.ready()));
     if (round % 2) host().proxy.cut();
     await Promise.all(runtimes.map((runtime) => runtime[Symbol.asyncDispose]()));
@@ -152,14 +156,21 @@ test("a terminal has the environment of a plain login, and nothing of the server
   const { client, alias, account } = world;
   await account.exec("sed -i '1i export NODE_OPTIONS=--no-such-option' .bashrc");
   const environments = [];
-  for (const terminal of [client.terminal(["shell", alias]), client.terminalOf("ssh", ["-F", client.configFile, alias])]) {
+  for (const terminal of [
+    client.terminal(["shell", alias]),
+    client.terminalOf("ssh", ["-F", client.configFile, alias]),
+  ]) {
     await terminal.waitForText("$");
     terminal.type("env >env.txt; echo saved-$((6*7))\r");
     await terminal.waitForText("saved-42");
     environments.push((await account.exec("cat env.txt")).split("\n"));
   }
   const [ours, plain] = environments;
-  const namesOnlyIn = (one, other) => one.filter((line) => !other.includes(line)).map((line) => line.split("=")[0]).toSorted();
+  const namesOnlyIn = (one, other) =>
+    one
+      .filter((line) => !other.includes(line))
+      .map((line) => line.split("=")[0])
+      .toSorted();
   expect(ours).toContain("NODE_OPTIONS=--no-such-option");
   expect(namesOnlyIn(ours, plain)).toEqual(["COLORTERM", "LANG", "SSH_CLIENT", "SSH_CONNECTION"]);
   expect(namesOnlyIn(plain, ours)).toEqual(["SSH_CLIENT", "SSH_CONNECTION", "SSH_TTY"]);

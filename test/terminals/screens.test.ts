@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { runtimeOf } from "../support/runtime.ts";
 import { shared } from "../support/shared.ts";
 import { waitFor } from "../support/wait.ts";
 import { sshWorld } from "../support/world.ts";
@@ -12,13 +13,18 @@ const world = shared(async () => {
 
 const vibex = (command, ...rest) => world().client.output([...command.split(" "), world().alias, ...rest]);
 const attach = (name, size?) => world().client.terminal(["shell", world().alias, name], size);
-const listed = async (name) => (await world().client.json(["term", "list", world().alias])).find((terminal) => terminal.name === name);
+const listed = async (name) =>
+  (await world().client.json(["term", "list", world().alias])).find((terminal) => terminal.name === name);
 const cursor = ({ screen }) => [screen.buffer.active.type, screen.buffer.active.cursorX, screen.buffer.active.cursorY];
 
 const LOG = `for i in $(seq 300); do printf '\\033[3%sm%s\\033[0m \\033[1;44m 漢字 \\033[0m\\033[2m%s\\033[0m\\n' $((i % 7 + 1)) $i $(seq -s- $((i % 40))); done; echo END`;
 
 test.each([
-  ["vim", "vim -n -u NONE -c 'syntax on' -c 'set number nocp mouse=a' -c 'normal 300Gzz' -c 'echo \"END\"' sample.c", "END"],
+  [
+    "vim",
+    "vim -n -u NONE -c 'syntax on' -c 'set number nocp mouse=a' -c 'normal 300Gzz' -c 'echo \"END\"' sample.c",
+    "END",
+  ],
   ["less", "less -N +/value_250 sample.c", "value_272"],
   ["log", `${LOG}; exec cat`, "END"],
 ])("%s looks the same after a reattach, cell by cell, and as it does in tmux", async (name, command, sign) => {
@@ -37,16 +43,33 @@ test.each([
   expect({ ...again.screen.modes }).toEqual({ ...live.screen.modes });
 
   await account.exec(`LANG=C.UTF-8 tmux -L ${name} -f /dev/null new-session -d -x 80 -y 24 'bash ${name}.sh'`);
-  const rows = again.cells().map((row) => row.filter(({ width }) => width > 0).map(({ text }) => text).join("").trimEnd());
+  const rows = again.cells().map((row) =>
+    row
+      .filter(({ width }) => width > 0)
+      .map(({ text }) => text)
+      .join("")
+      .trimEnd(),
+  );
   await expect.poll(async () => (await account.exec(`tmux -u -L ${name} capture-pane -p`)).split("\n")).toEqual(rows);
 });
 
 test("a live program's modes are restored, can be reset, and never reach the user's own shell", async () => {
   await vibex("term new", "modes");
-  await vibex("term send", "modes", String.raw`sh -c 'printf "\033[?1049h\033[?1002h\033[?1006h\033[?25lleft-$((6*7))"; kill -9 $$'`);
+  await vibex(
+    "term send",
+    "modes",
+    String.raw`sh -c 'printf "\033[?1049h\033[?1002h\033[?1006h\033[?25lleft-$((6*7))"; kill -9 $$'`,
+  );
   await expect.poll(() => vibex("term read", "modes")).toContain("left-42");
-  const state = ({ screen }) => [screen.buffer.active.type, screen.modes.mouseTrackingMode, screen._core.coreService.isCursorHidden];
-  const [set, clear] = [["alternate", "drag", true], ["normal", "none", false]];
+  const state = ({ screen }) => [
+    screen.buffer.active.type,
+    screen.modes.mouseTrackingMode,
+    screen._core.coreService.isCursorHidden,
+  ];
+  const [set, clear] = [
+    ["alternate", "drag", true],
+    ["normal", "none", false],
+  ];
 
   for (const leave of [(terminal) => terminal.type("\r~."), (terminal) => terminal.pty.kill("SIGTERM")]) {
     const terminal = attach("modes");
@@ -68,7 +91,14 @@ test("a live program's modes are restored, can be reset, and never reach the use
 test("a query is answered once, with no viewer or with two, and never again on a reattach", async () => {
   const { account } = world();
   const ask = String.raw`printf '\033[H\033[6n\033[c'`;
-  await vibex("term new", "queries", "--", "sh", "-c", `stty raw -echo; ${ask}; printf first; (until [ -e again ]; do sleep 0.05; done; ${ask}) & exec cat >replies`);
+  await vibex(
+    "term new",
+    "queries",
+    "--",
+    "sh",
+    "-c",
+    `stty raw -echo; ${ask}; printf first; (until [ -e again ]; do sleep 0.05; done; ${ask}) & exec cat >replies`,
+  );
   const reply = "\x1b[1;1R\x1b[?1;2c";
   const viewers = [attach("queries"), attach("queries")];
   for (const viewer of viewers) await viewer.waitForText("first");
@@ -89,7 +119,10 @@ test("after more output than is kept, a viewer of another size gets the last 10,
   terminal.type("\r\r");
   const lines = (await terminal.waitForText("red 漢", { scrollback: true })).trim().split("\n");
   expect(lines[0]).toBe("[earlier output is no longer kept]");
-  expect(lines.slice(-10_001)).toEqual([...Array.from({ length: 10_000 }, (_, index) => `${190_001 + index} 漢`), "red 漢"]);
+  expect(lines.slice(-10_001)).toEqual([
+    ...Array.from({ length: 10_000 }, (_, index) => `${190_001 + index} 漢`),
+    "red 漢",
+  ]);
   expect(terminal.cells().at(-2)[0]).toMatchObject({ text: "r", foreground: 1 });
 });
 
@@ -107,6 +140,21 @@ test("one viewer owns the size at a time, and the other is told", async () => {
   expect(small.text()).not.toContain("another viewer");
 });
 
+test("a bare line feed moves down and not back, as it does on the host", async () => {
+  await vibex(
+    "term new",
+    "feed",
+    "--",
+    "sh",
+    "-c",
+    String.raw`stty -opost -echo; printf ab; read go; printf '\ncd'; exec cat`,
+  );
+  const terminal = attach("feed");
+  await terminal.waitForText("ab");
+  terminal.type("\r");
+  expect(await terminal.waitForText("cd")).toBe("ab\n  cd");
+});
+
 test("an ended command keeps its exit code and screen, and an ended shell is replaced", async () => {
   await vibex("term new", "job", "--", "sh", "-c", "echo last words; exit 3");
   await expect.poll(() => listed("job")).toMatchObject({ state: "exited", exitCode: 3 });
@@ -122,15 +170,19 @@ test("an ended command keeps its exit code and screen, and an ended shell is rep
 });
 
 test("opening and closing 200 terminals leaves no process, background job or descriptor", async () => {
-  const { client, alias, account } = world();
-  await using runtime = client.runtime(alias);
+  const { account } = world();
+  await using runtime = runtimeOf(world());
   const { pids } = (await runtime.ready()).status;
   const descriptors = () => account.exec(`ls -l /proc/${pids.keeper}/fd | grep -c ptmx || true`);
   const before = await descriptors();
   const jobs = () => account.exec(`ps -o args= -u ${account.uid} | grep -c '^sleep 98765' || true`).then(Number);
   const names = Array.from({ length: 200 }, (_, index) => `many-${index}`);
   const scripts = ["sleep 98765 & wait", "set -m; sleep 98765 & wait", "trap '' HUP; sleep 98765 & wait"];
-  await Promise.all(names.map((name, index) => runtime.call("terminal.create", { name, command: ["bash", "-c", scripts[index < 3 ? 2 : index % 2]] })));
+  await Promise.all(
+    names.map((name, index) =>
+      runtime.call("terminal.create", { name, command: ["bash", "-c", scripts[index < 3 ? 2 : index % 2]] }),
+    ),
+  );
   await waitFor("every job to start", async () => (await jobs()) === 200);
   const closing = Promise.all(names.map((terminal) => runtime.call("terminal.close", { terminal })));
   world().host.proxy.cut();

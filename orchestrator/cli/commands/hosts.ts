@@ -1,6 +1,8 @@
 import type { Command } from "@commander-js/extra-typings";
-import { VibexError } from "#protocol/errors.ts";
+import { hasCode, VibexError } from "#protocol/errors.ts";
+import { parseTarget } from "#tunnels/target.ts";
 import { Place } from "../../connection/place.ts";
+import type { Route } from "../../connection/route.ts";
 import type { StatusReport } from "../../server-control.ts";
 import type { Cli } from "../cli.ts";
 import { age, table, wholeNumber } from "../format.ts";
@@ -45,8 +47,8 @@ export function addHostCommands(program: Command, cli: Cli): void {
     .description("report on the server; installs and starts nothing")
     .argument("<target>")
     .action(async (target) => {
-      const [route, { readStatus }] = await Promise.all([cli.route(target), serverControl()]);
-      printStatus(cli, await readStatus(route));
+      const [route, { readStatus, stoppedStatus }] = await Promise.all([routeIfUp(cli, target), serverControl()]);
+      printStatus(cli, route ? await readStatus(route) : stoppedStatus(target));
     });
 
   program
@@ -78,7 +80,8 @@ export function addHostCommands(program: Command, cli: Cli): void {
     .description("stop the server and end its terminals and agents, after asking")
     .argument("<target>")
     .action(async (target) => {
-      const stopped = await (await serverControl()).stopServer(await cli.route(target), cli.confirm);
+      const route = await routeIfUp(cli, target);
+      const stopped = route !== undefined && (await (await serverControl()).stopServer(route, cli.confirm));
       cli.print({ stopped }, stopped ? `Stopped the server on ${target}.` : `No server is running on ${target}.`);
     });
 
@@ -95,6 +98,16 @@ export function addHostCommands(program: Command, cli: Cli): void {
     });
 }
 
+/** Gives nothing for a WSL distro that is stopped, which logging in would start. */
+async function routeIfUp(cli: Cli, target: string): Promise<Route | undefined> {
+  try {
+    return await cli.route(target, { reconnecting: parseTarget(target).kind === "wsl" });
+  } catch (error) {
+    if (hasCode(error, "wsl_stopped")) return undefined;
+    throw error;
+  }
+}
+
 /** `extra` goes into the JSON only. */
 export function printStatus(cli: Cli, report: StatusReport, extra?: object): void {
   const version = `vibex-server ${report.version}${report.pinned ? " (pinned)" : ""}`;
@@ -106,7 +119,7 @@ export function printStatus(cli: Cli, report: StatusReport, extra?: object): voi
           ...report.work.map((work) => `Running: ${work}`),
         ]
       : [
-          `${report.target}: ${report.state === "stopped" ? `${version} is installed and not running` : "nothing is installed"}`,
+          `${report.target}: ${report.state === "stopped" ? `${report.version ? `${version} is installed and` : "the host is"} not running` : "nothing is installed"}`,
         ];
   cli.print({ ...report, ...extra }, lines.join("\n"));
 }

@@ -8,6 +8,7 @@ import { printable } from "#tunnels/ssh/printable.ts";
 const { stdin, stdout } = process;
 const SAVE_TITLE = "\x1b[22;0t";
 const RESTORE_TITLE = "\x1b[23;0t";
+const BARE_LINE_FEED = /(?<!\r)\n/g;
 
 /** The user's own terminal, while a remote one is shown on it. It is put back as it was on every way out. */
 export class LocalScreen implements Disposable {
@@ -36,7 +37,7 @@ export class LocalScreen implements Disposable {
 
   write(bytes: Uint8Array): unknown {
     this.hideNotice();
-    return stdout.write(bytes) || once(stdout, "drain");
+    return stdout.write(stdout.isTTY ? withoutBareLineFeeds(bytes) : bytes) || once(stdout, "drain");
   }
 
   /** Draws over the bottom right corner, where scrolling output has nothing. Repaint after hiding it. */
@@ -68,4 +69,11 @@ export class LocalScreen implements Disposable {
     }
     this.#eraseNotice = "";
   }
+}
+
+/** Node's raw mode still turns a line feed into CR LF. Index moves the same way, and is left alone. */
+function withoutBareLineFeeds(bytes: Uint8Array): Uint8Array {
+  const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
+  const kept = text.replace(BARE_LINE_FEED, "\x1bD");
+  return kept.length === text.length ? bytes : Buffer.from(kept, "latin1");
 }

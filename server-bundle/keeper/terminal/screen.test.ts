@@ -11,21 +11,67 @@ const SCROLLBACK = 20;
 const seeded = { seed: 20270102, numRuns: 400 };
 
 const style = fc
-  .constantFrom("0", "", "1", "2", "22", "3", "4", "7", "27", "9", "31", "39", "92", "44", "49", "105", "38;5;200", "48;2;1;2;3")
+  .constantFrom(
+    "0",
+    "",
+    "1",
+    "2",
+    "22",
+    "3",
+    "4",
+    "7",
+    "27",
+    "9",
+    "31",
+    "39",
+    "92",
+    "44",
+    "49",
+    "105",
+    "38;5;200",
+    "48;2;1;2;3",
+  )
   .map((codes) => `\x1b[${codes}m`);
 const word = fc.constantFrom("a", "word ", "a-rather-long-word", "漢", "字字", "e\u0301", "🙂", " ");
-const plain = fc.oneof({ arbitrary: word, weight: 3 }, style, fc.constantFrom("\r\n", "\r\n", "\r\n", "\r", "\n", "\t", "\x1b[K", "\x1b[1G", "\x1b(B"));
+const plain = fc.oneof(
+  { arbitrary: word, weight: 3 },
+  style,
+  fc.constantFrom("\r\n", "\r\n", "\r\n", "\r", "\n", "\t", "\x1b[K", "\x1b[1G", "\x1b(B"),
+);
 const move = fc.tuple(fc.nat(6), fc.nat(13)).map(([row, column]) => `\x1b[${row};${column}H`);
 const mode = fc
   .tuple(fc.constantFrom(1, 25, 1000, 1002, 1004, 1006, 1049, 2004), fc.constantFrom("h", "l"))
   .map(([number, set]) => `\x1b[?${number}${set}`);
-const other = fc.constantFrom("\x1b[J", "\x1b[2J", "\x1b[2;4r", "\x1b[r", "\x1bM", "\x1b[L", "\x1b[M", "\x1b=", "\x1b[5 q", "\x1b(0");
+const other = fc.constantFrom(
+  "\x1b[J",
+  "\x1b[2J",
+  "\x1b[2;4r",
+  "\x1b[r",
+  "\x1bM",
+  "\x1b[L",
+  "\x1b[M",
+  "\x1b=",
+  "\x1b[5 q",
+  "\x1b(0",
+);
 const anything = fc.oneof({ arbitrary: plain, weight: 6 }, move, mode, other);
 
 function emulate(text, scrollback = SCROLLBACK) {
   const emulator = createEmulator(size, scrollback);
   emulator.core._inputHandler.parse(text);
   return emulator;
+}
+
+function styleOf(cell) {
+  const attributes = [
+    cell.isBold(),
+    cell.isDim(),
+    cell.isItalic(),
+    cell.isUnderline(),
+    cell.isInverse(),
+    cell.isStrikethrough(),
+  ];
+  return [cell.getFgColor(), cell.getBgColor(), ...attributes.map(Boolean).map(Number)].join();
 }
 
 /** All that a user could see, and all that decides what later output and keys do. */
@@ -35,27 +81,36 @@ function look({ terminal, core }, history = SCROLLBACK) {
       Array.from({ length: size.cols }, (_, x) => {
         const cell = buffer.getLine(from + y).getCell(x);
         // What a wide character leaves behind when it is overwritten or wraps is blank either way.
-        const isCovered = x > 0 && buffer.getLine(from + y).getCell(x - 1).getWidth() === 2;
+        const isCovered =
+          x > 0 &&
+          buffer
+            .getLine(from + y)
+            .getCell(x - 1)
+            .getWidth() === 2;
         if (isCovered) return "";
-        const attributes = [cell.isBold(), cell.isDim(), cell.isItalic(), cell.isUnderline(), cell.isInverse(), cell.isStrikethrough()];
-        return cell.getChars() ? [cell.getChars(), cell.getFgColor(), cell.getBgColor(), ...attributes.map(Boolean)].join() : `blank ${cell.getBgColor()}`;
+        return cell.getChars() ? `${cell.getChars()} ${styleOf(cell)}` : `blank ${cell.getBgColor()}`;
       }),
     );
   const { normal, active } = terminal.buffer;
-  const { fg, bg } = core._inputHandler._curAttrData;
+  const pen = core._inputHandler._curAttrData;
   return {
     normal: cells(normal, Math.max(0, normal.baseY - history)),
     active: [active.type, cells(active, active.baseY)],
-    cursor: [Math.min(active.cursorX, size.cols - 1), active.cursorY, core.coreService.isCursorHidden, core.coreService.decPrivateModes.cursorStyle],
+    cursor: [
+      Math.min(active.cursorX, size.cols - 1),
+      active.cursorY,
+      core.coreService.isCursorHidden,
+      core.coreService.decPrivateModes.cursorStyle,
+    ],
     margins: [core.buffer.scrollTop, core.buffer.scrollBottom],
     modes: [{ ...terminal.modes }, core.coreMouseService.activeEncoding, core._charsetService.charset],
-    pen: [fg, bg],
+    pen: styleOf(pen),
   };
 }
 
-test("a snapshot gives another terminal the same cells, cursor and modes, whatever it showed before", () => {
+test("a snapshot gives another terminal the same cells, cursor and modes, whatever it showed before", async () => {
   const programs = fc.array(anything, { maxLength: 120, size: "max" }).map((parts) => parts.join(""));
-  fc.assert(
+  await fc.assert(
     fc.property(programs, programs, (program, earlier) => {
       const original = emulate(program);
       const history = original.terminal.buffer.normal.baseY;
@@ -71,10 +126,10 @@ test("a cursor that waits to wrap still does after a snapshot", () => {
   expect(look(emulate(`${paint(emulate(full), true)}y`))).toEqual(look(emulate(`${full}y`)));
 });
 
-test("skipping buried lines gives the same screen and scrollback as parsing them all", () => {
+test("skipping buried lines gives the same screen and scrollback as parsing them all", async () => {
   const flood = fc.array(plain, { minLength: 20, maxLength: 60 }).map((parts) => `${parts.join("")}\r\n`.repeat(40));
   const chunks = fc.array(fc.oneof({ arbitrary: flood, weight: 2 }, anything), { minLength: 4, maxLength: 14 });
-  fc.assert(
+  await fc.assert(
     fc.property(chunks, (output) => {
       const screen = new Screen(size, () => {}, SCROLLBACK);
       for (const chunk of output) screen.write(chunk);
@@ -84,10 +139,22 @@ test("skipping buried lines gives the same screen and scrollback as parsing them
   );
 });
 
-test("output is passed on in whole sequences and without queries, however it is split", () => {
-  const queries = ["\x1b[6n", "\x1b[c", "\x1b[>c", "\x1b[?2004$p", "\x1b[>0q", "\x1b]11;?\x07", "\x1b]10;?\x1b\\", "\x1bP$qm\x1b\\", "\x1b[18t"];
-  const parts = fc.array(fc.oneof(anything, fc.constantFrom(...queries, "\x1b]0;title?\x07", "\x1b]8;;http://a/?\x1b\\")));
-  fc.assert(
+test("output is passed on in whole sequences and without queries, however it is split", async () => {
+  const queries = [
+    "\x1b[6n",
+    "\x1b[c",
+    "\x1b[>c",
+    "\x1b[?2004$p",
+    "\x1b[>0q",
+    "\x1b]11;?\x07",
+    "\x1b]10;?\x1b\\",
+    "\x1bP$qm\x1b\\",
+    "\x1b[18t",
+  ];
+  const parts = fc.array(
+    fc.oneof(anything, fc.constantFrom(...queries, "\x1b]0;title?\x07", "\x1b]8;;http://a/?\x1b\\")),
+  );
+  await fc.assert(
     fc.property(parts, fc.integer({ min: 1, max: 9 }), (output, step) => {
       const filter = new OutputFilter();
       const text = output.join("");
@@ -105,8 +172,8 @@ test("output is passed on in whole sequences and without queries, however it is 
   );
 });
 
-test("the log resumes from any offset that it has, and says which it has not", () => {
-  fc.assert(
+test("the log resumes from any offset that it has, and says which it has not", async () => {
+  await fc.assert(
     fc.property(fc.array(fc.nat(40_000), { minLength: 1, maxLength: 120, size: "max" }), fc.nat(), (lengths, pick) => {
       const log = new OutputLog();
       const chunks = lengths.map((length, index) => `${index}é`.repeat(length / 3));

@@ -1,5 +1,6 @@
-import { Runtime } from "#orchestrator/runtime.ts";
+import type { Runtime } from "#orchestrator/runtime.ts";
 import type { Host } from "../../support/host.ts";
+import { runtimeOf } from "../../support/runtime.ts";
 import { slowLink } from "../../support/wire.ts";
 import { type SshWorld, sshWorld, type WorldOptions } from "../../support/world.ts";
 
@@ -42,9 +43,8 @@ export class Bench {
   }
 
   /** The orchestrator in this process, for what is too quick to time through the CLI. */
-  runtime({ client, alias }: SshWorld): Runtime {
-    process.env.VIBEX_CACHE = client.env.VIBEX_CACHE;
-    return new Runtime(alias, { configFile: client.configFile, home: client.vibexHome });
+  runtime(world: SshWorld): Runtime {
+    return runtimeOf(world);
   }
 
   /** Takes turns between the contenders, ours first, so that a passing load falls on all of them. */
