@@ -84,6 +84,8 @@ export const ItemBody = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("approval"),
     tool: Tool,
+    /** The item above that shows how the tool then fared. */
+    toolItem: z.int().optional(),
     /** Why the policy asked or refused, where that is more than its level. */
     reason: z.string().nullable(),
     options: z.array(z.object({ id: z.string(), name: z.string(), approves: z.boolean() })),

@@ -1,5 +1,13 @@
 import { structuredPatch } from "diff";
-import type { Answer, BodyOf, ItemBody, TimelineEvent, Tool, ToolContent } from "#protocol/agents/items.ts";
+import type {
+  Answer,
+  BodyOf,
+  ItemBody,
+  TimelineEvent,
+  TimelineItem,
+  Tool,
+  ToolContent,
+} from "#protocol/agents/items.ts";
 
 const OUTPUT_LINES = 20;
 /** Past this many changed lines a diff is shown as all out and all in, as finding the shortest takes too long. */
@@ -104,6 +112,13 @@ export class TimelineText {
       ...content.flatMap((part) => contentLines(part)),
     ];
   }
+}
+
+/** A tool's item comes first, and yet holds what happened after its approval. */
+export function inReadingOrder(items: readonly TimelineItem[]): TimelineItem[] {
+  const place = ({ id, body }: TimelineItem): number =>
+    body.kind === "approval" && body.toolItem ? body.toolItem - 0.5 : id;
+  return items.toSorted((a, b) => place(a) - place(b));
 }
 
 function describeAnswer({ outcome, by }: Answer): string {

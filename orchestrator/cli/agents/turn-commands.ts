@@ -1,4 +1,5 @@
 import type { Command } from "@commander-js/extra-typings";
+import type { TimelineItem } from "#protocol/agents/items.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Cli } from "../cli.ts";
 import { wholeNumber } from "../format.ts";
@@ -111,10 +112,10 @@ export function addTurnCommands(agent: Command, cli: Cli): void {
   }
 }
 
-async function asText(items: Awaited<ReturnType<typeof readTimeline>>): Promise<string> {
-  const { TimelineText } = await import("./timeline-text.ts");
+async function asText(items: readonly TimelineItem[]): Promise<string> {
+  const { inReadingOrder, TimelineText } = await import("./timeline-text.ts");
   const text = new TimelineText();
-  return items
+  return inReadingOrder(items)
     .map((item) => text.of(item))
     .join("")
     .trimEnd();

@@ -7,7 +7,7 @@ import { printable } from "#tunnels/ssh/printable.ts";
 import type { Runtime } from "../../runtime.ts";
 import type { Cli } from "../cli.ts";
 import { askUser } from "./ask-user.ts";
-import { TimelineText } from "./timeline-text.ts";
+import { inReadingOrder, TimelineText } from "./timeline-text.ts";
 
 export interface WatchedTurn {
   readonly target: string;
@@ -31,7 +31,7 @@ export async function watchTurn(cli: Cli, runtime: Runtime, turn: WatchedTurn): 
       async use(stream) {
         for await (const message of messagesOf(stream)) {
           if (message.type === "details") view.noteQueue(message.details.queue);
-          else if (message.type === "page") view.show({ ...message.page }, message.page.items);
+          else if (message.type === "page") view.show(message.page, inReadingOrder(message.page.items));
           else if (view.timeline) view.show(applyEvents(view.timeline, message.events), message.events);
           if (view.end) return view.end;
           if (process.stdout.writableNeedDrain) await new Promise((drained) => process.stdout.once("drain", drained));

@@ -54,10 +54,17 @@ export class Requests {
 
   async approval(request: RequestPermissionRequest, signal: AbortSignal): Promise<RequestPermissionResponse> {
     const round = this.#round;
-    const tool = this.#agent.transcript.tool(this.#subject(request.toolCall));
+    const { id: toolItem, tool } = this.#agent.transcript.tool(this.#subject(request.toolCall));
     const options = offered(request.options);
     const judge = await this.#judge(tool);
-    const body: Body = { kind: "approval", tool: boundedTool(tool), reason: judge().reason, options, answer: null };
+    const body: Body = {
+      kind: "approval",
+      tool: boundedTool(tool),
+      toolItem,
+      reason: judge().reason,
+      options,
+      answer: null,
+    };
     const decision = round === this.#round ? await this.#wait({ body, judge }, signal) : undefined;
     const optionId = decision?.option ?? options.find(({ approves }) => approves === decision?.approve)?.id;
     return { outcome: optionId === undefined ? { outcome: "cancelled" } : { outcome: "selected", optionId } };

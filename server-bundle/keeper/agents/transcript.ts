@@ -91,7 +91,7 @@ export class Transcript {
   }
 
   /** Records a change to a tool call, and gives all that is known of it. */
-  tool(update: ToolCallUpdate): Tool {
+  tool(update: ToolCallUpdate): { id: number; tool: Tool } {
     const known = this.#tools.get(update.toolCallId);
     const tool = mergeTool(known?.tool ?? NEW_TOOL, update, this.keepImage);
     const id = this.put({ kind: "tool", ...boundedTool(tool) }, known?.id);
@@ -100,7 +100,7 @@ export class Transcript {
     const [oldest] = this.#tools.keys();
     if (oldest !== undefined && this.#tools.size > MAX_REMEMBERED_TOOLS) this.#tools.delete(oldest);
     this.hasOutput = true;
-    return tool;
+    return { id, tool };
   }
 
   endTurn(end: Omit<BodyOf<"end">, "kind">): void {

@@ -201,7 +201,7 @@ function open(params) {
 async function signIn(show) {
   const server = createServer((_request, response) => response.setHeader("Connection", "close").end("Signed in."));
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const back = encodeURIComponent(`http://localhost:${server.address().port}/callback`);
+  const back = encodeURIComponent(`http://localhost:${Object(server.address()).port}/callback`);
   show(`${process.env.SIGN_IN_PAGE}?redirect_uri=${back}`);
   const [, response] = await once(server, "request");
   await once(response, "close");
@@ -224,7 +224,9 @@ const methods = {
     ],
   }),
   authenticate: ({ methodId }) =>
-    signIn((link) => (methodId === "print" ? console.error(`Go to ${link}`) : execFile(process.env.BROWSER, [link]))),
+    signIn((link) =>
+      methodId === "print" ? console.error(`Go to ${link}`) : execFile(String(process.env.BROWSER), [link]),
+    ),
   "session/new": open,
   "session/resume": open,
   async "session/load"(params) {
@@ -260,7 +262,8 @@ async function handle({ id, method, params, result }) {
     if (!methods[method]) throw Object.assign(new Error("Method not found"), { code: -32_601 });
     const output = await methods[method](params);
     if (id !== undefined) await send({ id, result: output ?? {} });
-  } catch ({ code, message }) {
+  } catch (error) {
+    const { code, message } = Object(error);
     if (id !== undefined) await send({ id, error: { code: Number.isInteger(code) ? code : -32_603, message } });
   }
 }
