@@ -95,7 +95,7 @@ describe("status", () => {
 
   test("is sent to a watcher when it changes, and when a changed file changes again", async () => {
     const repo = await repository({ file: "1\n" });
-    using stream = await world.runtime().attach("git.watch", { workspace: repo.workspace });
+    using stream = world.caller().attach("git.watch", { workspace: repo.workspace });
     const statuses = messagesOf(stream);
     const next = async () => (await statuses.next()).value?.files;
     expect(await next()).toEqual([]);

@@ -1,8 +1,11 @@
+import { randomUUID } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import { execaSync } from "execa";
-import { afterAll, beforeAll, expect, vi } from "vitest";
-import { Runtime } from "#orchestrator/runtime.ts";
+import { afterAll, beforeAll, expect } from "vitest";
+import { openSession, type Session } from "#orchestrator/connection/session.ts";
+import { HostStore } from "#orchestrator/host-store.ts";
 import { type Client, createClient } from "../support/client.ts";
 
 export interface Folder {
@@ -41,19 +44,21 @@ const GIT_CONFIG = `
 /** One `local` runtime for a test file, and repositories in its home. */
 export function useLocalWorld(env: Record<string, string> = {}) {
   let client: Client;
-  let runtime: Runtime;
+  let caller: Session["caller"];
   let count = 0;
   beforeAll(async () => {
     client = await createClient(env);
     writeFileSync(join(client.home, ".gitconfig"), GIT_CONFIG);
-    await client.json(["connect", "local"]);
-    for (const name of Object.keys({ ...process.env, ...client.env })) vi.stubEnv(name, client.env[name]);
-    runtime = new Runtime("local");
+    // The CLI starts the server, so that it gets the client's environment and not this process's.
+    const { socket, publicKey: serverKey } = await client.json(["connect", "local"]);
+    ({ caller } = await openSession(connect(socket), {
+      identity: new HostStore(client.vibexHome).identity(),
+      serverKey,
+    }));
   });
   afterAll(async () => {
-    await runtime[Symbol.asyncDispose]();
-    vi.unstubAllEnvs();
-    await client[Symbol.asyncDispose]();
+    await using _ = client;
+    caller[Symbol.dispose]();
   });
 
   function at(path: string): Folder {
@@ -77,7 +82,8 @@ export function useLocalWorld(env: Record<string, string> = {}) {
     return at(join(client.home, name));
   }
 
-  const call: Runtime["call"] = (...args) => runtime.call(...args);
+  const call: Session["caller"]["call"] = (method, input, options) =>
+    caller.call(method, input, { key: randomUUID(), ...options });
 
   async function adopt(made: Folder): Promise<Repository> {
     const { name } = await call("project.add", { path: made.path });
@@ -93,7 +99,7 @@ export function useLocalWorld(env: Record<string, string> = {}) {
     return adopt(made);
   }
 
-  return { client: () => client, runtime: () => runtime, call, at, folder, adopt, repository };
+  return { client: () => client, caller: () => caller, call, at, folder, adopt, repository };
 }
 
 export function failure(code: string, detail?: string) {
