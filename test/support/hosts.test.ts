@@ -22,6 +22,8 @@ test.for(["debian11", "debian12", "debian13", "busybox"] as const)(
 test("a restart ends every process, and keeps the files, the port and the host key", async () => {
   await using world = await sshWorld();
   await world.account.writeFile("notes/kept", "still here");
+  await world.host.copyIn(import.meta.dirname, "/srv");
+  expect(await world.host.exec("ls /srv/support")).toContain("hosts.test.ts");
   const terminal = world.client.terminalOf("ssh", ["-F", world.client.configFile, world.alias]);
   await terminal.waitForText("$");
   terminal.type("setsid sleep 1000 & echo $((6 * 7))\r");

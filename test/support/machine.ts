@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { execa } from "execa";
 import { create as createTar } from "tar";
 import { GenericContainer, type StartedTestContainer } from "testcontainers";
@@ -78,7 +79,7 @@ export class Machine implements AsyncDisposable {
 
   /** Copies a file or folder of this machine into a folder of the container, under its own name. */
   async copyIn(source: string, folder: string, options: ExecOptions = {}): Promise<void> {
-    const archive = await createTar({ cwd: dirname(source), portable: true }, [basename(source)]).concat();
+    const archive = await buffer(createTar({ cwd: dirname(source), portable: true }, [basename(source)]));
     await this.#feed(["sh", "-c", 'mkdir -p "$1" && tar -xf - -C "$1"', "sh", folder], archive, options);
   }
 

@@ -30,6 +30,7 @@ test("a terminal outlives its client and the server, and is stale once the distr
   await second.waitForText(`The distro ${wsl().distro} is stopped`);
   expect((await second.exited).exitCode).not.toBe(0);
   expect(await client.output(["hosts"])).toMatch(new RegExp(`wsl:${wsl().distro}.*stopped`));
+  expect(await client.json(["status", target])).toMatchObject({ state: "stopped" });
   expect(await wsl().isRunning()).toBe(false);
 
   expect(await client.json(["term", "list", target])).toMatchObject([{ name: "main", state: "stale" }]);
