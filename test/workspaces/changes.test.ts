@@ -154,6 +154,8 @@ describe("files", () => {
       await expect(call("git.discard", { ...repo, paths: [path] })).rejects.toMatchObject(failure("git_failed"));
     }
     expect(existsSync(join(outside.path, "secret"))).toBe(true);
+    const link = await call("git.diff", { ...repo, paths: ["link"] });
+    expect(link.files).toMatchObject([{ path: "link", hunks: [{ lines: [`+${outside.path}`] }] }]);
   });
 
   test("binary and huge files are named, not sent", async () => {

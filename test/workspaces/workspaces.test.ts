@@ -187,6 +187,9 @@ describe("a workspace", () => {
     await call("workspace.relocate", { ...repo, path: `${repo.path}-moved` });
     expect(await call("git.status", topic)).toMatchObject({ branch: "topic" });
 
+    rmSync(join(moved, ".git"));
+    const blind = call("workspace.delete", { ...topic, withWorktree: true });
+    await expect(blind).rejects.toMatchObject(failure("worktree_invalid"));
     rmSync(moved, { recursive: true });
     await call("workspace.delete", topic);
     const again = await worktreeOf(repo);

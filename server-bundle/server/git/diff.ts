@@ -1,3 +1,4 @@
+import { readlink } from "node:fs/promises";
 import { posix } from "node:path";
 import { MAX_DIFF_BYTES } from "#protocol/contract/git.ts";
 import { VibexError } from "#protocol/errors.ts";
@@ -38,7 +39,7 @@ export async function readDiff(git: Git, { staged, commit, paths }: DiffRequest)
   let { truncated } = tracked;
   for (const path of untracked) {
     if (truncated) break;
-    const added = await compare(git, ["diff", "--no-index", "--", "/dev/null", `./${path}`], "newStart");
+    const added = await compareWithNothing(git, path);
     tracked.files.push(...added.files.map((file) => ({ ...file, path, change: "untracked" as const })));
     const lines = tracked.files.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
     truncated = added.truncated || lines.reduce((size, line) => size + line.length, 0) > MAX_DIFF_BYTES;
@@ -62,6 +63,14 @@ async function compare(git: Git, [command = "", ...args]: string[], anchor: "old
   const cut = truncated ? files.pop() : undefined;
   if (cut?.withheld) files.push(cut);
   return { files, truncated };
+}
+
+async function compareWithNothing(git: Git, path: string): Promise<Diff> {
+  // Git would follow a link to a folder, and compare what is inside.
+  const target = await readlink(posix.join(git.cwd, path)).catch(() => undefined);
+  if (target === undefined) return compare(git, ["diff", "--no-index", "--", "/dev/null", `./${path}`], "newStart");
+  const patch = `diff --git a/link b/link\n@@ -0,0 +1 @@\n+${target.replaceAll("\n", "\n+")}`;
+  return { files: parsePatch(Buffer.from(patch), "newStart"), truncated: false };
 }
 
 /** Where there is no such commit, the empty tree, whose id depends on the repository's hash. */

@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import { type ErrorCode, VibexError } from "#protocol/errors.ts";
 
 const MAX_DETAIL_BYTES = 8192;
+const FINISHED_STAGE = /^(remote: )?([\w ]+: .*, done\.$|Total \d+ \(delta)/;
 
 const KNOWN_FAILURES: readonly (readonly [RegExp, ErrorCode])[] = [
   [/No space left on device|Disk quota exceeded/, "disk_full"],
@@ -17,9 +18,13 @@ const KNOWN_FAILURES: readonly (readonly [RegExp, ErrorCode])[] = [
 
 /** Names the cause where Git's words give it away, and always passes the end of those words on. */
 export function explainFailure(args: readonly string[], printed: Buffer): VibexError {
-  const detail = printedLines(printed.subarray(-MAX_DETAIL_BYTES).toString()).join("\n");
+  const text = printed.subarray(-MAX_DETAIL_BYTES).toString().replaceAll("':(literal)", "'");
+  const lines = printedLines(text).filter((line) => !FINISHED_STAGE.test(line));
+  const detail = lines.join("\n");
   const code = KNOWN_FAILURES.find(([pattern]) => pattern.test(detail))?.[1];
-  if (code) return new VibexError(code, undefined, { detail });
+  // The code brings its own advice, in this product's commands.
+  if (code)
+    return new VibexError(code, undefined, { detail: lines.filter((line) => !line.startsWith("hint:")).join("\n") });
   return new VibexError("git_failed", `git ${args.find((word) => !word.startsWith("-"))} failed.`, { detail });
 }
 

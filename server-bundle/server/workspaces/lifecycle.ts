@@ -132,7 +132,7 @@ export class Lifecycle {
       await this.#context.clearWorkspace(id);
       const isKnown = root && (await listWorktrees(root)).some((worktree) => worktree.path === path);
       // Without `--force` Git checks once more, which catches a file written since.
-      if (git || (isKnown && !existsSync(path))) {
+      if (git || isKnown) {
         await root?.run(["worktree", "remove", ...(force ? ["--force"] : []), path]);
       }
       workspaces.delete(id);
@@ -178,6 +178,11 @@ export class Lifecycle {
     if (withWorktree && codeTarget !== "worktree") {
       throw new VibexError("worktree_invalid", `The workspace is on ${path} itself, which is never deleted.`, {
         next: "Leave out --with-worktree.",
+      });
+    }
+    if (withWorktree && missing && existsSync(path)) {
+      throw new VibexError("worktree_invalid", `${path} is no longer a worktree, so Git cannot tell what is in it.`, {
+        next: "Leave out --with-worktree, and remove the folder yourself.",
       });
     }
     return withWorktree && !missing ? new Git(this.#context.environment, path, call) : undefined;
