@@ -28,9 +28,9 @@ test("keeps one identity and each host in files that only the user can read", as
 
 test("reads format 1, also as a Windows editor saves it", async () => {
   using made = await filled();
-  const stored = `{"format":1,"target":"box","installDir":"/opt/v","bridged":true,\r\n"server":${JSON.stringify(server)}}\r\n`;
+  const stored = `{"format":1,"target":"box","installDir":"/opt/v",\r\n"server":${JSON.stringify(server)}}\r\n`;
   writeFileSync(made.file, `\uFEFF${stored}`);
-  expect(made.store.read({ target: "box" })).toEqual({ ...record, installDir: "/opt/v", bridged: true });
+  expect(made.store.read({ target: "box" })).toEqual({ ...record, installDir: "/opt/v" });
 });
 
 test.each([

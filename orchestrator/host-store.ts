@@ -25,8 +25,6 @@ export interface KnownServer {
 export interface HostRecord extends HostKey {
   readonly installDir?: string;
   readonly server: KnownServer;
-  /** Set where sshd has refused to forward, to save asking each time. */
-  readonly bridged?: boolean;
 }
 
 export interface ClientIdentity {
@@ -118,10 +116,10 @@ function readStored<Stored, Value>(path: string, interpret: (stored: Stored) => 
 }
 
 /** By hand, because loading a schema library would slow every command. */
-function checkRecord({ target, configFile, installDir, server, bridged }: HostRecord): HostRecord {
+function checkRecord({ target, configFile, installDir, server }: HostRecord): HostRecord {
   const { publicKey, serverId, version, machine, launcher, socket } = server;
   const known = { publicKey, serverId, version, machine, launcher, socket };
   const texts: unknown[] = [target, configFile ?? "", installDir ?? "", ...Object.values(known)];
   if (texts.some((value) => typeof value !== "string")) throw new TypeError("A field is missing.");
-  return { target, configFile, installDir, server: known, bridged };
+  return { target, configFile, installDir, server: known };
 }

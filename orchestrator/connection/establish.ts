@@ -119,7 +119,7 @@ async function greet(
     onSession(session);
     const welcome = await inTime(session.welcome);
     const server = { ...known, version: welcome.status.version };
-    await place.remember(server, route.isForwardingRefused);
+    await place.remember(server);
     return { session, welcome, server };
   } finally {
     clearTimeout(timer);

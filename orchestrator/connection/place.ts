@@ -65,8 +65,8 @@ export class Place {
     return (this.#installDir ?? record?.installDir) === record?.installDir ? record : undefined;
   }
 
-  async remember(server: KnownServer, bridged = this.record?.bridged): Promise<void> {
-    const record: HostRecord = { ...this.key, installDir: this.installDir, server, bridged };
+  async remember(server: KnownServer): Promise<void> {
+    const record: HostRecord = { ...this.key, installDir: this.installDir, server };
     if (JSON.stringify(record) !== JSON.stringify(this.record)) await this.store.write(record);
   }
 }

@@ -51,11 +51,6 @@ export class Route implements AsyncDisposable {
     return this.#bridge !== undefined;
   }
 
-  /** Whether a socket could have been forwarded, and sshd has refused. */
-  get isForwardingRefused(): boolean | undefined {
-    return this.#link.kind === "relay" || !this.#link.openSocket ? undefined : this.isBridged;
-  }
-
   get forwardedAgent(): string | undefined {
     return this.#link.kind === "relay" ? undefined : this.#link.forwardedAgent;
   }
@@ -76,7 +71,7 @@ export class Route implements AsyncDisposable {
   /** Fails with `not_installed`, `server_stopped` or `socket_unavailable` if there is no server to reach. */
   async dial({ socket, launcher }: Pick<KnownServer, "socket" | "launcher">): Promise<Duplex> {
     const { openSocket } = this.#bridge ?? this.#link;
-    if (openSocket && (this.#bridge || this.#link.kind === "relay" || !this.place.record?.bridged)) {
+    if (openSocket) {
       try {
         const forwarded = await openSocket(socket);
         this.#releaseShell();
@@ -86,7 +81,9 @@ export class Route implements AsyncDisposable {
       }
     }
     const bridge = await this.withShell(async (shell) => {
-      if (!this.#bridge) this.#bridge = this.#endWith(new RelayLink(await shell.becomeBridge(launcher)));
+      if (this.#bridge) return this.#bridge;
+      this.#bridge = this.#endWith(new RelayLink(await shell.becomeBridge(launcher)));
+      this.#shell = undefined;
       return this.#bridge;
     });
     return bridge.openSocket(socket);

@@ -5,6 +5,12 @@ import type { Call } from "#protocol/wire/callee.ts";
 
 /** A retry comes within moments of the reconnect, so this many outcomes reach back far enough. */
 const REMEMBERED_MUTATIONS = 10_000;
+/** Fewer of the large ones are kept. A retry of an older one gets `outcome_unknown`, and still does not run twice. */
+const LARGE_OUTCOME_CHARACTERS = 16_384;
+const REMEMBERED_LARGE_OUTCOMES = 100;
+const FORGOTTEN = JSON.stringify({
+  error: new VibexError("outcome_unknown", "This change was made too long ago to say how it ended."),
+});
 
 export interface Mutation {
   readonly deviceId: string;
@@ -34,6 +40,7 @@ export class Mutations {
   readonly #finish: Statement;
   readonly #forget: Statement;
   readonly #trim: Statement;
+  readonly #shrink: Statement;
 
   constructor(database: Database) {
     this.#database = database;
@@ -42,6 +49,11 @@ export class Mutations {
     this.#finish = database.prepare("UPDATE mutations SET outcome = ? WHERE deviceId = ? AND key = ?");
     this.#forget = database.prepare("DELETE FROM mutations WHERE deviceId = ? AND key = ?");
     this.#trim = database.prepare("DELETE FROM mutations WHERE id <= ?");
+    this.#shrink = database.prepare(
+      `UPDATE mutations SET outcome = ? WHERE id IN (
+         SELECT id FROM mutations WHERE octet_length(outcome) > ${LARGE_OUTCOME_CHARACTERS}
+         ORDER BY id DESC LIMIT -1 OFFSET ${REMEMBERED_LARGE_OUTCOMES})`,
+    );
   }
 
   get isIdle(): boolean {
@@ -84,9 +96,9 @@ export class Mutations {
       );
     const record = (outcome: Outcome): void => {
       const mayRunAgain = "error" in outcome ? outcome.error.retryable : method.secretOutput;
-      evenIfFull(() =>
-        mayRunAgain ? this.#forget.run(deviceId, key) : this.#finish.run(JSON.stringify(outcome), deviceId, key),
-      );
+      const text = JSON.stringify(outcome);
+      evenIfFull(() => (mayRunAgain ? this.#forget.run(deviceId, key) : this.#finish.run(text, deviceId, key)));
+      if (text.length > LARGE_OUTCOME_CHARACTERS) evenIfFull(() => this.#shrink.run(FORGOTTEN));
       mutation.settled("error" in outcome ? outcome.error.code : "ok");
     };
     try {
