@@ -28,7 +28,7 @@ export async function build(): Promise<void> {
   ]);
   const app = { ...server, files: [...server.files, await notices("dist/app", server.inputs)] };
   const desktop = existsSync(join(ROOT, DESKTOP))
-    ? await ((await import(`../${DESKTOP}`)) as { buildDesktop(): Promise<Built[]> }).buildDesktop()
+    ? await ((await import(join(ROOT, DESKTOP))) as { buildDesktop(): Promise<Built[]> }).buildDesktop()
     : [{ files: [], inputs: [DESKTOP] }];
   const parts = [app, packer, ...others, ...desktop];
   const read = parts.flatMap((part) => part.inputs);

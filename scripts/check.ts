@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { boundaryFaults } from "./boundaries.ts";
 import { ROOT } from "./launcher/stamp.cjs";
+import { lockfileFaults } from "./lockfile.ts";
 import { projectFiles } from "./project-files.ts";
 import { requirePrograms } from "./required-programs.ts";
 
@@ -20,6 +21,7 @@ export async function check(): Promise<string[]> {
       projectFiles("{protocol,tunnels,server-bundle,orchestrator,desktop}/**/*.{ts,tsx,cts,js,cjs}")
         .filter((path) => !/\.test\.tsx?$/.test(path))
         .flatMap((path) => boundaryFaults(path, readFileSync(join(ROOT, path), "utf8"))),
+    lockfile: lockfileFaults,
     async references() {
       const { generatedPages } = await import("./docs.ts");
       return generatedPages()

@@ -1,10 +1,12 @@
-// npm runs this before it packs the package or installs it from a git URL.
+// npm runs this after `npm install`, and before it packs the package or installs it from a git URL.
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
 import { build } from "./build.ts";
 import { ROOT } from "./launcher/stamp.cjs";
+import { mendLockfile } from "./lockfile.ts";
 
+mendLockfile();
 // Chunks of earlier builds do not belong in a package.
 await rm(join(ROOT, "dist"), { recursive: true, force: true });
 await build();

@@ -17,7 +17,7 @@ export function cliPage(program: CommandUnknownOpts): string {
     epilogue(program),
     ...commands.flatMap((command) => [
       `## ${fullName(command)}`,
-      prose(command.description()),
+      `${prose(command.description()).replace(/^[a-z]/, (first) => first.toUpperCase())}.`,
       fenced(command.createHelp().commandUsage(command)),
       parameters(command),
       epilogue(command),
@@ -45,6 +45,7 @@ function parameters(command: CommandUnknownOpts): string {
     [
       ...help
         .visibleArguments(command)
+        .filter(({ description }) => description)
         .map((argument) => [code(argument.name()), prose(help.argumentDescription(argument))]),
       ...command.options
         .filter(({ hidden }) => !hidden)

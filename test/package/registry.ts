@@ -21,7 +21,17 @@ export async function startRegistry() {
   const server = await startFileServer(async (path): Promise<string | Uint8Array | undefined> => {
     const { folder } = packages.find(({ tarball }) => tarball === path) ?? {};
     // npm takes a plain tar as readily as a gzipped one, and drops the top folder whatever its name.
-    const tar = ["-cf", "-", "--exclude", `${basename(folder ?? "")}/node_modules`, basename(folder ?? "")];
+    const tar = [
+      "-cf",
+      "-",
+      "--exclude",
+      "*.map",
+      "--exclude",
+      "*.pdb",
+      "--exclude",
+      `${basename(folder ?? "")}/node_modules`,
+      basename(folder ?? ""),
+    ];
     if (folder)
       return (
         await execa("tar", tar, { cwd: dirname(folder), encoding: "buffer", maxBuffer: 1e9, stripFinalNewline: false })
