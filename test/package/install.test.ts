@@ -73,15 +73,13 @@ async function expectToWork(project: string) {
   terminal.type("echo still-$kept\r");
   await terminal.waitForText("still-42");
 
-  const script = `
-    import { connect, VibexError } from "vibex-remote";
-    await using host = await connect("${world.alias}", { configFile: ${JSON.stringify(world.client.configFile)} });
-    const { stdout } = await host.exec(["uname"]);
-    // @ts-expect-error Were the types missing, this would pass as any.
+  const manual = await readFile(join(project, "node_modules/vibex-remote/docs/library.md"), "utf8");
+  const target = `"${world.alias}", { configFile: ${JSON.stringify(world.client.configFile)} }`;
+  const script = `${/```js\n(.*?)```/s.exec(manual)![1]!.replace('"my-host"', target)}
+    // @ts-expect-error Were the types missing, these would pass as any.
     const _wrong: number = stdout;
     // @ts-expect-error
-    const _unknown = () => new VibexError("no_such_code");
-    console.log(stdout.trim());`;
+    const _unknown: import("vibex-remote").VibexError["code"] = "no_such_code";`;
   await writeFile(join(project, "script.ts"), script);
   const typeRoots = join(repositoryRoot, "node_modules/@types");
   const compilerOptions = {
@@ -99,7 +97,7 @@ async function expectToWork(project: string) {
     env: world.client.env,
     extendEnv: false,
   });
-  expect(library.stdout).toBe("Linux");
+  expect(library.stdout).toMatch(/^Linux\n.*42 is the answer/s);
 }
 
 test("`npm pack` in a fresh clone gives a package whose command and typed library work", async () => {
