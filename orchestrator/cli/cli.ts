@@ -6,6 +6,7 @@ import { parseTarget } from "#tunnels/target.ts";
 import type { ConnectOptions } from "../connection/connection.ts";
 import { type HostSettings, hostPath, Place } from "../connection/place.ts";
 import { Route, type RouteOptions } from "../connection/route.ts";
+import { LINGER_MS } from "../connection/sharing.ts";
 import type { Step } from "../progress.ts";
 import { Runtime } from "../runtime.ts";
 import { Questions } from "./questions.ts";
@@ -124,7 +125,7 @@ export class Cli {
     const written = [process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done)));
     const released = Promise.race([
       this.resources.disposeAsync(),
-      new Promise((done) => setTimeout(done, FAREWELL_MS)),
+      new Promise((done) => setTimeout(done, LINGER_MS + FAREWELL_MS)),
     ]);
     await Promise.allSettled([...written, released]);
     process.exit();

@@ -56,6 +56,8 @@ export class Connection extends EventEmitter<ConnectionEvents> implements AsyncD
   readonly #stop = new AbortController();
   readonly #finished: Promise<void>;
   #route: Route | undefined;
+  /** Settles once every route that was given up has let go of its login. */
+  #dropped = Promise.resolve();
   #server: KnownServer | undefined;
   #ownTunnel: LoopbackTunnel | undefined;
   #hurry: (() => void) | undefined;
@@ -68,11 +70,12 @@ export class Connection extends EventEmitter<ConnectionEvents> implements AsyncD
     signal.addEventListener("abort", () => {
       this.session?.caller.wire.close(new VibexError("cancelled"));
       // After the goodbye has had its turn to leave.
-      setImmediate(() => void this.#dropRoute());
+      setImmediate(() => this.#dropRoute());
     });
     this.#finished = this.#run(target, signal).catch(async (thrown: unknown) => {
       this.#enter({ phase: "ended", error: signal.aborted ? new VibexError("cancelled") : VibexError.from(thrown) });
-      await Promise.all([this.#dropRoute(), this.#ownTunnel?.[Symbol.asyncDispose]()]);
+      this.#dropRoute();
+      await Promise.all([this.#dropped, this.#ownTunnel?.[Symbol.asyncDispose]()]);
     });
   }
 
@@ -125,7 +128,7 @@ export class Connection extends EventEmitter<ConnectionEvents> implements AsyncD
       // A server that closed its socket says nothing against the link. Silence might be either's.
       if (error.code !== "connection_lost" || this.#route?.reason) {
         ownLogin ||= error.code === "server_unresponsive" && this.#route?.linkKind === "shared";
-        void this.#dropRoute();
+        this.#dropRoute();
       }
       if (failures > 0) await this.#backOff(failures, signal);
     }
@@ -169,7 +172,7 @@ export class Connection extends EventEmitter<ConnectionEvents> implements AsyncD
         if (!kept.reason?.retryable) throw kept.reason ?? error;
       }
     }
-    void this.#dropRoute();
+    this.#dropRoute();
     report({ step: "login" });
     const opening = Route.open(place, { ownLogin, signal, reconnecting: !isFirst });
     // The WebSocket code loads while the login is on its way.
@@ -203,10 +206,9 @@ export class Connection extends EventEmitter<ConnectionEvents> implements AsyncD
     signal.throwIfAborted();
   }
 
-  async #dropRoute(): Promise<void> {
-    const route = this.#route;
+  #dropRoute(): void {
+    this.#dropped = Promise.allSettled([this.#dropped, this.#route?.[Symbol.asyncDispose]()]).then(() => {});
     this.#route = undefined;
-    await route?.[Symbol.asyncDispose]();
   }
 
   #enter(state: ConnectionState): void {

@@ -28,7 +28,7 @@ export class Route implements AsyncDisposable {
   #bridge: RelayLink | undefined;
   #shell: HostShell | undefined;
   #shellTurn: Promise<unknown> = Promise.resolve();
-  #lending: Promise<Disposable | undefined> | undefined;
+  #lending: Promise<AsyncDisposable | undefined> | undefined;
 
   static async open(place: Place, { ownLogin, ...options }: RouteOptions = {}): Promise<Route> {
     // A user who names a transport wants to see that one at work.
@@ -108,7 +108,7 @@ export class Route implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    (await this.#lending)?.[Symbol.dispose]();
+    await (await this.#lending)?.[Symbol.asyncDispose]();
     await this.#bridge?.[Symbol.asyncDispose]();
     await this.#link[Symbol.asyncDispose]();
   }

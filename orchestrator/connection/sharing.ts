@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { connect, createServer, type Socket } from "node:net";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type RelayApi, type RelayTarget, relayHandlers } from "#protocol/relay.ts";
 import { serve, trustingService } from "#protocol/wire/callee.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
@@ -11,6 +12,8 @@ import { RelayLink } from "./relay-link.ts";
 
 /** A lender that takes longer to answer has been suspended. */
 const LENDER_PATIENCE_MS = 2_000;
+/** Attachments resume on another connection and scripts do not, so a lender that is leaving waits this long for them. */
+export const LINGER_MS = 10_000;
 /** The shortest limit on a socket's address, which is macOS's. */
 const MAX_SOCKET_PATH_BYTES = 103;
 
@@ -28,16 +31,26 @@ export async function borrowConnection(place: Place): Promise<RelayLink | undefi
 }
 
 /** Offers this process's connection to the others, unless one of them already offers theirs. */
-export async function lendConnection(place: Place, target: RelayTarget): Promise<Disposable | undefined> {
+export async function lendConnection(place: Place, target: RelayTarget): Promise<AsyncDisposable | undefined> {
   const path = sharingSocket(place);
   if (!path) return undefined;
   const other = await connectTo(path);
   if (other) return void other.destroy();
-  const borrowers = new Set<Socket>();
-  const service = trustingService<RelayApi>(relayHandlers(target));
+  /** Each with the end of the latest shell that it has started. */
+  const borrowers = new Map<Socket, Promise<unknown> | undefined>();
   const server = createServer((socket) => {
-    borrowers.add(socket);
-    void serve(socketTransport(socket), service).closed.then(() => borrowers.delete(socket));
+    const handlers = relayHandlers(target);
+    const shell: typeof handlers.shell = (...request) => {
+      const running = handlers.shell(...request);
+      borrowers.set(
+        socket,
+        running.catch(() => {}),
+      );
+      return running;
+    };
+    borrowers.set(socket, undefined);
+    const wire = serve(socketTransport(socket), trustingService<RelayApi>({ ...handlers, shell }));
+    void wire.closed.then(() => borrowers.delete(socket));
   });
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
@@ -48,9 +61,14 @@ export async function lendConnection(place: Place, target: RelayTarget): Promise
     return undefined;
   }
   return {
-    [Symbol.dispose]() {
+    async [Symbol.asyncDispose]() {
       server.close();
-      for (const socket of borrowers) socket.destroy();
+      const patience = sleep(LINGER_MS, undefined, { ref: false });
+      const leaving = [...borrowers].map(async ([socket, shell]) => {
+        await Promise.race([shell, patience]);
+        socket.destroySoon();
+      });
+      await Promise.all(leaving);
     },
   };
 }

@@ -137,7 +137,7 @@ test("one viewer owns the size at a time, and the other is told", async () => {
   await small.waitForText("24 80");
   small.resize(90, 30);
   await large.waitForText("sized 90x30 by another viewer");
-  expect(small.text()).not.toContain("another viewer");
+  await expect.poll(() => small.text()).not.toContain("another viewer");
 });
 
 test("a bare line feed moves down and not back, as it does on the host", async () => {

@@ -13,8 +13,7 @@ const BARE_LINE_FEED = /(?<!\r)\n/g;
 /** The user's own terminal, while a remote one is shown on it. It is put back as it was on every way out. */
 export class LocalScreen implements Disposable {
   #isTaken = false;
-  /** Where the notice is, as the sequences that go there and erase it. */
-  #eraseNotice = "";
+  #notice: { readonly draw: string; readonly erase: string } | undefined;
   readonly #restore = (): void => this[Symbol.dispose]();
 
   get size(): TerminalSize | undefined {
@@ -36,8 +35,10 @@ export class LocalScreen implements Disposable {
   }
 
   write(bytes: Uint8Array): unknown {
-    this.hideNotice();
-    return stdout.write(stdout.isTTY ? withoutBareLineFeeds(bytes) : bytes) || once(stdout, "drain");
+    if (this.#notice) stdout.write(this.#notice.erase);
+    const hasRoom = stdout.write(stdout.isTTY ? withoutBareLineFeeds(bytes) : bytes);
+    if (this.#notice) stdout.write(this.#notice.draw);
+    return hasRoom || once(stdout, "drain");
   }
 
   /** Draws over the bottom right corner, where scrolling output has nothing. Repaint after hiding it. */
@@ -47,13 +48,13 @@ export class LocalScreen implements Disposable {
     const text = ` ${printable(message).replace(/\s+/g, " ").trim()} `.slice(0, size.cols - 1);
     const moveThere = `\x1b7\x1b[?6l\x1b[${size.rows};${size.cols - text.length}H\x1b(B\x1b[m`;
     this.hideNotice();
-    stdout.write(`${moveThere}\x1b[7m${text}\x1b8`);
-    this.#eraseNotice = `${moveThere}\x1b[${text.length}X\x1b8`;
+    this.#notice = { draw: `${moveThere}\x1b[7m${text}\x1b8`, erase: `${moveThere}\x1b[${text.length}X\x1b8` };
+    stdout.write(this.#notice.draw);
   }
 
   hideNotice(): void {
-    if (this.#eraseNotice) stdout.write(this.#eraseNotice);
-    this.#eraseNotice = "";
+    if (this.#notice) stdout.write(this.#notice.erase);
+    this.#notice = undefined;
   }
 
   [Symbol.dispose](): void {
@@ -62,12 +63,12 @@ export class LocalScreen implements Disposable {
     process.off("exit", this.#restore);
     try {
       if (stdout.isTTY)
-        writeSync(stdout.fd, `${this.#eraseNotice}${LEAVE_ALTERNATE_SCREEN}${RESET_MODES}${RESTORE_TITLE}`);
+        writeSync(stdout.fd, `${this.#notice?.erase ?? ""}${LEAVE_ALTERNATE_SCREEN}${RESET_MODES}${RESTORE_TITLE}`);
       if (stdin.isTTY) stdin.setRawMode(false);
     } catch {
       // The terminal's window has been closed.
     }
-    this.#eraseNotice = "";
+    this.#notice = undefined;
   }
 }
 

@@ -69,6 +69,7 @@ async function attach(
         resized({ cols, rows }, yours) {
           const isOurs = cols === screen.size?.cols && rows === screen.size.rows;
           if (!yours && !isOurs) screen.showNotice(`sized ${cols}x${rows} by another viewer; type to take over`);
+          else screen.hideNotice();
         },
       },
     ),
@@ -97,9 +98,9 @@ async function attach(
       noticeTimer ??= setTimeout(() => showNotice("reconnecting..."), NOTICE_DELAY_MS);
       return;
     }
+    // The notice goes when the terminal is back, which says its size first.
     clearTimeout(noticeTimer);
     noticeTimer = undefined;
-    screen.hideNotice();
   };
   function takeTerminal(): void {
     cli.status.clear();

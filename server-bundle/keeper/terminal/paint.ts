@@ -18,7 +18,7 @@ const CURSOR_SHAPES = { block: 2, underline: 4, bar: 6 };
 export function paint(emulator: Emulator, withHistory: boolean): string {
   const { terminal } = emulator;
   const { normal, alternate, active } = terminal.buffer;
-  const isFull = normal.baseY === terminal.options.scrollback;
+  const isFull = normal.baseY > 0 && normal.length > (terminal.options.scrollback ?? 0);
   let text =
     CLEAR + (withHistory && isFull ? DROPPED_HISTORY : "") + paintLines(normal, withHistory ? 0 : normal.baseY);
   if (active.type === "alternate") {
