@@ -20,6 +20,8 @@ interface RealAgent {
   /** Only what keeps it off the network. Making it ask, and use the profile, is the preset's job. */
   readonly env?: Record<string, string>;
   readonly files?: Record<string, string>;
+  /** The user's own login, which the profile must win over. */
+  readonly login?: { path: string; text: string };
   /** Within its packages. */
   readonly bin?: string;
 }
@@ -36,6 +38,7 @@ export const REAL_AGENTS = {
   codex: {
     packages: ["@agentclientprotocol/codex-acp@2.14.1"],
     model: "gpt-5.5",
+    login: { path: ".codex/auth.json", text: JSON.stringify({ OPENAI_API_KEY: "another-dummy-key" }) },
     path: "/v1",
     files: {
       ".codex/config.toml":
@@ -98,6 +101,7 @@ export async function realAgentWorld(preset: RealAgentName) {
   const workspace = await client.json(["workspace", "new", alias, "project", "work"]);
 
   async function useScriptedModel() {
+    if (agent.login) await account.writeFile(agent.login.path, agent.login.text);
     await account.exec(
       `MODEL_KEY=${DUMMY_KEY} bin/node /opt/scripted/model.mjs /opt/model model.url >model.log 2>&1 &`,
     );
@@ -157,7 +161,6 @@ export async function expectApprovalsToHold(preset: RealAgentName): Promise<void
   expect(await agent("prompt", `MAKE ${workspace.path}/allowed.txt`)).toContain("[approved by the workspace's policy]");
   expect(await files()).toBe("allowed.txt\napproved.txt");
   const whole = await agent("log");
-  if (process.env.SHOW) console.log(whole, await agent("show"));
   expect(whole.slice(log.length)).toMatch(
     /^\[info\] The conversation was resumed\.\n(\[(info|warning)\].*\n( .*\n)*)*> MAKE \S+allowed\.txt\n/,
   );

@@ -30,6 +30,8 @@ export interface AgentLaunch {
   readonly secrets: string[];
   /** A request that names a path in here is refused. */
   readonly protectedFolder: string;
+  /** Sent before a session is opened. */
+  readonly authenticate?: { readonly methodId: string; readonly _meta: Record<string, unknown> };
   /** Run the program with these to sign in, where it offers no way of its own that works with no browser. */
   readonly loginArgs?: string[];
   /** While this file exists, the stand-in for a browser adds each link to it. */

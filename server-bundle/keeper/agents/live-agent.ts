@@ -152,7 +152,10 @@ export class LiveAgent implements AgentParts {
     if (thrown instanceof VibexError) return this.#withStderr(thrown);
     if (!(thrown instanceof RequestError) && this.#connection.signal.aborted) return new VibexError("agent_exited");
     const { message } = VibexError.from(thrown);
-    const data = thrown instanceof RequestError && thrown.data != null ? ` ${JSON.stringify(thrown.data)}` : "";
+    const data =
+      thrown instanceof RequestError && thrown.data != null && thrown.code !== AUTH_REQUIRED
+        ? ` ${JSON.stringify(thrown.data)}`
+        : "";
     const isAuth = thrown instanceof RequestError && thrown.code === AUTH_REQUIRED;
     const text = `${isAuth ? "The agent is not signed in" : "The agent failed"}: ${clip(message + data, 2000)}`;
     return this.#withStderr(new VibexError(isAuth ? "agent_signed_out" : "agent_failed", text));
@@ -172,6 +175,8 @@ export class LiveAgent implements AgentParts {
     const { agentCapabilities = {}, authMethods = [] } = await this.patiently("answer", initialize(this.acp));
     this.#abilities = agentCapabilities;
     this.#signIn.methods = authMethods;
+    const { authenticate } = this.launch;
+    if (authenticate) await this.patiently("take its provider", this.acp.request("authenticate", authenticate));
     await this.#open();
   }
 

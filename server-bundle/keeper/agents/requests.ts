@@ -5,17 +5,17 @@ import {
   type PermissionOption,
   type RequestPermissionRequest,
   type RequestPermissionResponse,
-  type ToolCallUpdate,
 } from "@agentclientprotocol/sdk";
 import type { Answer, BodyOf, Tool } from "#protocol/agents/items.ts";
 import type { AgentSession } from "#protocol/contract/agents.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { AgentParts } from "./agent-parts.ts";
 import type { Reply } from "./api.ts";
+import { fromPiDialog } from "./pi-dialog.ts";
 import { decide, type Verdict } from "./policy.ts";
 import { checkValues, toFields } from "./questions.ts";
 import { realPaths } from "./real-paths.ts";
-import { boundedTool, clip, fieldsOf } from "./tools.ts";
+import { boundedTool, clip } from "./tools.ts";
 
 const MAX_WAITING_REQUESTS = 100;
 const REMEMBERED_ANSWERS = 1000;
@@ -54,7 +54,7 @@ export class Requests {
 
   async approval(request: RequestPermissionRequest, signal: AbortSignal): Promise<RequestPermissionResponse> {
     const round = this.#round;
-    const { id: toolItem, tool } = this.#agent.transcript.tool(this.#subject(request.toolCall));
+    const { id: toolItem, tool } = this.#agent.transcript.tool(fromPiDialog(request.toolCall) ?? request.toolCall);
     const options = offered(request.options);
     const judge = await this.#judge(tool);
     const body: Body = {
@@ -121,13 +121,6 @@ export class Requests {
   withdrawAll(): void {
     this.#round++;
     for (const id of this.#waiting.keys()) this.#settle(id, undefined);
-  }
-
-  /** Pi can only ask in a dialog of its own. Our extension for it puts the id of the real tool call there. */
-  #subject(toolCall: ToolCallUpdate): ToolCallUpdate {
-    const { method, message } = fieldsOf(toolCall.rawInput);
-    const isDialog = method === "confirm" && typeof message === "string" && this.#agent.transcript.knowsTool(message);
-    return isDialog ? { toolCallId: message } : toolCall;
   }
 
   async #judge({ action, paths: named }: Tool): Promise<() => Verdict> {

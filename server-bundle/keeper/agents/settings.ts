@@ -86,7 +86,9 @@ export class Settings {
     const mode = this.list().find(({ category }) => category === "mode");
     if (!mode) return;
     const isAllowed = (value: string | boolean): boolean => access === "full" || !this.#stopsAsking(mode, value);
-    if (wanted !== undefined && isAllowed(wanted)) await this.set(mode.id, wanted);
+    // The mode of an earlier run may be gone since. A preset's mode that the agent lacks is an error.
+    const isGone = launch.conversation !== null && !mode.choices.some(({ value }) => value === wanted);
+    if (wanted !== undefined && !isGone && isAllowed(wanted)) await this.set(mode.id, wanted);
     else if (!isAllowed(mode.value)) await this.set(mode.id, launch.askingModes?.[0] ?? "");
   }
 

@@ -86,10 +86,6 @@ export class Transcript {
     }
   }
 
-  knowsTool(toolCallId: string): boolean {
-    return this.#tools.has(toolCallId);
-  }
-
   /** Records a change to a tool call, and gives all that is known of it. */
   tool(update: ToolCallUpdate): { id: number; tool: Tool } {
     const known = this.#tools.get(update.toolCallId);

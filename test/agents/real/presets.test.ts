@@ -15,6 +15,5 @@ test.for(["claude", "codex", "gemini", "pi"] as const)("%s with no key is instal
   const { stderr } = await client.run(["agent", "new", alias, preset]);
   expect(stderr).toContain("[agent_signed_out]");
   const { details } = await client.json(["agent", "show", alias, preset]);
-  if (process.env.SHOW) console.log(stderr, details.signInMethods);
   expect(details.signInMethods).not.toEqual([]);
 });

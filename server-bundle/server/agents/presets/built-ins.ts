@@ -1,4 +1,7 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import type { BuiltInPreset } from "#protocol/agents/presets.ts";
+import type { AgentLaunch } from "../../../keeper/agents/api.ts";
 import type { Variables } from "../../environment.ts";
 
 interface Surroundings {
@@ -17,6 +20,10 @@ export interface BuiltIn {
   readonly install: string;
   readonly askingModes?: string[];
   readonly loginArgs?: string[];
+  /** Called only for a profile that has a URL or a key. */
+  readonly authenticate?: (provider: Surroundings["provider"]) => AgentLaunch["authenticate"];
+  /** Says why it could not use such a profile. */
+  readonly objection?: (surroundings: Omit<Surroundings, "scripts">) => Promise<string | undefined>;
   /** What makes it ask, and use the provider. Null leaves a variable as it is, and undefined removes it. */
   readonly variables: (surroundings: Surroundings) => Record<string, string | null | undefined>;
 }
@@ -42,15 +49,15 @@ export const BUILT_INS: Readonly<Record<BuiltInPreset, BuiltIn>> = {
     command: ["codex-acp"],
     install: "npm install -g @agentclientprotocol/codex-acp",
     askingModes: ["read-only"],
-    variables: ({ provider: { baseUrl, model, key }, env }) => {
-      // Its `api-key` method would write the key over the user's own login.
-      const gateway = { baseUrl: baseUrl ?? OPENAI_URL, headers: key ? { Authorization: `Bearer ${key}` } : {} };
-      return {
-        INITIAL_AGENT_MODE: "read-only",
-        CODEX_CONFIG: model && withFields(env.CODEX_CONFIG, { model }),
-        DEFAULT_AUTH_REQUEST: (baseUrl ?? key) && JSON.stringify({ methodId: "gateway", _meta: { gateway } }),
-      };
-    },
+    variables: ({ provider: { model }, env }) => ({
+      INITIAL_AGENT_MODE: "read-only",
+      CODEX_CONFIG: model && withFields(env.CODEX_CONFIG, { model }),
+    }),
+    // A key in a variable loses to the user's own login, and its `api-key` method would overwrite that login.
+    authenticate: ({ baseUrl, key }) => ({
+      methodId: "gateway",
+      _meta: { gateway: { baseUrl: baseUrl ?? OPENAI_URL, headers: key ? { Authorization: `Bearer ${key}` } : {} } },
+    }),
   },
   gemini: {
     name: "Gemini CLI",
@@ -58,6 +65,14 @@ export const BUILT_INS: Readonly<Record<BuiltInPreset, BuiltIn>> = {
     install: "npm install -g @google/gemini-cli",
     askingModes: ["default", "plan"],
     loginArgs: [],
+    async objection({ env }) {
+      const file = join(env.GEMINI_CLI_HOME ?? env.HOME ?? "", ".gemini", "settings.json");
+      const [, login] =
+        /^[^/\n]*"selectedType"\s*:\s*"(?!gemini-api-key"|gateway")([^"]+)"/m.exec(
+          await readFile(file, "utf8").catch(() => ""),
+        ) ?? [];
+      return login && `It would use ${login}, which ${file} selects.`;
+    },
     variables: ({ provider: { baseUrl, model, key } }) => ({
       GOOGLE_GEMINI_BASE_URL: baseUrl,
       GEMINI_MODEL: model,
@@ -69,6 +84,7 @@ export const BUILT_INS: Readonly<Record<BuiltInPreset, BuiltIn>> = {
     command: ["opencode", "acp"],
     install: "npm install -g opencode-ai",
     loginArgs: ["auth", "login"],
+    objection: needsModel,
     variables: ({ provider: { baseUrl, model, key }, env }) => {
       const options = { baseURL: baseUrl ?? OPENAI_URL, apiKey: key ?? undefined };
       const own = { npm: "@ai-sdk/openai-compatible", options, models: { [model ?? ""]: {} } };
@@ -89,6 +105,7 @@ export const BUILT_INS: Readonly<Record<BuiltInPreset, BuiltIn>> = {
     command: ["pi-acp"],
     needs: "pi",
     install: "npm install -g pi-acp @earendil-works/pi-coding-agent",
+    objection: needsModel,
     variables: ({ provider: { baseUrl, model, key }, env, scripts }) => ({
       PI_ACP_PI_COMMAND: `${scripts}/pi.sh`,
       VIBEX_PI: env.PI_ACP_PI_COMMAND ?? "pi",
@@ -101,6 +118,10 @@ export const BUILT_INS: Readonly<Record<BuiltInPreset, BuiltIn>> = {
 
 export function isBuiltIn(id: string): id is BuiltInPreset {
   return Object.hasOwn(BUILT_INS, id);
+}
+
+async function needsModel({ provider }: Pick<Surroundings, "provider">): Promise<string | undefined> {
+  return provider.model ? undefined : "The profile names no model.";
 }
 
 /** Adds to a variable that holds a JSON object. */

@@ -38,20 +38,22 @@ export async function planLaunch(
     );
   }
   const provider = definition.provider ? catalog.profile(definition.provider) : NO_PROFILE;
-  if (
-    !provider.model &&
-    (provider.baseUrl ?? provider.key) &&
-    (builtIn === BUILT_INS.opencode || builtIn === BUILT_INS.pi)
-  ) {
-    throw new VibexError("invalid_input", `${builtIn.name} needs a model in the profile ${definition.provider}.`, {
-      next: "Add one with `vibex agent provider set --model`.",
-    });
-  }
 
   const { file, args, env: found } = await locate(foundation, definition, wanted.cwd);
   const scripts = await (await import("./write-scripts.ts")).writeScripts(stateDir);
   const linksFile = join(runDir, `${wanted.id}.links`);
   const given = { ...found, ...ownVariables(definition, provider, !builtIn) };
+  const isOwnAccount = (provider.baseUrl ?? provider.key) === null;
+  const objection = isOwnAccount ? undefined : await builtIn?.objection?.({ provider, env: given });
+  if (objection) {
+    throw new VibexError(
+      "agent_unsupported",
+      `${builtIn?.name} cannot use the profile ${definition.provider}. ${objection}`,
+      {
+        next: "Change that, or take the profile out of the preset.",
+      },
+    );
+  }
   const hasBrowser = process.platform !== "linux" || given.BROWSER || given.DISPLAY || given.WAYLAND_DISPLAY;
   const env = overlay(given, {
     ...builtIn?.variables({ provider, env: given, scripts }),
@@ -69,6 +71,7 @@ export async function planLaunch(
     secrets: [provider.key ?? "", ...secretsIn(given), ...definition.mcpServers.flatMap(secretsOf)],
     protectedFolder: stateDir,
     loginArgs: basename(file) === builtIn?.command[0] ? builtIn.loginArgs : undefined,
+    authenticate: isOwnAccount ? undefined : builtIn?.authenticate?.(provider),
     linksFile,
     patienceMs: (wanted.patienceSeconds ?? definition.patienceSeconds ?? DEFAULT_PATIENCE_SECONDS) * 1000,
   };

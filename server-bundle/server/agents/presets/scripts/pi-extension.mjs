@@ -35,8 +35,8 @@ export default function vibexRemote(pi) {
   }
   pi.on("tool_call", async ({ toolName, toolCallId, input }, { ui }) => {
     if (READING_TOOLS.includes(toolName)) return undefined;
-    // By the id, the keeper finds the tool call that the dialog is about.
-    const isApproved = await ui.confirm(`${toolName} ${JSON.stringify(input)}`, toolCallId);
+    // A dialog carries only text. The keeper reads the tool call back out of it.
+    const isApproved = await ui.confirm(toolName, JSON.stringify({ vibexTool: { toolCallId, toolName, input } }));
     return isApproved ? undefined : { block: true, reason: "The user rejected this." };
   });
 }
