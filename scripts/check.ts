@@ -13,7 +13,7 @@ export async function check(): Promise<string[]> {
   // The tests' own tsconfig serves editors and the linter: tests are not annotated.
   const projects = projectFiles("**/tsconfig.json").filter((path) => !path.startsWith("test/"));
   const checks: Record<string, () => Promise<string[]> | string[]> = {
-    format: () => run("biome", "ci", "."),
+    format: () => run("biome", "ci", "--colors=off", "."),
     lint: () => run("oxlint"),
     types: async () => (await Promise.all(projects.map((project) => run("tsc", "-p", project)))).flat(),
     shellcheck: () => run("shellcheck", "--external-sources", ".ci/run", ...projectFiles("**/*.sh")),
