@@ -1,4 +1,7 @@
 import type { Command } from "@commander-js/extra-typings";
 import type { Cli } from "../cli.ts";
+import { addDeviceCommands } from "./devices.ts";
 
-export function addUpkeepCommands(_program: Command, _cli: Cli): void {}
+export function addUpkeepCommands(program: Command, cli: Cli): void {
+  addDeviceCommands(program, cli);
+}

@@ -1,4 +1,5 @@
 import { hash, randomBytes } from "node:crypto";
+import type { PairedDevice } from "#protocol/contract/upkeep.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Permission } from "#protocol/permission.ts";
 import type { Wire } from "#protocol/wire/wire.ts";
@@ -57,6 +58,10 @@ export class Devices {
     const row = find.get(publicKey);
     if (!row) throw new VibexError("not_paired");
     if (row.revokedAt !== null) throw new VibexError("device_revoked");
+    // A connection keeps the level that it was admitted at.
+    for (const [wire, { id, permission }] of this.#connections) {
+      if (id === row.id && permission !== row.permission) wire.close(new VibexError("device_changed"));
+    }
     try {
       database.prepare("UPDATE devices SET lastSeenAt = ? WHERE id = ?").run(Date.now(), row.id);
     } catch (error) {
@@ -69,6 +74,47 @@ export class Devices {
   track(wire: Wire, device: Device): void {
     this.#connections.set(wire, device);
     void wire.closed.then(() => this.#connections.delete(wire));
+  }
+
+  list(caller: Device): PairedDevice[] {
+    return this.#foundation.database
+      .prepare<[], Omit<PairedDevice, "connections" | "isCaller">>(
+        "SELECT id, name, permission, pairedAt, lastSeenAt, revokedAt FROM devices ORDER BY pairedAt",
+      )
+      .all()
+      .map((row) => ({ ...row, connections: this.#wiresOf(row.id).length, isCaller: row.id === caller.id }));
+  }
+
+  /** Devices choose their own names, so an id comes first, and a name means a revoked device only if no other has it. */
+  find(reference: string, caller: Device): PairedDevice {
+    const all = this.list(caller);
+    const named = all.filter(({ name }) => name === reference);
+    const choices = [all.filter(({ id }) => id === reference), named.filter(({ revokedAt }) => !revokedAt), named];
+    const [match, ...others] = choices.find((matches) => matches.length > 0) ?? [];
+    const name = JSON.stringify(reference);
+    if (!match) throw new VibexError("device_not_found", `There is no device ${name}.`);
+    if (others.length > 0) throw new VibexError("device_ambiguous", `Several devices are called ${name}.`);
+    return match;
+  }
+
+  revoke(reference: string, caller: Device): PairedDevice {
+    const { database } = this.#foundation;
+    const device = this.find(reference, caller);
+    const revokedAt = device.revokedAt ?? Date.now();
+    database.prepare("UPDATE devices SET revokedAt = ? WHERE id = ?").run(revokedAt, device.id);
+    // It may have made or seen one, and could come back with it.
+    database.prepare("DELETE FROM pairingCodes").run();
+    const drop = (): void => {
+      for (const wire of this.#wiresOf(device.id)) wire.close(new VibexError("device_revoked"));
+    };
+    // A device that revokes itself gets its answer first.
+    if (device.isCaller) setImmediate(drop);
+    else drop();
+    return { ...device, revokedAt, connections: 0 };
+  }
+
+  #wiresOf(id: string): Wire[] {
+    return [...this.#connections].filter(([, device]) => device.id === id).map(([wire]) => wire);
   }
 
   #pair(publicKey: string, name: string, code: string): void {

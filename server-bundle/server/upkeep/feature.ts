@@ -1,6 +1,15 @@
 import type { upkeepArea } from "#protocol/contract/upkeep.ts";
 import type { Feature, ServerContext } from "../context.ts";
 
-export function upkeepFeature(_context: ServerContext): Feature<typeof upkeepArea> {
-  return { handlers: {}, collections: {} };
+export function upkeepFeature({ devices, audit }: ServerContext): Feature<typeof upkeepArea> {
+  return {
+    collections: {},
+    handlers: {
+      "device.list": (_input, { device }) => devices.list(device),
+      "device.pair": ({ permission }) => devices.issueCode(permission),
+      "device.revoke": ({ device: reference }, { device }) => devices.revoke(reference, device),
+      "audit.list": ({ device: reference, ...page }, { device }) =>
+        audit.list({ ...page, deviceId: reference && devices.find(reference, device).id }),
+    },
+  };
 }
