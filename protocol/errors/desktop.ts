@@ -9,5 +9,9 @@ export const desktopErrors = {
     meaning: "The app's process on this computer has stopped. Work on your hosts carries on.",
     next: "Run `vibex ui` again.",
   },
+  electron_unavailable: {
+    meaning: "Electron could not be downloaded or run, so the app has no window of its own.",
+    next: "Use `vibex ui`, which is the same app in a browser.",
+  },
   host_not_connected: { meaning: "The host is not connected.", next: "Try again once it is back.", retryable: true },
 } as const satisfies ErrorTable;

@@ -1,0 +1,67 @@
+import * as z from "zod";
+import { Empty, HostText, Id, NoMessages } from "#protocol/contract/declare.ts";
+import { TerminalSize, ViewerRequest } from "#protocol/contract/terminals.ts";
+import type { AppUpdate, Discovery, Forward, InstallationView, TerminalUpdate } from "./views.ts";
+
+/** A target, as the command line takes it. */
+const Host = z.string().min(1).max(500);
+const OnHost = z.object({ host: Host });
+const Port = z.int().min(1).max(65_535);
+const StorageKey = z.string().min(1).max(8192);
+/** The name and input are then checked against Remote v2's own contract. */
+const Remote = z.object({ host: Host, name: z.string(), input: z.unknown() });
+/** Only the host process writes these, so they have types and no checks. */
+const trusted = <Value>() => z.custom<Value>();
+
+/** All that a window can ask of the host process. A name that is not here is refused, and every input is checked. */
+export const bridgeContract = {
+  methods: {
+    "hosts.discover": { input: Empty, output: trusted<Discovery>() },
+    /** Answers at once. How it goes is in the host's view. */
+    "host.connect": { input: OnHost, output: OnHost },
+    "host.disconnect": { input: OnHost, output: Empty },
+    "host.remove": { input: OnHost, output: Empty },
+    "hosts.wake": { input: Empty, output: Empty },
+    "host.installation": { input: OnHost, output: trusted<InstallationView>() },
+    "host.upgrade": { input: OnHost, output: z.string() },
+    "host.rollback": { input: OnHost, output: z.string() },
+    "host.restart": { input: OnHost, output: z.string() },
+    "host.uninstall": { input: OnHost.extend({ purge: z.boolean() }), output: z.string() },
+    "host.pin": { input: OnHost.extend({ pinned: z.boolean() }), output: Empty },
+    "host.diagnostics": { input: OnHost, output: z.string() },
+    /** Null declines. */
+    "question.answer": { input: z.object({ id: Id, answer: z.string().max(65_536).nullable() }), output: Empty },
+    "forward.open": { input: OnHost.extend({ port: Port, localPort: Port.optional() }), output: trusted<Forward>() },
+    "forward.close": { input: OnHost.extend({ port: Port }), output: Empty },
+    "storage.get": { input: z.object({ key: StorageKey }), output: z.object({ value: z.string().nullable() }) },
+    "storage.set": { input: z.object({ key: StorageKey, value: z.string().nullable() }), output: Empty },
+    "remote.call": { input: Remote, output: z.unknown() },
+  },
+  attachments: {
+    "app.watch": { input: Empty, up: NoMessages, down: trusted<AppUpdate>() },
+    "remote.attach": {
+      input: Remote.extend({ window: z.int().positive().optional() }),
+      up: z.unknown(),
+      down: z.unknown(),
+    },
+    /** Stays open across drops of the link. Bytes down are output, and bytes up are input, which arrives once. */
+    "terminal.open": {
+      input: OnHost.extend({ terminal: HostText, size: TerminalSize, colours: ViewerRequest.shape.colours }),
+      up: z.discriminatedUnion("type", [
+        z.object({ type: z.literal("resize"), size: TerminalSize }),
+        z.object({ type: z.literal("reset") }),
+      ]),
+      down: trusted<TerminalUpdate>(),
+    },
+  },
+} as const;
+
+type Methods = typeof bridgeContract.methods;
+type Attachments = typeof bridgeContract.attachments;
+
+export interface BridgeApi {
+  readonly methods: { [Name in keyof Methods]: { [Part in "input" | "output"]: z.output<Methods[Name][Part]> } };
+  readonly attachments: {
+    [Name in keyof Attachments]: { [Part in "input" | "up" | "down"]: z.output<Attachments[Name][Part]> };
+  };
+}

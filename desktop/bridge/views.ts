@@ -1,0 +1,80 @@
+import type { ServerStatus } from "#protocol/contract/runtime.ts";
+import type { TerminalSize } from "#protocol/contract/terminals.ts";
+import type { ErrorShape } from "#protocol/errors.ts";
+
+export type HostKind = "ssh" | "wsl" | "local";
+
+/** Somewhere the user could connect to. */
+export interface Candidate {
+  readonly host: string;
+  readonly kind: HostKind;
+  readonly detail: string;
+}
+
+export interface Discovery {
+  readonly candidates: readonly Candidate[];
+  readonly problems: readonly ErrorShape[];
+}
+
+export interface StepView {
+  readonly label: string;
+  readonly state: "done" | "skipped" | "current" | "ahead";
+  readonly detail?: string;
+  readonly bytes?: { readonly done: number; readonly total: number };
+}
+
+export interface Forward {
+  readonly port: number;
+  readonly localPort: number;
+}
+
+export interface HostView {
+  /** The target, in its one spelling. */
+  readonly id: string;
+  readonly kind: HostKind;
+  readonly phase: "disconnected" | "connecting" | "ready" | "reconnecting" | "failed";
+  /** Goes up each time the host becomes ready, so that views know to ask again. */
+  readonly epoch: number;
+  /** Of the last attempt to connect. */
+  readonly steps: readonly StepView[];
+  /** Why it failed, or why it is reconnecting. */
+  readonly error?: ErrorShape;
+  readonly latencyMs?: number;
+  /** As of the last time that it was ready. */
+  readonly status?: ServerStatus;
+  /** Banners and warnings since the user last connected. */
+  readonly notices: readonly string[];
+  readonly log: readonly string[];
+  readonly forwards: readonly Forward[];
+}
+
+export type QuestionBody =
+  | { readonly type: "host-key"; readonly host: string; readonly keyType: string; readonly fingerprint: string }
+  | { readonly type: "login"; readonly host: string; readonly prompt: string; readonly secret: boolean }
+  | { readonly type: "confirm"; readonly host: string; readonly text: string };
+export type Question = QuestionBody & { readonly id: string; readonly target: string };
+
+export interface InstallationView {
+  readonly clientVersion: string;
+  readonly current?: string;
+  readonly previous?: string;
+  readonly pinned: boolean;
+  readonly root: string;
+}
+
+/** A bare id stands for the entity as it was last sent. */
+export type CollectionPatch = readonly (string | { readonly id: string })[];
+
+/** What has changed. The first update has everything. */
+export interface AppUpdate {
+  readonly hosts: readonly HostView[];
+  readonly questions: readonly Question[];
+  /** By host, then by collection. */
+  readonly collections: Readonly<Record<string, Readonly<Record<string, CollectionPatch>>>>;
+}
+
+export interface TerminalUpdate {
+  readonly size: TerminalSize;
+  /** False while another viewer's size applies. */
+  readonly yours: boolean;
+}

@@ -1,0 +1,109 @@
+import { EventEmitter } from "node:events";
+import { join, resolve } from "node:path";
+import * as z from "zod";
+import { clientPaths } from "#orchestrator/client-paths.ts";
+import { type HostSettings, Place } from "#orchestrator/connection/place.ts";
+import { VibexError } from "#protocol/errors.ts";
+import { Host } from "./host.ts";
+import { Questions } from "./questions.ts";
+import { Storage } from "./storage.ts";
+
+export type DesktopOptions = Omit<HostSettings, "prompter">;
+
+const SavedHosts = z.array(z.object({ id: z.string(), kind: z.enum(["ssh", "wsl", "local"]), connect: z.boolean() }));
+type SavedHosts = z.infer<typeof SavedHosts>;
+
+const FIRST_HOSTS: SavedHosts = process.platform === "win32" ? [] : [{ id: "local", kind: "local", connect: true }];
+
+/** The app without its windows: the user's hosts, their connections, and the questions that those have. */
+export class Desktop extends EventEmitter<{ change: [] }> implements AsyncDisposable {
+  readonly options: DesktopOptions;
+  readonly hosts = new Map<string, Host>();
+  readonly questions = new Questions(() => this.emit("change"));
+  readonly storage: Storage;
+  /** An alias in another ssh config is another host. */
+  readonly #hostsKey: string;
+
+  /** Connects again to the hosts that were connected last time. */
+  static async open(options: DesktopOptions): Promise<Desktop> {
+    const desktop = new Desktop(options);
+    for (const { id, kind, connect } of parseSaved(await desktop.storage.get(desktop.#hostsKey))) {
+      const host = desktop.#add(id, kind);
+      if (connect) host.connect();
+    }
+    return desktop;
+  }
+
+  private constructor(options: DesktopOptions) {
+    super();
+    this.setMaxListeners(0);
+    this.options = options;
+    this.storage = new Storage(join(clientPaths(options.home).home, "desktop"));
+    this.#hostsKey = `hosts ${options.configFile ? resolve(options.configFile) : ""}`;
+  }
+
+  host(id: string): Host {
+    const host = this.hosts.get(id);
+    if (!host) throw new VibexError("host_not_connected", `${id} is not one of the app's hosts.`);
+    return host;
+  }
+
+  /** Adds the host if it is new, starts to connect, and gives its id. */
+  async connect(target: string): Promise<string> {
+    const place = await Place.resolve(target, this.options);
+    const id = place.key.target;
+    (this.hosts.get(id) ?? this.#add(id, place.target.kind)).connect();
+    await this.#save();
+    return id;
+  }
+
+  async disconnect(id: string): Promise<void> {
+    await this.host(id).disconnect();
+    await this.#save();
+  }
+
+  /** Takes a host off the list. It stays paired, and nothing on it changes. */
+  async remove(id: string): Promise<void> {
+    const host = this.host(id);
+    this.hosts.delete(id);
+    await host.disconnect();
+    await this.#save();
+  }
+
+  /** After sleep or on a new network, a link may be dead long before its heartbeat would say so. */
+  wake(): void {
+    for (const host of this.hosts.values()) host.reprobe();
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await Promise.all([...this.hosts.values(), this.storage].map((owned) => owned[Symbol.asyncDispose]()));
+  }
+
+  #add(id: string, kind: SavedHosts[number]["kind"]): Host {
+    const host = new Host(id, kind, {
+      settings: this.options,
+      questions: this.questions,
+      changed: () => this.emit("change"),
+    });
+    this.hosts.set(id, host);
+    return host;
+  }
+
+  #save(): Promise<void> {
+    const saved: SavedHosts = [...this.hosts.values()].map(({ view: { id, kind, phase } }) => ({
+      id,
+      kind,
+      connect: phase !== "disconnected",
+    }));
+    return this.storage.set(this.#hostsKey, JSON.stringify(saved));
+  }
+}
+
+/** The list is only a convenience, so a damaged one does not keep the app from opening. */
+function parseSaved(text: string | null): SavedHosts {
+  try {
+    return text === null ? FIRST_HOSTS : SavedHosts.parse(JSON.parse(text));
+  } catch {
+    return FIRST_HOSTS;
+  }
+}

@@ -1,0 +1,175 @@
+import type { Forward, HostKind, HostView, QuestionBody, StepView } from "#desktop/bridge/views.ts";
+import type { ConnectionState } from "#orchestrator/connection/connection.ts";
+import type { HostSettings } from "#orchestrator/connection/place.ts";
+import { mirrorState } from "#orchestrator/mirror.ts";
+import { type Progress, STEP_LABELS, STEPS, type Step } from "#orchestrator/progress.ts";
+import { Runtime } from "#orchestrator/runtime.ts";
+import { forwardPort } from "#orchestrator/transfer/forward.ts";
+import { VibexError } from "#protocol/errors.ts";
+import type { Projection } from "#protocol/projection.ts";
+import type { Questions } from "./questions.ts";
+
+const MAX_LOG_LINES = 100;
+const MAX_NOTICES = 20;
+
+export interface HostContext {
+  readonly settings: HostSettings;
+  readonly questions: Questions;
+  readonly changed: () => void;
+}
+
+/** One host in the app: its connection, if it has one, and all that the windows show of it. */
+export class Host implements AsyncDisposable {
+  view: HostView;
+  /** Kept through drops, so that the windows go on showing what was there. */
+  projection: Projection | undefined;
+  readonly #context: HostContext;
+  readonly #forwards = new Map<number, Promise<Forward & AsyncDisposable>>();
+  #connected: { readonly runtime: Runtime; readonly stop: AbortController } | undefined;
+  #stepsSeen = new Set<Step>();
+
+  constructor(id: string, kind: HostKind, context: HostContext) {
+    this.#context = context;
+    this.view = { id, kind, phase: "disconnected", epoch: 0, steps: [], notices: [], log: [], forwards: [] };
+  }
+
+  /** The connection, which may be down for the moment. */
+  get runtime(): Runtime {
+    if (!this.#connected) throw this.#notConnected();
+    return this.#connected.runtime;
+  }
+
+  /** Refuses at once while the host is away. Calls that waited would pile up, and happen when nobody expects it. */
+  get readyRuntime(): Runtime {
+    if (this.view.phase !== "ready") throw this.#notConnected();
+    return this.runtime;
+  }
+
+  connect(): void {
+    if (this.#connected) return this.reprobe();
+    const stop = new AbortController();
+    const { signal } = stop;
+    const runtime = new Runtime(this.view.id, { ...this.settings(signal), viaTunnel: true, signal });
+    this.#connected = { runtime, stop };
+    this.#stepsSeen = new Set();
+    this.#update({ notices: [], error: undefined });
+    this.#enter(runtime.connection.state);
+    runtime.connection
+      .on("state", (state) => signal.aborted || this.#enter(state))
+      .on("latency", (latency) => signal.aborted || this.#update({ latencyMs: Math.round(latency) }));
+    mirrorState(runtime, (projection) => {
+      this.projection = projection;
+      this.#context.changed();
+    });
+  }
+
+  reprobe(): void {
+    this.#connected?.runtime.connection.reprobe();
+  }
+
+  async disconnect(): Promise<void> {
+    if (this.#connected) this.#log("Disconnected");
+    this.#update({ phase: "disconnected", error: undefined });
+    await this.#release();
+  }
+
+  /** For logging in to this host, with its questions put to the user until the signal is aborted. */
+  settings(signal: AbortSignal): HostSettings {
+    const ask = (body: QuestionBody, own?: AbortSignal) => this.ask(body, own ? AbortSignal.any([signal, own]) : signal);
+    return {
+      ...this.#context.settings,
+      prompter: {
+        trustHostKey: (question, own) => ask({ type: "host-key", ...question }, own).then(() => true),
+        ask: (question, own) => ask({ type: "login", ...question }, own),
+        notice: (text) => this.notice(text),
+      },
+    };
+  }
+
+  ask(body: QuestionBody, signal: AbortSignal): Promise<string> {
+    return this.#context.questions.ask(this.view.id, body, signal);
+  }
+
+  notice(text: string): void {
+    this.#update({ notices: [...new Set([...this.view.notices, text])].slice(-MAX_NOTICES) });
+  }
+
+  /** A port that is forwarded already stays as it is. */
+  async openForward(port: number, localPort?: number): Promise<Forward> {
+    const opening = this.#forwards.get(port) ?? forwardPort(this.readyRuntime, { port, localPort });
+    this.#forwards.set(port, opening);
+    try {
+      const forward = { port, localPort: (await opening).localPort };
+      if (this.#forwards.get(port) === opening) this.#update({ forwards: [...this.#forwardsBut(port), forward] });
+      return forward;
+    } catch (error) {
+      this.#forwards.delete(port);
+      throw error;
+    }
+  }
+
+  async closeForward(port: number): Promise<void> {
+    const opening = this.#forwards.get(port);
+    this.#forwards.delete(port);
+    this.#update({ forwards: this.#forwardsBut(port) });
+    await (await opening?.catch(() => undefined))?.[Symbol.asyncDispose]();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#release();
+  }
+
+  #enter(state: ConnectionState): void {
+    if (state.phase === "connecting") {
+      if (!this.#stepsSeen.has(state.progress.step)) this.#log(STEP_LABELS[state.progress.step]);
+      this.#update({ phase: "connecting", steps: this.#stepsAt(state.progress) });
+    } else if (state.phase === "ready") {
+      const { status } = state.welcome;
+      this.#log(`Ready: server ${status.version}, link ${state.link}${state.bridged ? ", bridged" : ""}`);
+      this.#update({ phase: "ready", epoch: this.view.epoch + 1, status, steps: [], error: undefined });
+    } else {
+      const { error } = state;
+      const isCancelled = state.phase === "ended" && error.code === "cancelled";
+      if (this.view.error?.message !== error.message) this.#log(`[${error.code}] ${error.message}`);
+      if (isCancelled) this.#update({ phase: "disconnected", error: undefined });
+      else this.#update({ phase: state.phase === "ended" ? "failed" : state.phase, error: error.toJSON() });
+      if (state.phase === "ended") void this.#release();
+    }
+  }
+
+  #stepsAt({ step: current, detail, bytes }: Progress): StepView[] {
+    this.#stepsSeen.add(current);
+    return STEPS.map((step, index) => {
+      const label = STEP_LABELS[step];
+      if (step === current) return { label, state: "current", detail, bytes };
+      if (index > STEPS.indexOf(current)) return { label, state: "ahead" };
+      return { label, state: this.#stepsSeen.has(step) ? "done" : "skipped" };
+    });
+  }
+
+  async #release(): Promise<void> {
+    const connected = this.#connected;
+    this.#connected = undefined;
+    connected?.stop.abort();
+    const closing = [...this.#forwards.keys()].map((port) => this.closeForward(port));
+    await Promise.all([...closing, connected?.runtime[Symbol.asyncDispose]()]);
+  }
+
+  #forwardsBut(port: number): Forward[] {
+    return this.view.forwards.filter((forward) => forward.port !== port);
+  }
+
+  #log(line: string): void {
+    const time = new Date().toLocaleTimeString("en-GB");
+    this.#update({ log: [...this.view.log, `${time}  ${line}`].slice(-MAX_LOG_LINES) });
+  }
+
+  #update(changes: Partial<HostView>): void {
+    this.view = { ...this.view, ...changes };
+    this.#context.changed();
+  }
+
+  #notConnected(): VibexError {
+    return new VibexError("host_not_connected", `${this.view.id} is not connected.`);
+  }
+}

@@ -1,0 +1,115 @@
+import { arch, platform, release } from "node:os";
+import type { InstallationView } from "#desktop/bridge/views.ts";
+import { CLIENT_VERSION } from "#orchestrator/client-version.ts";
+import { knownServerOf, Place } from "#orchestrator/connection/place.ts";
+import { Route } from "#orchestrator/connection/route.ts";
+import type { HostShell } from "#orchestrator/install/host-shell.ts";
+import { probe } from "#orchestrator/install/probe.ts";
+import type { Installation } from "#orchestrator/install/provision.ts";
+import * as install from "#orchestrator/install/upkeep.ts";
+import { STEP_LABELS } from "#orchestrator/progress.ts";
+import { readLog } from "#orchestrator/server-control.ts";
+import { VibexError } from "#protocol/errors.ts";
+import type { Call } from "#protocol/wire/callee.ts";
+import type { Host } from "./host.ts";
+
+const DIAGNOSTIC_LOG_LINES = 100;
+
+export async function describeInstallation(host: Host): Promise<InstallationView> {
+  const { route } = host.readyRuntime.connection;
+  const { installDir } = route.place;
+  const { current, previous, pinned, root } = await route.withShell((shell) => probe(shell, { installDir }));
+  return { clientVersion: CLIENT_VERSION, current: current?.version, previous: previous?.version, pinned, root };
+}
+
+export async function setPinned(host: Host, pinned: boolean): Promise<void> {
+  const { route } = host.readyRuntime.connection;
+  await route.withShell((shell) => install.setPinned(shell, pinned, { installDir: route.place.installDir }));
+}
+
+export async function upgrade(host: Host, call: Call): Promise<string> {
+  const { changed, status } = await replaceServer(host, call, (shell, { installDir, paths }) =>
+    install.upgrade(shell, {
+      installDir,
+      cache: paths.cache,
+      report: ({ step }) => call.progress({ label: STEP_LABELS[step] }),
+    }),
+  );
+  return changed ? `Upgraded to ${status.version}.` : `The host already has this build of ${status.version}.`;
+}
+
+export async function rollback(host: Host, call: Call): Promise<string> {
+  const { status } = await replaceServer(host, call, (shell, { installDir }) =>
+    install.rollback(shell, { installDir, confirm: confirming(host, call) }),
+  );
+  return `Went back to ${status.version}, and pinned it.`;
+}
+
+export async function restart(host: Host, call: Call): Promise<string> {
+  await replaceServer(host, call, (shell, { installDir }) => install.restart(shell, { installDir }));
+  return "The server was restarted.";
+}
+
+export function uninstall(host: Host, purge: boolean, call: Call): Promise<string> {
+  return onOwnLogin(host, call, async (shell, { installDir, store, key }) => {
+    const confirm = async (question: string) => {
+      await confirming(host, call)(question);
+      // A connection that saw its server go would install it again.
+      await host.disconnect();
+    };
+    const { removed, kept } = await install.uninstall(shell, { installDir, purge, confirm });
+    if (purge) store.forget(key);
+    if (!removed) return "Nothing was installed.";
+    return kept && !purge ? `Removed the server. Its data stays in ${kept}.` : "Removed the server.";
+  });
+}
+
+/** For a bug report. It has no secret and no terminal output. */
+export async function diagnostics(host: Host): Promise<string> {
+  const { id, phase, error, status, notices, log } = host.view;
+  const serverLog = await Promise.try(() => readLog(host.readyRuntime.connection.route, DIAGNOSTIC_LOG_LINES)).catch(
+    (thrown: unknown) => VibexError.from(thrown).message,
+  );
+  return [
+    `Vibex Remote ${CLIENT_VERSION} on ${platform()} ${release()} ${arch()}, Node ${process.versions.node}`,
+    `Host: ${id} (${phase})`,
+    status && `Server: ${status.version} on ${status.platform}, generation ${status.generation}`,
+    error && `Error [${error.code}]: ${error.message}`,
+    error?.detail,
+    ...notices,
+    "\nConnection log:",
+    ...log,
+    "\nServer log:",
+    serverLog,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+type Task<Result> = (shell: HostShell, place: Place) => Promise<Result>;
+
+async function replaceServer<Result extends Installation>(host: Host, call: Call, task: Task<Result>): Promise<Result> {
+  const installation = await onOwnLogin(host, call, async (shell, place) => {
+    const result = await task(shell, place);
+    await place.remember(knownServerOf(result));
+    return result;
+  });
+  host.connect();
+  for (const warning of installation.warnings) host.notice(warning);
+  return installation;
+}
+
+/** The connection gives its own login up when the server goes away, which would cut the work short. */
+async function onOwnLogin<Result>(host: Host, { signal }: Call, task: Task<Result>): Promise<Result> {
+  // A live connection's place has the password, which saves asking again.
+  const place =
+    host.view.phase === "ready"
+      ? host.runtime.connection.route.place
+      : await Place.resolve(host.view.id, host.settings(signal));
+  await using route = await Route.open(place, { ownLogin: true });
+  return await route.withShell((shell) => task(shell, place));
+}
+
+function confirming(host: Host, { signal }: Call): install.Confirm {
+  return async (text) => void (await host.ask({ type: "confirm", host: host.view.id, text }, signal));
+}

@@ -1,0 +1,38 @@
+import { once } from "node:events";
+import type { AppUpdate, CollectionPatch } from "#desktop/bridge/views.ts";
+import type { Projection } from "#protocol/projection.ts";
+import type { Stream } from "#protocol/wire/stream.ts";
+import type { Desktop } from "./desktop.ts";
+import type { Host } from "./host.ts";
+
+/** Sends a window the app's state, and then what changes. Changes made while it is busy go as one. */
+export async function watchApp(desktop: Desktop, stream: Stream<AppUpdate>): Promise<void> {
+  const sent = new WeakMap<Host, Projection>();
+  while (!stream.signal.aborted) {
+    const changed = once(desktop, "change", { signal: stream.signal }).catch(() => {});
+    const hosts = [...desktop.hosts.values()];
+    const collections = hosts.flatMap((host) => {
+      const { projection } = host;
+      const before = sent.get(host);
+      if (!projection || projection === before) return [];
+      sent.set(host, projection);
+      return [[host.view.id, difference(before, projection)] as const];
+    });
+    await stream.send({
+      hosts: hosts.map(({ view }) => view),
+      questions: desktop.questions.open,
+      collections: Object.fromEntries(collections),
+    });
+    await changed;
+  }
+}
+
+function difference(before: Projection | undefined, now: Projection): Record<string, CollectionPatch> {
+  const changed = Object.entries(now.collections).filter(([name, entities]) => entities !== before?.collections[name]);
+  return Object.fromEntries(
+    changed.map(([name, entities]) => {
+      const known = new Set(before?.collections[name]);
+      return [name, entities.map((entity) => (known.has(entity) ? entity.id : entity))];
+    }),
+  );
+}

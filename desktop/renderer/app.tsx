@@ -1,0 +1,88 @@
+import "./workbench/workbench.css";
+import { Tooltip } from "radix-ui";
+import { lazy } from "react";
+import { Group, Panel, Separator, usePanelRef } from "react-resizable-panels";
+import { useShallow } from "zustand/react/shallow";
+import { collectionOf, useAppState } from "./bridge/app-state.ts";
+import { ConnectPage } from "./hosts/connect-page.tsx";
+import { Questions } from "./hosts/questions.tsx";
+import { setPreferences, usePreferences } from "./settings/preferences.ts";
+import { Sidebar } from "./sidebar/sidebar.tsx";
+import { Overlays } from "./ui/overlays.tsx";
+import { Boundary } from "./ui/states.tsx";
+import { Toasts } from "./ui/toast.tsx";
+import { Deck, useRecentPlaces } from "./workbench/deck.tsx";
+import { Dock } from "./workbench/dock.tsx";
+import { extensions } from "./workbench/extension.ts";
+import { shownPlace } from "./workbench/navigation.ts";
+import { SidePanels } from "./workbench/side-panels.tsx";
+import { StatusBar } from "./workbench/status-bar.tsx";
+import { WorkspaceBanner } from "./workbench/workspace-banner.tsx";
+
+const HostPage = lazy(() => import("./hosts/host-page.tsx"));
+const SIDE = { minSize: 170, maxSize: "45%", groupResizeBehavior: "preserve-pixel-size" } as const;
+
+export function App() {
+  const { route, sidebarOpen, sidebarWidth, panelOpen, panelWidth } = usePreferences();
+  const wanted = shownPlace(route);
+  const exists = useAppState(
+    (state) => wanted && collectionOf(wanted.host, "workspaces", state).some(({ id }) => id === wanted.workspaceId),
+  );
+  const place = exists ? wanted : undefined;
+  const recent = useRecentPlaces(place);
+  const host = useAppState(({ hosts }) => hosts.find(({ id }) => route.page !== "connect" && id === route.host)?.id);
+  const sidebar = usePanelRef();
+  const panel = usePanelRef();
+  const keepWidths = () =>
+    setPreferences({
+      sidebarWidth: sidebar.current?.getSize().inPixels ?? sidebarWidth,
+      panelWidth: panel.current?.getSize().inPixels ?? panelWidth,
+    });
+  return (
+    <Tooltip.Provider delayDuration={500} disableHoverableContent>
+      <div className="column fill">
+        <Group className="grow" onLayoutChanged={(_, { isUserInteraction }) => isUserInteraction && keepWidths()}>
+          {sidebarOpen && (
+            <>
+              <Panel id="sidebar" panelRef={sidebar} defaultSize={sidebarWidth} {...SIDE}>
+                <Sidebar />
+              </Panel>
+              <Separator aria-label="Width of the sidebar" />
+            </>
+          )}
+          <Panel id="middle" minSize={240}>
+            <main className="middle column fill">
+              {place && <WorkspaceBanner place={place} />}
+              <div className="stack grow">
+                <Deck places={recent} shown={place} View={Dock} />
+                {!place && (
+                  <Boundary>{host ? <HostPage key={host} host={host} wanted={wanted} /> : <ConnectPage />}</Boundary>
+                )}
+              </div>
+            </main>
+          </Panel>
+          {place && panelOpen && (
+            <>
+              <Separator aria-label="Width of the panel" />
+              <Panel id="panel" panelRef={panel} defaultSize={panelWidth} {...SIDE}>
+                <SidePanels places={recent} shown={place} />
+              </Panel>
+            </>
+          )}
+        </Group>
+        <StatusBar host={host} place={place} />
+      </div>
+      <HostWatchers />
+      <Overlays />
+      <Questions />
+      <Toasts />
+    </Tooltip.Provider>
+  );
+}
+
+function HostWatchers() {
+  const hosts = useAppState(useShallow((state) => [...state.collections.keys()]));
+  return hosts.flatMap((host) =>
+    extensions.map(({ HostWatcher }, index) => HostWatcher && <HostWatcher key={`${index} ${host}`} host={host} />),
+  );
+}

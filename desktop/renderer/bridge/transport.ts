@@ -1,0 +1,47 @@
+import { BRIDGE_PATH, BRIDGE_PROTOCOL, type ElectronShell, SESSION_PATH } from "#desktop/bridge/shell.ts";
+import { VibexError } from "#protocol/errors.ts";
+import type { Transport } from "#protocol/wire/transport.ts";
+
+/** Local storage belongs to one port, where a cookie would also go to every forwarded port of this address. */
+const SECRET_KEY = "vibex-session";
+
+export async function openTransport(): Promise<Transport> {
+  return window.vibexShell ? throughPreload(window.vibexShell) : await throughWebSocket();
+}
+
+function throughPreload(shell: ElectronShell): Transport {
+  const transport: Transport = {
+    listener: undefined,
+    send: shell.connect((frame) => transport.listener?.frame(frame)),
+    close() {},
+  };
+  return transport;
+}
+
+async function throughWebSocket(): Promise<Transport> {
+  await redeemLink();
+  const socket = new WebSocket(BRIDGE_PATH, [BRIDGE_PROTOCOL, localStorage.getItem(SECRET_KEY) ?? "none"]);
+  socket.binaryType = "arraybuffer";
+  await new Promise((resolve, reject) => {
+    socket.onopen = resolve;
+    socket.onclose = () => reject(new VibexError("ui_link_invalid"));
+  });
+  const transport: Transport = {
+    listener: undefined,
+    send: (frame) => socket.send(typeof frame === "string" ? frame : (frame as Uint8Array<ArrayBuffer>)),
+    close: () => socket.close(),
+  };
+  socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) =>
+    transport.listener?.frame(typeof data === "string" ? data : new Uint8Array(data));
+  socket.onclose = () => transport.listener?.closed(new VibexError("ui_stopped"));
+  return transport;
+}
+
+async function redeemLink(): Promise<void> {
+  const token = location.hash.slice(1);
+  if (!token) return;
+  history.replaceState(null, "", "/");
+  const response = await fetch(SESSION_PATH, { method: "POST", headers: { authorization: `Bearer ${token}` } });
+  // A link opened a second time in the same browser still has the session that it began.
+  if (response.ok) localStorage.setItem(SECRET_KEY, await response.text());
+}

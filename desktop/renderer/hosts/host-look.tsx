@@ -1,0 +1,27 @@
+import { AppWindow, Laptop, type LucideIcon, Server } from "lucide-react";
+import type { HostKind, HostView } from "#desktop/bridge/views.ts";
+import { Dot, type Tone } from "../ui/states.tsx";
+
+export const HOST_ICONS: Readonly<Record<HostKind, LucideIcon>> = { ssh: Server, wsl: AppWindow, local: Laptop };
+
+export const PHASES: Readonly<Record<HostView["phase"], { label: string; tone: Tone }>> = {
+  disconnected: { label: "Disconnected", tone: "neutral" },
+  connecting: { label: "Connecting", tone: "accent" },
+  ready: { label: "Connected", tone: "success" },
+  reconnecting: { label: "Reconnecting", tone: "warning" },
+  failed: { label: "Failed", tone: "danger" },
+};
+
+export function hostName(id: string): string {
+  return id === "local" ? "This computer" : id;
+}
+
+/** The latency of a connected host, and otherwise its state. */
+export function stateInWords({ phase, kind, latencyMs }: HostView): string {
+  if (phase !== "ready") return PHASES[phase].label;
+  return latencyMs === undefined || kind === "local" ? "" : `${latencyMs || "<1"} ms`;
+}
+
+export function HostDot({ host: { phase } }: { host: HostView }) {
+  return <Dot {...PHASES[phase]} pulse={phase === "connecting" || phase === "reconnecting"} />;
+}

@@ -1,0 +1,50 @@
+import { useState } from "react";
+import type { Question } from "#desktop/bridge/views.ts";
+import { useAppState } from "../bridge/app-state.ts";
+import { bridge } from "../bridge/connection.ts";
+import { FormDialog } from "../ui/dialog.tsx";
+import { Field, Input } from "../ui/form.tsx";
+import { Output } from "../ui/states.tsx";
+import { attempt } from "../ui/toast.tsx";
+import { hostName } from "./host-look.tsx";
+
+/** What connections need to hear from the user, one question at a time. */
+export function Questions() {
+  const question = useAppState(({ questions }) => questions[0]);
+  return question && <QuestionDialog key={question.id} question={question} />;
+}
+
+function QuestionDialog({ question }: { question: Question }) {
+  const [text, setText] = useState("");
+  const notices = useAppState(({ hosts }) => hosts.find(({ id }) => id === question.target)?.notices.join("\n"));
+  const answer = (given: string | null) => bridge().call("question.answer", { id: question.id, answer: given });
+  const ends = { onClose: () => attempt(() => answer(null)), onSubmit: () => answer(text) };
+  if (question.type === "confirm") {
+    return <FormDialog title={hostName(question.host)} description={question.text} action="Go ahead" danger {...ends} />;
+  }
+  if (question.type === "host-key") {
+    return (
+      <FormDialog
+        title={`Trust ${question.host}?`}
+        description="This computer has not seen its key before. Go on only if this fingerprint is the host's own."
+        action="Trust and connect"
+        className="fingerprint"
+        {...ends}
+      >
+        <div className="field">
+          <span className="faint small">{question.keyType}</span>
+          <p className="output mono">{question.fingerprint}</p>
+        </div>
+      </FormDialog>
+    );
+  }
+  const lines = question.prompt.trim().split("\n");
+  return (
+    <FormDialog title={`Log in to ${question.host}`} description={lines.slice(0, -1).join("\n")} action="Log in" {...ends}>
+      <Field label={lines.at(-1)?.replace(/:$/, "") || "Answer"}>
+        <Input type={question.secret ? "password" : "text"} value={text} onChange={(event) => setText(event.target.value)} />
+      </Field>
+      {notices && <Output label="Messages from the host">{notices}</Output>}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,3 @@
+import type { Extension } from "../workbench/extension.ts";
+
+export const panes: readonly Extension[] = [];

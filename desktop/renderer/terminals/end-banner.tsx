@@ -1,0 +1,43 @@
+import { CircleStop, TriangleAlert } from "lucide-react";
+import { useEffect, useRef } from "react";
+import type { Terminal } from "#protocol/contract/terminals.ts";
+import { call } from "../bridge/remote.ts";
+import { ActionButton } from "../ui/action-button.tsx";
+import { Banner } from "../ui/states.tsx";
+import { attempt } from "../ui/toast.tsx";
+import type { Place, Tab } from "../workbench/extension.ts";
+import { closeTab, focusTab } from "../workbench/tabs.ts";
+
+/** Says why a terminal has stopped. A shell that the user has just left takes its tab with it. */
+export function EndBanner({ place, tab, terminal }: { place: Place; tab: Tab; terminal: Terminal }) {
+  const { state, exitCode, command } = terminal;
+  const wasRunning = useRef(false);
+  useEffect(() => {
+    if (wasRunning.current && state === "exited" && exitCode === 0 && !command) attempt(() => closeTab(place, tab));
+    wasRunning.current = state === "running";
+  }, [state, exitCode, command, place, tab]);
+  if (state === "running") return null;
+  const restart = async () => {
+    await call(place.host, "terminal.restart", { terminal: terminal.id });
+    focusTab(place, tab);
+  };
+  const actions = (
+    <>
+      <ActionButton variant="ghost" run={() => closeTab(place, tab)}>
+        Close
+      </ActionButton>
+      <ActionButton variant="primary" run={restart}>
+        Restart
+      </ActionButton>
+    </>
+  );
+  return state === "stale" ? (
+    <Banner tone="warning" icon={TriangleAlert} actions={actions}>
+      Its process is gone, most likely because the host restarted. It starts again in the same folder.
+    </Banner>
+  ) : (
+    <Banner tone={exitCode ? "danger" : "neutral"} icon={CircleStop} actions={actions}>
+      Exited with code {exitCode}.
+    </Banner>
+  );
+}

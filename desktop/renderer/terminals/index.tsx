@@ -1,0 +1,91 @@
+import { SquareTerminal } from "lucide-react";
+import { lazy, useEffect } from "react";
+import type { Terminal } from "#protocol/contract/terminals.ts";
+import { collectionOf, useCollection, useEntity } from "../bridge/app-state.ts";
+import { SidebarRow } from "../sidebar/sidebar-row.tsx";
+import { countOf } from "../ui/format.ts";
+import { Badge } from "../ui/states.tsx";
+import type { Extension, Place, Tab, TabLabel } from "../workbench/extension.ts";
+import { openTab, removeTab } from "../workbench/tabs.ts";
+import { beforeClosingTab, newTerminal, programOf, terminalMenu, terminalTab } from "./terminal-actions.tsx";
+
+const loadView = () => import("./terminal-view.tsx");
+
+export const terminals: Extension = {
+  tabKinds: {
+    terminal: {
+      View: lazy(loadView),
+      useLabel,
+      beforeClose: beforeClosingTab,
+      menu({ host }, { key }) {
+        const terminal = collectionOf(host, "terminals").find(({ id }) => id === key);
+        return terminal ? terminalMenu(host, terminal) : [];
+      },
+    },
+  },
+  commands: [
+    {
+      id: "terminal.new",
+      title: "New terminal",
+      icon: SquareTerminal,
+      keys: ["Alt+Shift+KeyT", "Control+Shift+Backquote"],
+      startsTab: true,
+      run: (place) => newTerminal(place),
+    },
+  ],
+  WorkspaceBadge,
+  WorkspaceRows,
+  HostWatcher() {
+    // Nearly every visit shows a terminal, and its code can load while the host is asked for the layout.
+    useEffect(() => void loadView(), []);
+    return null;
+  },
+};
+
+function useLabel(place: Place, tab: Tab): TabLabel {
+  const terminal = useEntity(place.host, "terminals", tab.key);
+  useEffect(() => {
+    if (terminal) return;
+    // A layout's tabs are mounted before the layout can be changed.
+    const timer = setTimeout(() => removeTab(place, tab));
+    return () => clearTimeout(timer);
+  }, [terminal, place, tab]);
+  const program = terminal && programOf(terminal);
+  return {
+    title: [terminal?.name ?? "Terminal", program !== terminal?.name && program].filter(Boolean).join(" · "),
+    icon: SquareTerminal,
+    tooltip: terminal?.cwd,
+    mark: terminal?.state === "stale" ? { tone: "warning", label: "Stale" } : undefined,
+  };
+}
+
+function useTerminals({ host, workspaceId }: Place): Terminal[] {
+  return useCollection(host, "terminals").filter((terminal) => terminal.workspaceId === workspaceId);
+}
+
+function WorkspaceBadge({ place }: { place: Place }) {
+  const busy = useTerminals(place).filter(programOf).length;
+  if (busy === 0) return null;
+  return (
+    <Badge title={`${countOf(busy, "terminal")} running a program`}>
+      <SquareTerminal />
+      {busy}
+    </Badge>
+  );
+}
+
+function WorkspaceRows({ place }: { place: Place }) {
+  return useTerminals(place).map((terminal) => (
+    <SidebarRow
+      key={terminal.id}
+      icon={<SquareTerminal />}
+      label={terminal.name}
+      tooltip={terminal.cwd}
+      onOpen={() => openTab(place, terminalTab(terminal))}
+      menu={() => terminalMenu(place.host, terminal)}
+    >
+      {terminal.state === "stale" && <Badge tone="warning">stale</Badge>}
+      {terminal.state === "exited" && <Badge tone={terminal.exitCode ? "danger" : "neutral"}>exited</Badge>}
+    </SidebarRow>
+  ));
+}

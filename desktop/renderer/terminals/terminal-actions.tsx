@@ -1,0 +1,72 @@
+import { Pencil, RotateCw, Trash2 } from "lucide-react";
+import type { Terminal } from "#protocol/contract/terminals.ts";
+import { collectionOf, useAppState } from "../bridge/app-state.ts";
+import { call } from "../bridge/remote.ts";
+import { Button } from "../ui/button.tsx";
+import { askText, confirm, FormDialog } from "../ui/dialog.tsx";
+import type { MenuEntry } from "../ui/menu.tsx";
+import { showOverlay } from "../ui/overlays.tsx";
+import type { Place, Tab } from "../workbench/extension.ts";
+import { type OpenOptions, openTab } from "../workbench/tabs.ts";
+
+const SHELLS = /^-?(ba|z|fi|da|a|k|mk|t?c)?sh$|^(nu|pwsh|busybox)$/;
+
+export function terminalTab({ id }: Terminal): Tab {
+  return { kind: "terminal", key: id };
+}
+
+export async function newTerminal(place: Place, options?: OpenOptions): Promise<void> {
+  openTab(place, terminalTab(await call(place.host, "terminal.create", { workspace: place.workspaceId })), options);
+}
+
+/** The program that ending this terminal would interrupt. A shell at its prompt is none. */
+export function programOf({ state, command, foreground }: Terminal): string | undefined {
+  if (state !== "running") return undefined;
+  return command === null && (foreground === null || SHELLS.test(foreground)) ? undefined : (foreground ?? command?.[0]);
+}
+
+/** Closing its tab ends an idle terminal. One that is busy may go on without a tab, and one out of reach does. */
+export async function beforeClosingTab({ host }: Place, { key }: Tab): Promise<boolean> {
+  const terminal = collectionOf(host, "terminals").find(({ id }) => id === key);
+  if (!terminal || useAppState.getState().hosts.find(({ id }) => id === host)?.phase !== "ready") return true;
+  const program = programOf(terminal);
+  const choice = program === undefined ? "end" : await askWhetherToEnd(program);
+  if (choice === "end") await call(host, "terminal.close", { terminal: key });
+  return choice !== undefined;
+}
+
+export function terminalMenu(host: string, terminal: Terminal): MenuEntry[] {
+  const which = { terminal: terminal.id };
+  const program = programOf(terminal);
+  const interrupting = (action: string, method: "terminal.restart" | "terminal.close") => async () => {
+    const question = { title: `${action} ${terminal.name}?`, description: `This ends ${program}.`, action };
+    if (!program || (await confirm({ ...question, danger: true }))) await call(host, method, which);
+  };
+  const rename = () =>
+    askText({
+      title: "Rename terminal",
+      label: "Name",
+      initial: terminal.name,
+      action: "Rename",
+      submit: (name) => call(host, "terminal.rename", { ...which, name }),
+    });
+  return [
+    { label: "Rename…", icon: Pencil, run: rename },
+    { label: "Restart", icon: RotateCw, run: interrupting("Restart", "terminal.restart") },
+    { label: "End", icon: Trash2, danger: true, run: interrupting("End", "terminal.close") },
+  ];
+}
+
+function askWhetherToEnd(program: string): Promise<"end" | "keep" | undefined> {
+  return showOverlay<"end" | "keep">((close) => (
+    <FormDialog
+      title={`${program} is still running`}
+      description="It can go on without a tab, and stays in the sidebar."
+      action="End it"
+      danger
+      aside={<Button onClick={() => close("keep")}>Keep it running</Button>}
+      onClose={() => close()}
+      onSubmit={() => close("end")}
+    />
+  ));
+}

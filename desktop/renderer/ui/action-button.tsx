@@ -1,0 +1,13 @@
+import { useState } from "react";
+import { Button, type ButtonProps } from "./button.tsx";
+import { attempt } from "./toast.tsx";
+
+/** A button that is busy until its action has ended, and reports a failure. */
+export function ActionButton({ run, ...rest }: ButtonProps & { run: () => Promise<unknown> }) {
+  const [busy, setBusy] = useState(false);
+  const start = () => {
+    setBusy(true);
+    attempt(() => run().finally(() => setBusy(false)));
+  };
+  return <Button {...rest} busy={busy} onClick={start} />;
+}

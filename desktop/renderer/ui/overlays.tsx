@@ -1,0 +1,37 @@
+import { Fragment, type ReactNode, Suspense } from "react";
+import { create } from "zustand";
+
+interface Overlay {
+  readonly id: number;
+  readonly content: ReactNode;
+}
+
+const useOverlays = create<readonly Overlay[]>(() => []);
+let lastId = 0;
+
+/** Shows a dialog or a picker until it calls `close`, and gives what it was closed with. */
+export function showOverlay<Result = void>(
+  render: (close: (result?: Result) => void) => ReactNode,
+): Promise<Result | undefined> {
+  const id = ++lastId;
+  const opener = document.activeElement;
+  return new Promise((resolve) => {
+    const content = render((result) => {
+      useOverlays.setState((overlays) => overlays.filter((overlay) => overlay.id !== id), true);
+      // What comes next may take the focus, so it waits until the overlay has let go of it.
+      setTimeout(() => {
+        if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
+        resolve(result);
+      });
+    });
+    useOverlays.setState((overlays) => [...overlays, { id, content }], true);
+  });
+}
+
+export function Overlays() {
+  return useOverlays().map(({ id, content }) => (
+    <Fragment key={id}>
+      <Suspense>{content}</Suspense>
+    </Fragment>
+  ));
+}

@@ -1,0 +1,14 @@
+import type { ReactNode } from "react";
+
+/** One row of a `.card`: what it is at the left, and its controls at the right. */
+export function Setting(props: { title: ReactNode; description?: ReactNode; children?: ReactNode }) {
+  return (
+    <div className="setting">
+      <div className="grow">
+        <div className="setting-title">{props.title}</div>
+        {props.description && <div className="setting-description">{props.description}</div>}
+      </div>
+      <div className="row">{props.children}</div>
+    </div>
+  );
+}

@@ -1,0 +1,70 @@
+import { CircleAlert, CircleCheck, X } from "lucide-react";
+import { create } from "zustand";
+import { hasCode, VibexError } from "#protocol/errors.ts";
+import { IconButton } from "./button.tsx";
+import { Output, WithCode } from "./states.tsx";
+
+const SHOWN_MS = 4000;
+const MAX_TOASTS = 4;
+
+interface Toast {
+  readonly message: string;
+  readonly error?: VibexError;
+}
+
+const useToasts = create<readonly Toast[]>(() => []);
+
+export function toast(message: string): void {
+  const shown = { message };
+  add(shown);
+  setTimeout(() => dismiss(shown), SHOWN_MS);
+}
+
+/** Stays until it is dismissed. What the user cancelled is no error. */
+export function reportError(thrown: unknown): void {
+  const error = VibexError.from(thrown);
+  if (!hasCode(error, "cancelled")) add({ message: error.message, error });
+}
+
+/** Starts what a click or a key asked for, and reports its failure. */
+export function attempt(action: () => unknown): void {
+  Promise.try(action).catch(reportError);
+}
+
+export function copyText(text: string): void {
+  attempt(async () => {
+    await navigator.clipboard.writeText(text);
+    toast("Copied");
+  });
+}
+
+export function Toasts() {
+  return (
+    <section className="toasts" aria-label="Notifications" aria-live="polite">
+      {useToasts().map((shown) => (
+        <div key={shown.message} className="toast" data-tone={shown.error ? "danger" : "success"}>
+          {shown.error ? <CircleAlert /> : <CircleCheck />}
+          <div className="column grow">
+            <p>{shown.message}</p>
+            {shown.error && (
+              <p className="muted">
+                <WithCode text={shown.error.next} />
+              </p>
+            )}
+            {shown.error?.detail && <Output label="Details">{shown.error.detail}</Output>}
+          </div>
+          <IconButton icon={X} label="Dismiss" onClick={() => dismiss(shown)} />
+        </div>
+      ))}
+    </section>
+  );
+}
+
+function add(shown: Toast): void {
+  const others = useToasts.getState().filter(({ message }) => message !== shown.message);
+  useToasts.setState([...others, shown].slice(-MAX_TOASTS), true);
+}
+
+function dismiss(shown: Toast): void {
+  useToasts.setState((toasts) => toasts.filter((other) => other !== shown), true);
+}

@@ -1,0 +1,136 @@
+import { Columns2, FileQuestion, Plus } from "lucide-react";
+import { memo, useCallback, useEffect, useMemo, useRef, useState } from "react";
+import {
+  normalizeWorkspaceModel,
+  Separator,
+  type TabNode,
+  type TabRenderProps,
+  useParentTabState,
+  useWorkspaceCallbackRef,
+  Workspace,
+  type WorkspaceModel,
+  type WorkspaceModelInput,
+} from "react-resizable-panels";
+import { useEpoch, useOnline } from "../bridge/app-state.ts";
+import { useQuery } from "../bridge/hooks.ts";
+import { call } from "../bridge/remote.ts";
+import { splitTab, tabStarters } from "../commands/registry.ts";
+import { IconButton } from "../ui/button.tsx";
+import { Menu } from "../ui/menu.tsx";
+import { Boundary, Empty, Pending } from "../ui/states.tsx";
+import { attempt } from "../ui/toast.tsx";
+import { EmptyWorkspace } from "./empty-workspace.tsx";
+import { type Place, type Tab, tabKindOf } from "./extension.ts";
+import { useIsShown } from "./navigation.ts";
+import { TabHandle } from "./tab-handle.tsx";
+import { activeTab, closeTab, focusTab, registerDock } from "./tabs.ts";
+
+const NO_TABS: WorkspaceModelInput<Tab> = { version: 1, root: { type: "tabset", tabs: [] } };
+const renderSeparator = () => <Separator aria-label="Size of the split" />;
+
+/** A workspace's tabs and splits, as they were last left. */
+export const Dock = memo(function Dock({ place, visible }: { place: Place; visible: boolean }) {
+  const [layout, setLayout] = useState<WorkspaceModelInput<Tab>>();
+  const input = layout ? undefined : { workspace: place.workspaceId };
+  const { data, error, reload } = useQuery(place.host, "layout.read", input);
+  const online = useOnline(place.host);
+  if (data && !layout) setLayout(parseLayout(data.layout));
+  return layout ? <Splits {...{ place, visible, layout }} /> : <Pending {...{ online, error, reload }} />;
+});
+
+function Splits({ place, visible, layout }: { place: Place; visible: boolean; layout: WorkspaceModelInput<Tab> }) {
+  const [dock, setDock] = useWorkspaceCallbackRef<Tab>();
+  useEffect(() => (dock ? registerDock(place, dock) : undefined), [place, dock]);
+  useEffect(() => {
+    const tab = dock && visible ? activeTab(place) : undefined;
+    if (tab) focusTab(place, tab);
+  }, [place, dock, visible]);
+  const renderers = useMemo(
+    () => ({
+      renderTab: ({ data }: TabNode<Tab>, props: TabRenderProps) => (
+        <TabHandle place={place} tab={data} props={props} />
+      ),
+      renderTabContent: ({ data }: TabNode<Tab>) => <TabContent place={place} tab={data} />,
+      renderDragPreview: ({ data }: TabNode<Tab>) => <TabHandle place={place} tab={data} />,
+      renderTabsetDragPreview: () => <div className="tab">Move these tabs</div>,
+      renderTabsetToolbar: () => <Toolbar place={place} />,
+      renderEmptyTabset: () => <EmptyWorkspace place={place} />,
+    }),
+    [place],
+  );
+  return (
+    <Workspace<Tab>
+      className="dock"
+      defaultModel={layout}
+      workspaceRef={setDock}
+      lazyTabContent
+      tabRemovalSelectionBehavior="recent"
+      tabsetMinWidth="120px"
+      tabsetMinHeight="60px"
+      renderSeparator={renderSeparator}
+      {...renderers}
+      onModelChanged={useLayoutSaver(place)}
+      onBeforeModelChange={({ reason, removedTabs }) => {
+        if (reason !== "close") return true;
+        for (const { data } of removedTabs) attempt(() => closeTab(place, data));
+        return false;
+      }}
+    />
+  );
+}
+
+function TabContent({ place, tab }: { place: Place; tab: Tab }) {
+  const state = useParentTabState();
+  const visible = useIsShown(place) && state?.isVisible === true;
+  const View = tabKindOf(tab)?.View;
+  if (!View) return <Empty icon={FileQuestion} title="This tab needs a newer version of the app" />;
+  return (
+    <Boundary>
+      <View place={place} tab={tab} visible={visible} />
+    </Boundary>
+  );
+}
+
+function Toolbar({ place }: { place: Place }) {
+  return (
+    <>
+      <Menu align="end" items={() => tabStarters(place)}>
+        <IconButton icon={Plus} label="New tab" />
+      </Menu>
+      <IconButton icon={Columns2} label="Split right" onClick={() => attempt(() => splitTab(place, "right"))} />
+    </>
+  );
+}
+
+/** Writes each change to the host. One that could not be written is tried again when the host is back. */
+function useLayoutSaver({ host, workspaceId }: Place): (model: WorkspaceModel<Tab>) => void {
+  const unsaved = useRef<WorkspaceModel<Tab>>(undefined);
+  const save = useCallback(
+    (model: WorkspaceModel<Tab>) => {
+      unsaved.current = model;
+      call(host, "layout.write", { workspace: workspaceId, layout: JSON.stringify(model) }).then(
+        () => {
+          if (unsaved.current === model) unsaved.current = undefined;
+        },
+        () => {},
+      );
+    },
+    [host, workspaceId],
+  );
+  const epoch = useEpoch(host);
+  useEffect(() => {
+    if (epoch !== undefined && unsaved.current) save(unsaved.current);
+  }, [epoch, save]);
+  return save;
+}
+
+/** Any client may have written it, so what cannot be read is dropped. */
+function parseLayout(text: string | null): WorkspaceModelInput<Tab> {
+  const mapTab = (node: TabNode<Tab>) =>
+    typeof node.data?.kind === "string" && typeof node.data.key === "string" ? node : null;
+  try {
+    return (text ? normalizeWorkspaceModel<Tab>(JSON.parse(text), { mapTab }) : null) ?? NO_TABS;
+  } catch {
+    return NO_TABS;
+  }
+}

@@ -1,0 +1,27 @@
+import { Command } from "lucide-react";
+import { useEntity } from "../bridge/app-state.ts";
+import { PALETTE_KEYS, showPalette, tabStarters } from "../commands/registry.ts";
+import { Keys } from "../ui/keys.tsx";
+import type { MenuAction } from "../ui/menu.tsx";
+import { attempt } from "../ui/toast.tsx";
+import type { Place } from "./extension.ts";
+
+export function EmptyWorkspace({ place }: { place: Place }) {
+  const workspace = useEntity(place.host, "workspaces", place.workspaceId);
+  const all: MenuAction = { label: "All commands", icon: Command, keys: PALETTE_KEYS, run: showPalette };
+  return (
+    <div className="empty">
+      <div className="starters">
+        <h1 className="truncate">{workspace?.name}</h1>
+        <p className="faint truncate">{workspace?.path}</p>
+        {[...tabStarters(place), all].map(({ label, icon: Icon, keys, run }) => (
+          <button key={label} type="button" className="list-row" onClick={() => attempt(run)}>
+            {Icon && <Icon />}
+            <span className="grow truncate">{label}</span>
+            {keys && <Keys keys={keys} />}
+          </button>
+        ))}
+      </div>
+    </div>
+  );
+}

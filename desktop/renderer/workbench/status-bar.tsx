@@ -1,0 +1,38 @@
+import { GitBranch, PanelLeft, PanelRight } from "lucide-react";
+import { useEffect } from "react";
+import { useEntity, useHost } from "../bridge/app-state.ts";
+import { PANEL_KEYS, SIDEBAR_KEYS, togglePanel, toggleSidebar } from "../commands/registry.ts";
+import { HostDot, hostName, stateInWords } from "../hosts/host-look.tsx";
+import { IconButton } from "../ui/button.tsx";
+import { extensions, type Place } from "./extension.ts";
+import { goTo } from "./navigation.ts";
+
+export function StatusBar({ host, place }: { host: string | undefined; place: Place | undefined }) {
+  const view = useHost(host ?? "");
+  const workspace = useEntity(host ?? "", "workspaces", place?.workspaceId);
+  const title = [workspace?.name, host && hostName(host), "Vibex Remote"].filter(Boolean).join(" · ");
+  useEffect(() => {
+    document.title = title;
+  }, [title]);
+  return (
+    <footer className="status-bar">
+      <IconButton icon={PanelLeft} label="Toggle sidebar" keys={SIDEBAR_KEYS} onClick={toggleSidebar} />
+      {view && (
+        <button type="button" className="status-item" onClick={() => goTo({ page: "host", host: view.id })}>
+          <HostDot host={view} />
+          <span className="muted">{hostName(view.id)}</span>
+          {stateInWords(view)}
+        </button>
+      )}
+      {workspace?.branch && (
+        <span className="status-item">
+          <GitBranch />
+          {workspace.branch}
+        </span>
+      )}
+      <span className="grow truncate status-path">{workspace?.path}</span>
+      {place && extensions.map(({ StatusItem }, index) => StatusItem && <StatusItem key={index} place={place} />)}
+      {place && <IconButton icon={PanelRight} label="Toggle panel" keys={PANEL_KEYS} onClick={togglePanel} />}
+    </footer>
+  );
+}

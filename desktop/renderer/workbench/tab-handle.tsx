@@ -1,0 +1,69 @@
+import { FileQuestion, X } from "lucide-react";
+import type { TabRenderProps } from "react-resizable-panels";
+import { ContextMenu, type MenuEntry } from "../ui/menu.tsx";
+import { Dot } from "../ui/states.tsx";
+import { attempt } from "../ui/toast.tsx";
+import { type Place, type Tab, type TabLabel, tabKindOf } from "./extension.ts";
+import { closeTab, focusTab, openTab, tabId, tabsetsOf } from "./tabs.ts";
+
+const useUnknownLabel = (_place: Place, tab: Tab): TabLabel => ({ title: tab.kind, icon: FileQuestion });
+
+/** A tab as it shows in the tab bar, or, without `props`, under the pointer that drags it. */
+export function TabHandle({ place, tab, props }: { place: Place; tab: Tab; props?: TabRenderProps }) {
+  const { title, icon: Icon, tooltip, mark } = (tabKindOf(tab)?.useLabel ?? useUnknownLabel)(place, tab);
+  const close = () => attempt(() => closeTab(place, tab));
+  return (
+    <ContextMenu items={() => menuOf(place, tab)}>
+      <div
+        {...props}
+        className="tab"
+        title={tooltip}
+        onClick={(event) => {
+          props?.onClick?.(event);
+          focusTab(place, tab);
+        }}
+        onAuxClick={({ button }) => button === 1 && close()}
+      >
+        <Icon />
+        <span className="truncate">{title}</span>
+        <span className="tab-end" data-marked={mark !== undefined}>
+          {mark && <Dot {...mark} />}
+          {/* No button, since a tab may hold none: the keyboard closes a tab with Delete. */}
+          <span
+            className="tab-close"
+            title="Close"
+            aria-hidden
+            onPointerDown={(event) => event.stopPropagation()}
+            onClick={(event) => {
+              event.stopPropagation();
+              close();
+            }}
+          >
+            <X />
+          </span>
+        </span>
+      </div>
+    </ContextMenu>
+  );
+}
+
+function menuOf(place: Place, tab: Tab): MenuEntry[] {
+  const siblings = tabsetsOf(place).find(({ tabs }) => tabs.some(({ id }) => id === tabId(tab)))?.tabs ?? [];
+  const others = siblings.filter(({ id }) => id !== tabId(tab));
+  const disabled = others.length === 0;
+  return [
+    ...(tabKindOf(tab)?.menu?.(place, tab) ?? []),
+    "separator",
+    { label: "Move to a split at the right", disabled, run: () => openTab(place, tab, { split: "right" }) },
+    { label: "Move to a split below", disabled, run: () => openTab(place, tab, { split: "bottom" }) },
+    "separator",
+    { label: "Close", run: () => closeTab(place, tab) },
+    {
+      label: "Close others",
+      disabled,
+      async run() {
+        for (const { data } of others) await closeTab(place, data);
+      },
+    },
+  ];
+}

@@ -1,0 +1,99 @@
+import type { TabNode, TabsetNode, WorkspaceImperativeHandle, WorkspaceNode } from "react-resizable-panels";
+import { create } from "zustand";
+import { type Place, placeKey, type Tab, tabKindOf } from "./extension.ts";
+import { showWorkspace } from "./navigation.ts";
+
+export type Dock = WorkspaceImperativeHandle<Tab>;
+
+export interface OpenOptions {
+  /** Opens it in a new split beside the active one. */
+  readonly split?: "right" | "bottom";
+  /** Leaves the keyboard where it is. */
+  readonly keepFocus?: boolean;
+}
+
+const docks = new Map<string, Dock>();
+/** What was asked of a workspace before its layout had loaded. */
+const waiting = new Map<string, ((dock: Dock) => void)[]>();
+
+/** The tab that should take the keyboard as soon as its view can. */
+export const useFocusRequest = create<{ readonly target?: string }>(() => ({}));
+
+export function registerDock(place: Place, dock: Dock): () => void {
+  const key = placeKey(place);
+  docks.set(key, dock);
+  for (const action of waiting.get(key) ?? []) action(dock);
+  waiting.delete(key);
+  return () => docks.delete(key);
+}
+
+export function dockOf(place: Place): Dock | undefined {
+  return docks.get(placeKey(place));
+}
+
+/** Shows the workspace, and the tab in it. A tab that is open already is selected and gets the new params. */
+export function openTab(place: Place, tab: Tab, { split, keepFocus }: OpenOptions = {}): void {
+  showWorkspace(place);
+  const open = (dock: Dock) => {
+    const id = tabId(tab);
+    const tabset = activeTabset(place);
+    const target = split && tabset?.tabs.length ? { region: split, tabsetId: tabset.id } : undefined;
+    if (!dock.addTab({ id, data: tab }, { target })) {
+      dock.updateTab(id, { data: tab });
+      if (target) dock.moveTab(id, target);
+    }
+    if (!keepFocus) focusTab(place, tab);
+  };
+  const dock = dockOf(place);
+  if (dock) open(dock);
+  else waiting.set(placeKey(place), [...(waiting.get(placeKey(place)) ?? []), open]);
+}
+
+/** Closes a tab as the user would, so its kind may ask first. */
+export async function closeTab(place: Place, tab: Tab): Promise<void> {
+  if ((await tabKindOf(tab)?.beforeClose?.(place, tab)) === false) return;
+  removeTab(place, tab);
+  const next = activeTab(place);
+  if (next) focusTab(place, next);
+}
+
+/** Takes a tab away without asking, as when what it showed is gone. */
+export function removeTab(place: Place, tab: Tab): void {
+  dockOf(place)?.closeTab(tabId(tab));
+}
+
+export function focusTab(place: Place, tab: Tab): void {
+  useFocusRequest.setState({ target: focusTarget(place, tab) }, true);
+}
+
+export function openTabs(place: Place): Tab[] {
+  return tabsetsOf(place).flatMap((tabset) => tabset.tabs.map((node) => node.data));
+}
+
+export function activeTab(place: Place): Tab | undefined {
+  return selectedIn(activeTabset(place))?.data;
+}
+
+export function activeTabset(place: Place): TabsetNode<Tab> | undefined {
+  const id = dockOf(place)?.getActiveTabsetId();
+  return tabsetsOf(place).find((tabset) => tabset.id === id);
+}
+
+export function selectedIn(tabset: TabsetNode<Tab> | undefined): TabNode<Tab> | undefined {
+  return tabset?.tabs.find(({ id }) => id === tabset.selectedId);
+}
+
+export function tabsetsOf(place: Place): TabsetNode<Tab>[] {
+  const within = (node: WorkspaceNode<Tab>): TabsetNode<Tab>[] =>
+    node.type === "tabset" ? [node] : node.children.flatMap(within);
+  const root = dockOf(place)?.getModel().root;
+  return root ? within(root) : [];
+}
+
+export function tabId({ kind, key }: Tab): string {
+  return `${kind}:${encodeURIComponent(key)}`;
+}
+
+export function focusTarget(place: Place, tab: Tab): string {
+  return `${placeKey(place)}\n${tabId(tab)}`;
+}

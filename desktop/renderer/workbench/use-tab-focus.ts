@@ -1,0 +1,15 @@
+import { useEffect, useEffectEvent } from "react";
+import type { TabProps } from "./extension.ts";
+import { focusTarget, useFocusRequest } from "./tabs.ts";
+
+/** Calls `focus` when the user opens or selects this tab. Give none until the view is ready to take the keyboard. */
+export function useTabFocus({ place, tab, visible }: TabProps, focus: (() => void) | undefined): void {
+  const wanted = useFocusRequest(({ target }) => target === focusTarget(place, tab));
+  const take = useEffectEvent(() => focus?.());
+  const able = visible && focus !== undefined;
+  useEffect(() => {
+    if (!wanted || !able) return;
+    useFocusRequest.setState({}, true);
+    take();
+  }, [wanted, able]);
+}

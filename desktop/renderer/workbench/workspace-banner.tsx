@@ -1,0 +1,58 @@
+import { Archive, CloudOff, FolderX } from "lucide-react";
+import { useEntity, useHost } from "../bridge/app-state.ts";
+import { connect } from "../hosts/host-actions.ts";
+import { hostName } from "../hosts/host-look.tsx";
+import { relocateWorkspace, setWorkspaceState } from "../projects/project-actions.tsx";
+import { Button } from "../ui/button.tsx";
+import { Banner } from "../ui/states.tsx";
+import { attempt } from "../ui/toast.tsx";
+import type { Place } from "./extension.ts";
+import { goTo } from "./navigation.ts";
+
+/** Says what keeps the shown workspace from working, if anything does. */
+export function WorkspaceBanner({ place }: { place: Place }) {
+  const host = useHost(place.host);
+  const workspace = useEntity(place.host, "workspaces", place.workspaceId);
+  if (!host || !workspace) return null;
+  if (host.phase !== "ready") {
+    const name = hostName(host.id);
+    const said = {
+      connecting: `Connecting to ${name}…`,
+      reconnecting: `Reconnecting to ${name}… Your work there carries on.`,
+      disconnected: `Disconnected from ${name}. Your work there carries on.`,
+      failed: host.error?.message,
+    };
+    const actions = (
+      <>
+        <Button variant="ghost" onClick={() => goTo({ page: "host", host: host.id })}>
+          Details
+        </Button>
+        {host.phase !== "connecting" && (
+          <Button onClick={() => attempt(() => connect(host.id))}>
+            {host.phase === "reconnecting" ? "Retry now" : "Connect"}
+          </Button>
+        )}
+      </>
+    );
+    return (
+      <Banner tone={host.phase === "failed" ? "danger" : "warning"} icon={CloudOff} actions={actions}>
+        {said[host.phase]}
+      </Banner>
+    );
+  }
+  if (workspace.missing) {
+    const locate = <Button onClick={() => attempt(() => relocateWorkspace(host.id, workspace))}>Locate…</Button>;
+    return (
+      <Banner tone="danger" icon={FolderX} actions={locate}>
+        {workspace.path} was moved or removed.
+      </Banner>
+    );
+  }
+  if (workspace.state === "active") return null;
+  const reopen = <Button onClick={() => attempt(() => setWorkspaceState(host.id, workspace, "active"))}>Reopen</Button>;
+  return (
+    <Banner icon={Archive} actions={reopen}>
+      This workspace is {workspace.state}, so it starts no new work.
+    </Banner>
+  );
+}
