@@ -75,7 +75,8 @@ export class Host implements AsyncDisposable {
 
   /** For logging in to this host, with its questions put to the user until the signal is aborted. */
   settings(signal: AbortSignal): HostSettings {
-    const ask = (body: QuestionBody, own?: AbortSignal) => this.ask(body, own ? AbortSignal.any([signal, own]) : signal);
+    const ask = (body: QuestionBody, own?: AbortSignal) =>
+      this.ask(body, own ? AbortSignal.any([signal, own]) : signal);
     return {
       ...this.#context.settings,
       prompter: {

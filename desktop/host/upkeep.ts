@@ -111,5 +111,7 @@ async function onOwnLogin<Result>(host: Host, { signal }: Call, task: Task<Resul
 }
 
 function confirming(host: Host, { signal }: Call): install.Confirm {
-  return async (text) => void (await host.ask({ type: "confirm", host: host.view.id, text }, signal));
+  return async (text) => {
+    await host.ask({ type: "confirm", host: host.view.id, text }, signal);
+  };
 }

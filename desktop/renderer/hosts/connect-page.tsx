@@ -16,7 +16,8 @@ export function ConnectPage() {
   const { data, error } = useLoaded("hosts", 0, () => bridge().call("hosts.discover", {}));
   const [typed, setTyped] = useState("");
   const [refusal, setRefusal] = useState<VibexError>();
-  const open = (target: string) => void openHost(target).catch((thrown: unknown) => setRefusal(VibexError.from(thrown)));
+  const open = (target: string) =>
+    void openHost(target).catch((thrown: unknown) => setRefusal(VibexError.from(thrown)));
   const query = typed.trim().toLowerCase();
   const matches = data?.candidates.filter(({ host }) => host.toLowerCase().includes(query)) ?? [];
   const problems = [refusal, error, ...(data?.problems ?? [])].filter((problem) => problem !== undefined);

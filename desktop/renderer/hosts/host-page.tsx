@@ -37,7 +37,9 @@ export default function HostPage({ host: id, wanted }: { host: string; wanted: P
             <p className="faint">{facts.join(" · ")}</p>
           </div>
           {isTrying(host) ? (
-            <Button onClick={() => attempt(() => disconnect(id))}>{phase === "connecting" ? "Cancel" : "Disconnect"}</Button>
+            <Button onClick={() => attempt(() => disconnect(id))}>
+              {phase === "connecting" ? "Cancel" : "Disconnect"}
+            </Button>
           ) : (
             <Button onClick={() => attempt(() => removeHost(id))}>Remove from the list</Button>
           )}

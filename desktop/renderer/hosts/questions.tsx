@@ -20,7 +20,9 @@ function QuestionDialog({ question }: { question: Question }) {
   const answer = (given: string | null) => bridge().call("question.answer", { id: question.id, answer: given });
   const ends = { onClose: () => attempt(() => answer(null)), onSubmit: () => answer(text) };
   if (question.type === "confirm") {
-    return <FormDialog title={hostName(question.host)} description={question.text} action="Go ahead" danger {...ends} />;
+    return (
+      <FormDialog title={hostName(question.host)} description={question.text} action="Go ahead" danger {...ends} />
+    );
   }
   if (question.type === "host-key") {
     return (
@@ -40,9 +42,18 @@ function QuestionDialog({ question }: { question: Question }) {
   }
   const lines = question.prompt.trim().split("\n");
   return (
-    <FormDialog title={`Log in to ${question.host}`} description={lines.slice(0, -1).join("\n")} action="Log in" {...ends}>
+    <FormDialog
+      title={`Log in to ${question.host}`}
+      description={lines.slice(0, -1).join("\n")}
+      action="Log in"
+      {...ends}
+    >
       <Field label={lines.at(-1)?.replace(/:$/, "") || "Answer"}>
-        <Input type={question.secret ? "password" : "text"} value={text} onChange={(event) => setText(event.target.value)} />
+        <Input
+          type={question.secret ? "password" : "text"}
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+        />
       </Field>
       {notices && <Output label="Messages from the host">{notices}</Output>}
     </FormDialog>

@@ -36,7 +36,9 @@ export function ServerSection({ host: { id: host }, status }: { host: HostView; 
               {data?.pinned && <Badge tone="warning">pinned</Badge>}
             </>
           }
-          description={progress ?? `${data ? `This app has ${data.clientVersion}. ` : ""}Work carries on through an upgrade.`}
+          description={
+            progress ?? `${data ? `This app has ${data.clientVersion}. ` : ""}Work carries on through an upgrade.`
+          }
         >
           <ActionButton disabled={!data} run={togglePin}>
             {data?.pinned ? "Unpin" : "Pin"}
@@ -45,7 +47,9 @@ export function ServerSection({ host: { id: host }, status }: { host: HostView; 
         </Setting>
         <Setting
           title="Previous version"
-          description={data && (data.previous ? `${data.previous}. Going back pins it.` : "There is none on this host.")}
+          description={
+            data && (data.previous ? `${data.previous}. Going back pins it.` : "There is none on this host.")
+          }
         >
           <ActionButton disabled={data && !data.previous} run={change("host.rollback")}>
             Roll back
@@ -68,7 +72,9 @@ export function RemovalSection({ host }: { host: string }) {
       <div className="card">
         <Setting title="Uninstall the server" description="Ends its work. Your repositories and worktrees stay.">
           <Checkbox label="With its data" checked={purge} onChange={(event) => setPurge(event.target.checked)} />
-          <ActionButton run={() => bridge().call("host.uninstall", { host, purge }).then(toast)}>Uninstall…</ActionButton>
+          <ActionButton run={() => bridge().call("host.uninstall", { host, purge }).then(toast)}>
+            Uninstall…
+          </ActionButton>
         </Setting>
       </div>
     </section>

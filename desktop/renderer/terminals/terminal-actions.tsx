@@ -22,7 +22,9 @@ export async function newTerminal(place: Place, options?: OpenOptions): Promise<
 /** The program that ending this terminal would interrupt. A shell at its prompt is none. */
 export function programOf({ state, command, foreground }: Terminal): string | undefined {
   if (state !== "running") return undefined;
-  return command === null && (foreground === null || SHELLS.test(foreground)) ? undefined : (foreground ?? command?.[0]);
+  return command === null && (foreground === null || SHELLS.test(foreground))
+    ? undefined
+    : (foreground ?? command?.[0]);
 }
 
 /** Closing its tab ends an idle terminal. One that is busy may go on without a tab, and one out of reach does. */

@@ -86,7 +86,9 @@ export default function TerminalView(props: TabProps) {
       <ContextMenu items={menu}>
         <div
           className="terminal-frame grow"
-          onPasteCapture={(event) => event.clipboardData.types.includes("text/plain") || receive(event, event.clipboardData)}
+          onPasteCapture={(event) =>
+            event.clipboardData.types.includes("text/plain") || receive(event, event.clipboardData)
+          }
           onDrop={(event) => receive(event, event.dataTransfer)}
         >
           <div ref={parent} className="fill" />
@@ -95,7 +97,9 @@ export default function TerminalView(props: TabProps) {
       {screen && finding > 0 && <FindBar screen={screen} request={finding} close={() => setFinding(0)} />}
       <div className="terminal-notes">
         {!online && isRunning && (
-          <Banner tone="warning">{hasConnection ? "Offline. What you type is sent on reconnecting." : "Offline."}</Banner>
+          <Banner tone="warning">
+            {hasConnection ? "Offline. What you type is sent on reconnecting." : "Offline."}
+          </Banner>
         )}
         {online && isRunning && foreignSize && (
           <Banner icon={Scaling} actions={<Button onClick={() => screen?.fit(true)}>Take over</Button>}>
