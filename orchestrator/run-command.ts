@@ -27,21 +27,20 @@ export async function runCommand(runtime: Runtime, request: CommandRequest): Pro
   const id = randomUUID();
   /** The generation of the server that may have started the command. */
   let resume: number | undefined;
-  // Sent before the welcome, a request might be run by a server whose generation we never learn.
-  const first = await runtime.ready({ signal });
   runtime
     .follow("exec", {
       signal,
       patienceMs: OFFLINE_PATIENCE_MS,
       input: () => ({ id, command, workspace, cwd, resume }),
-      use(carrier) {
+      use(carrier, { generation }) {
         const isResuming = resume !== undefined;
-        resume = first.status.generation;
+        resume ??= generation;
+        // No sooner: until now the login may have needed the keyboard.
+        if (!isResuming) (stdin ? writeAll(stream, stdin) : Promise.resolve()).then(() => stream.end(), fail);
         return stream.carryOn(carrier, isResuming);
       },
     })
     .catch(fail);
-  (stdin ? writeAll(stream, stdin) : Promise.resolve()).then(() => stream.end(), fail);
   for await (const { bytes, lane, message } of stream) {
     if (!bytes) return message.exitCode;
     await output(bytes, lane === 0 ? "stdout" : "stderr");

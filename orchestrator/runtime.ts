@@ -26,7 +26,7 @@ export interface Following<Name extends AttachmentName<RemoteApi>, Result> exten
   /** Asked again for each attachment, so that it can say where to go on from. */
   readonly input: () => AttachInputOf<RemoteApi, Name>;
   /** Uses one attachment. What it returns, or throws other than for a lost connection, ends the following. */
-  readonly use: (stream: CallerStream<RemoteApi, Name>) => Promise<Result>;
+  readonly use: (stream: CallerStream<RemoteApi, Name>, session: Session) => Promise<Result>;
 }
 
 /** A host's runtime, as a client sees it. It starts to connect when it is made, and calls wait for that. */
@@ -77,10 +77,10 @@ export class Runtime implements AsyncDisposable {
     following: Following<Name, Result>,
   ): Promise<Result> {
     const { input, use, signal, patienceMs = Number.POSITIVE_INFINITY } = following;
-    return this.#acrossDrops({ signal, patienceMs }, async ({ caller }) => {
-      using stream = caller.attach(name, input(), following);
+    return this.#acrossDrops({ signal, patienceMs }, async (session) => {
+      using stream = session.caller.attach(name, input(), following);
       signal?.addEventListener("abort", () => stream.close(new VibexError("cancelled")), { signal: stream.signal });
-      return await use(stream);
+      return await use(stream, session);
     });
   }
 

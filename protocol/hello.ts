@@ -4,7 +4,7 @@ import type { ProtocolRange } from "./version.ts";
  * The hello takes one round trip beyond the WebSocket's own:
  *
  * 1. The upgrade request carries the client's protocol range and nonce.
- * 2. `challenge`: the revision chosen, the server's key and nonce, and its signature over the transcript.
+ * 2. `challenge`: the revision chosen, the server's generation and nonce, and its signature over the transcript.
  * 3. `proof`: the client's key and signature, with a pairing code the first time. Calls may follow at once.
  * 4. `welcome`, or `goodbye` with the reason.
  *

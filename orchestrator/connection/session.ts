@@ -27,6 +27,8 @@ export interface Credentials {
 /** One authenticated WebSocket. Calls may be made at once: they travel behind the proof. */
 export interface Session {
   readonly caller: Caller<RemoteApi>;
+  /** Tells one run of the server from the next. */
+  readonly generation: number;
   /** Rejects if the server refuses this device. */
   readonly welcome: Promise<Welcome>;
   onFrame?: (frame: EventFrame | ControlFrame) => void;
@@ -53,8 +55,10 @@ export function openSession(socket: Duplex, credentials: Credentials): Promise<S
     transport.listener = {
       closed: fail,
       frame(frame) {
+        let challenge: Challenge;
         try {
-          transport.send(JSON.stringify(prove(frame, clientNonce, credentials)));
+          challenge = readChallenge(frame);
+          transport.send(JSON.stringify(prove(challenge, clientNonce, credentials)));
         } catch (error) {
           return fail(error);
         }
@@ -63,7 +67,11 @@ export function openSession(socket: Duplex, credentials: Credentials): Promise<S
           if (next.type === "control" && next.op === "welcome") welcome.resolve(next.welcome as Welcome);
           else session.onFrame?.(next);
         };
-        const session: Session = { caller: new Caller(transport, { paced: true, onFrame }), welcome: welcome.promise };
+        const session: Session = {
+          caller: new Caller(transport, { paced: true, onFrame }),
+          welcome: welcome.promise,
+          generation: challenge.generation,
+        };
         void session.caller.closed.then(welcome.reject);
         resolve(session);
       },
@@ -71,10 +79,16 @@ export function openSession(socket: Duplex, credentials: Credentials): Promise<S
   });
 }
 
-function prove(first: Frame, clientNonce: string, { identity, serverKey, code, renew }: Credentials): ControlFrame {
+type Challenge = Extract<ControlFrame, { op: "challenge" }>;
+
+function readChallenge(first: Frame): Challenge {
   const frame = typeof first === "string" ? decodeJson(first) : undefined;
   if (frame?.type === "control" && frame.op === "goodbye") throw VibexError.fromShape(frame.error);
   if (frame?.type !== "control" || frame.op !== "challenge") throw new VibexError("server_identity_mismatch");
+  return frame;
+}
+
+function prove(frame: Challenge, clientNonce: string, { identity, serverKey, code, renew }: Credentials): ControlFrame {
   const transcript = { revision: frame.revision, serverKey, serverNonce: frame.nonce, clientNonce };
   const key = createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x: serverKey } });
   if (

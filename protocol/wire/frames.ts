@@ -7,7 +7,7 @@ export interface CallProgress {
 }
 
 export type ControlFrame = { readonly type: "control" } & (
-  | { op: "challenge"; revision: number; publicKey: string; nonce: string; signature: string }
+  | { op: "challenge"; revision: number; generation: number; nonce: string; signature: string }
   | { op: "proof"; publicKey: string; signature: string; name: string; code?: string; renew?: boolean }
   | { op: "welcome"; welcome: unknown }
   | { op: "goodbye"; error: ErrorShape }

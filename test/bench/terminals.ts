@@ -45,7 +45,7 @@ async function attaching(bench: Bench, world: SshWorld, link: LinkName) {
     },
   );
   if (link === "loopback") return;
-  await using _lender = await open(() => StopwatchTerminal.vibex(world, ["shell", world.alias, "lender"]));
+  await using _lender = await StopwatchTerminal.shell(world, "lender");
   await bench.compare(
     { name: `Start to live screen beside another Vibex process, ${link}`, unit: "ms", target: "0.5x" },
     { vibex, "ssh + tmux": tmux },
@@ -53,7 +53,7 @@ async function attaching(bench: Bench, world: SshWorld, link: LinkName) {
 }
 
 async function working(bench: Bench, world: SshWorld, link: LinkName) {
-  await using vibex = await open(() => StopwatchTerminal.vibex(world, ["shell", world.alias]));
+  await using vibex = await StopwatchTerminal.shell(world);
   await using ssh = await open(() => StopwatchTerminal.ssh(world));
   await using tmux = await open(() => StopwatchTerminal.ssh(world, ["tmux", "attach"]));
   const each = (take: (terminal: StopwatchTerminal) => Promise<number | number[]>) => ({

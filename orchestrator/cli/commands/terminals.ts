@@ -36,7 +36,7 @@ export function addTerminalCommands(program: Command, cli: Cli): void {
       // As with ssh, so that scripts can tell our failures from the command's.
       cli.failureCode = 255;
       const runtime = cli.connect(target, { steps: "none" });
-      const [{ runCommand }] = await Promise.all([import("../../run-command.ts"), runtime.ready()]);
+      const { runCommand } = await import("../../run-command.ts");
       const output = (bytes: Uint8Array, from: "stdout" | "stderr"): unknown =>
         process[from].write(bytes) || once(process[from], "drain");
       const request = {

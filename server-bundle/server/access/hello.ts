@@ -44,7 +44,7 @@ export function challenge(query: URLSearchParams, identity: Identity, version: s
     "base64url",
   );
   return {
-    frame: { type: "control", op: "challenge", revision, publicKey: identity.publicKey, nonce, signature },
+    frame: { type: "control", op: "challenge", revision, generation: identity.generation, nonce, signature },
     check(frame) {
       const first = typeof frame === "string" ? decodeJson(frame) : undefined;
       if (first?.type !== "control" || first.op !== "proof") throw new VibexError("hello_required");

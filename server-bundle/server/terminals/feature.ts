@@ -75,8 +75,12 @@ async function view({ terminals, keeper, audit }: ServerContext, { request, stre
   const connection = await keeper.get();
   const mayCreate = request.create && mayControl && Name.safeParse(request.terminal).success;
   const key = randomUUID();
+  const before = new Map(terminals.records.all().map((known) => [known.id, known.generation]));
   const terminal = mayCreate ? await terminals.open(request, request.size, key) : terminals.find(request);
   const { id, name, generation } = terminal;
+  const subject = { terminal: name, workspace: terminal.workspaceId };
+  if (before.get(id) !== generation)
+    audit.record(device, before.has(id) ? "terminal.restart" : "terminal.create", subject);
   if (terminal.state === "stale" || (request.generation ?? generation) !== generation) {
     await stream.send({ type: "ended", terminal });
     return;
@@ -99,8 +103,7 @@ async function view({ terminals, keeper, audit }: ServerContext, { request, stre
     for await (const { bytes, message } of stream) {
       if (message?.type !== "repaint") requirePermission(device, "full-control", "Typing in a terminal");
       const passed = bytes ? kept.write(bytes) : kept.send(message);
-      if (bytes && !isAudited)
-        audit.record(device, "terminal.input", { terminal: name, workspace: terminal.workspaceId });
+      if (bytes && !isAudited) audit.record(device, "terminal.input", subject);
       isAudited ||= bytes !== undefined;
       await passed;
     }

@@ -15,6 +15,13 @@ export class StopwatchTerminal implements AsyncDisposable {
     return new StopwatchTerminal(process.execPath, client.cliArguments(args), client.env);
   }
 
+  /** `vibex shell`, once it shows a prompt. */
+  static async shell(world: SshWorld, name = "main") {
+    const terminal = StopwatchTerminal.vibex(world, ["shell", world.alias, name]);
+    await terminal.time("", "$ ");
+    return terminal;
+  }
+
   static ssh({ client, alias }: SshWorld, command: string[] = []) {
     return new StopwatchTerminal("ssh", ["-F", client.configFile, "-t", alias, ...command], client.env);
   }
