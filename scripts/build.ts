@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
-import { glob, mkdir, readFile, rm } from "node:fs/promises";
+import { glob, mkdir, readFile, rm, utimes } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { BuildRecord } from "#server-bundle/pack/build-record.ts";
-import { type Built, type BuiltFile, bundle as bundleNow } from "./esbuild-bundle.ts";
+import { type Built, type BuiltFile, bundle } from "./esbuild-bundle.ts";
 import { BUILD_STAMP, fingerprint, isBuilt, ROOT } from "./launcher/stamp.cjs";
 import { notices } from "./notices.ts";
 import { projectFiles } from "./project-files.ts";
@@ -38,37 +38,23 @@ export async function build(): Promise<void> {
   await Promise.all(files.filter((file) => !isChunk(file)).map((file) => write(file.path, file.contents)));
   await write(join(ROOT, "dist/build.json"), Buffer.from(JSON.stringify(await describe(app, packer))));
   await removeOldChunks(new Set(files.map((file) => file.path)));
-
-  const sources = read.filter((path) => !path.includes("node_modules/"));
-  const inputs = [
-    ...new Set([
-      ...sources,
-      "package.json",
-      "package-lock.json",
-      "node_modules/.package-lock.json",
-      ...projectFiles("scripts/{build*,esbuild-bundle,notices}.ts"),
-    ]),
-  ];
-  // A file saved during the build may not be in it, so the next run must build again.
-  if (inputs.some((path) => (statSync(join(ROOT, path), { throwIfNoEntry: false })?.mtimeMs ?? 0) > began)) {
-    return await rm(BUILD_STAMP, { force: true });
-  }
-  const outputs = ["dist/build.json", ...files.filter((file) => !isChunk(file)).map((file) => fromRoot(file.path))];
-  const stamp = Object.fromEntries([...inputs, ...outputs].map((path) => [path, fingerprint(path)]));
-  await writeFileAtomic(BUILD_STAMP, JSON.stringify(stamp), { fsync: false });
+  await writeStamp(read, files, began);
 }
 
-/** An entry that is not there yet is left out. */
-async function bundle(
-  outdir: string,
-  entries: Record<string, string>,
-  options = {},
-  ...needs: string[]
-): Promise<Built> {
-  const inputs = [...Object.values(entries), ...needs];
-  return inputs.every((path) => existsSync(join(ROOT, path)))
-    ? bundleNow(outdir, entries, options)
-    : { files: [], inputs };
+async function writeStamp(read: readonly string[], files: readonly BuiltFile[], began: number): Promise<void> {
+  const inputs = [
+    ...read.filter((path) => !path.includes("node_modules/")),
+    ...projectFiles("scripts/{build*,esbuild-bundle,notices}.ts"),
+    "package.json",
+    "package-lock.json",
+    "node_modules/.package-lock.json",
+  ];
+  // A file saved during the build may not be in it, so the next run must build again.
+  const savedAt = inputs.map((path) => modifiedAt(join(ROOT, path)));
+  if (savedAt.some((time) => time > began && time <= Date.now())) return rm(BUILD_STAMP, { force: true });
+  const paths = [...inputs, "dist/build.json", ...files.map((file) => fromRoot(file.path))];
+  const stamp = Object.fromEntries(paths.map((path) => [path, fingerprint(path)]));
+  await writeFileAtomic(BUILD_STAMP, JSON.stringify(stamp), { fsync: false });
 }
 
 async function describe(app: Built, packer: Built): Promise<BuildRecord> {
@@ -97,11 +83,19 @@ async function write(path: string, contents: Uint8Array): Promise<void> {
 }
 
 async function removeOldChunks(current: ReadonlySet<string>): Promise<void> {
+  const lastStamp = await readFile(BUILD_STAMP, "utf8").catch(() => "");
+  const now = new Date();
   for await (const found of glob("dist/**/chunks/*", { cwd: ROOT })) {
     const path = join(ROOT, found);
-    const written = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    if (!current.has(path) && Date.now() - written > KEEP_OLD_CHUNKS_MS) await rm(path, { force: true });
+    if (current.has(path)) continue;
+    // Its age counts from now, when it stops being current.
+    if (lastStamp.includes(fromRoot(path))) await utimes(path, now, now).catch(() => {});
+    else if (now.getTime() - modifiedAt(path) > KEEP_OLD_CHUNKS_MS) await rm(path, { force: true });
   }
+}
+
+function modifiedAt(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
 function fromRoot(path: string): string {

@@ -47,6 +47,8 @@ const site = shared(async () => {
   await run(clone)`git init --quiet`;
   await run(clone)`git add --all`;
   await run(clone)`git -c user.name=test -c user.email=test@localhost commit --quiet --message=test`;
+  // The install from a git URL shows that the dependencies install; once is enough.
+  await symlink(await realpath(join(repositoryRoot, "node_modules")), join(clone, "node_modules"));
   const held = stack.move();
   return { home, clone, run, [Symbol.asyncDispose]: () => held.disposeAsync() };
 });
@@ -102,8 +104,6 @@ async function expectToWork(project: string) {
 
 test("`npm pack` in a fresh clone gives a package whose command and typed library work", async () => {
   const { home, clone, run } = site();
-  // The install from a git URL shows that the dependencies install; once is enough.
-  await symlink(await realpath(join(repositoryRoot, "node_modules")), join(clone, "node_modules"));
   const [packed] = JSON.parse((await run(clone)`npm pack --json --pack-destination ${home}`).stdout);
   expect(packed.files.map(({ path }) => path).filter((path) => /(?<!\.d)\.tsx?$|^test\//.test(path))).toEqual([]);
   await expectToWork(await install("from-tarball", join(home, packed.filename)));
@@ -111,4 +111,12 @@ test("`npm pack` in a fresh clone gives a package whose command and typed librar
 
 test("so does an install from a git URL", async () => {
   await expectToWork(await install("from-git", `git+${pathToFileURL(site().clone).href}`));
+});
+
+test("an edit to the source is built before the next run, even by two runs at once", async () => {
+  const { clone, run } = site();
+  const version = async () => (await run(clone)`node scripts/vibex.cjs --version`).stdout;
+  expect(await version()).not.toBe("7.7.7");
+  await writeFile(join(clone, "orchestrator/client-version.ts"), 'export const CLIENT_VERSION = "7.7.7";');
+  expect(await Promise.all([version(), version()])).toEqual(["7.7.7", "7.7.7"]);
 });
