@@ -5,7 +5,7 @@ import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { StartReport } from "#protocol/installation.ts";
 import type { Permission } from "#protocol/permission.ts";
 import type { Layout } from "../layout.ts";
-import { findServer, findServerOnceSettled, pairingCode } from "./admin.ts";
+import { findServerOnceSettled, pairingCode } from "./admin.ts";
 import { spawnDaemon } from "./daemon.ts";
 import { logoutPolicy } from "./logout-policy.ts";
 import type { Takeover } from "./serve.ts";
@@ -46,13 +46,9 @@ export async function activate(layout: Layout, takeover: Takeover, pairing?: Per
 }
 
 async function ensureServer(layout: Layout): Promise<ServerStatus> {
-  const isCurrent = (status?: ServerStatus): status is ServerStatus =>
-    status !== undefined && basename(status.versionDir) === linkedVersion(layout, "current");
-  const found = await findServer(layout);
-  if (isCurrent(found)) return found;
   for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     const status = await findServerOnceSettled(layout);
-    if (isCurrent(status)) return status;
+    if (status && basename(status.versionDir) === linkedVersion(layout, "current")) return status;
     await spawnServer(currentLayout(layout));
   }
   throw new VibexError("server_start_failed", "The server stops again as soon as it has started.");
