@@ -1,9 +1,10 @@
 import { hash } from "node:crypto";
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { glob, mkdir, readFile, rm, utimes } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { BuildRecord } from "#server-bundle/pack/build-record.ts";
+import { buildDesktop } from "./build-desktop.ts";
 import { type Built, type BuiltFile, bundle } from "./esbuild-bundle.ts";
 import { BUILD_STAMP, fingerprint, isBuilt, ROOT } from "./launcher/stamp.cjs";
 import { notices } from "./notices.ts";
@@ -12,24 +13,20 @@ import { projectFiles } from "./project-files.ts";
 /** A process that started before a rebuild still loads its old chunks on demand, so they stay this long. */
 const KEEP_OLD_CHUNKS_MS = 24 * 60 * 60 * 1000;
 
-const DESKTOP = "scripts/build-desktop.ts";
-
 /**
  * Brings `dist/` up to date. Several may run at once: equal sources give equal files, and each is renamed into place.
  */
 export async function build(): Promise<void> {
   if (isBuilt()) return;
   const began = Date.now();
-  const [server, packer, ...others] = await Promise.all([
+  const [desktop, server, packer, ...others] = await Promise.all([
+    buildDesktop(),
     bundle("dist/app", { main: "server-bundle/main.ts" }),
     bundle("dist", { pack: "server-bundle/pack/main.ts" }, { splitting: false }),
     bundle("dist/cli", { main: "orchestrator/cli/start.ts" }),
     bundle("dist/library", { index: "orchestrator/index.ts" }),
   ]);
   const app = { ...server, files: [...server.files, await notices("dist/app", server.inputs)] };
-  const desktop = existsSync(join(ROOT, DESKTOP))
-    ? await ((await import(join(ROOT, DESKTOP))) as { buildDesktop(): Promise<Built[]> }).buildDesktop()
-    : [{ files: [], inputs: [DESKTOP] }];
   const parts = [app, packer, ...others, ...desktop];
   const read = parts.flatMap((part) => part.inputs);
   const files = [...parts.flatMap((part) => part.files), await notices("dist", read)];

@@ -75,6 +75,15 @@ async function expectToWork(project: string) {
   terminal.type("echo still-$kept\r");
   await terminal.waitForText("still-42");
 
+  const ui = world.client.terminalOf(bin, ["-F", world.client.configFile, "ui", "--no-open"], { cols: 300 });
+  await ui.waitForText("The link works once");
+  const page = new URL(/http:\S+/.exec(ui.text())![0]);
+  const html = await (await fetch(page)).text();
+  const program = await fetch(new URL(/<script[^>]* src="([^"]+)"/.exec(html)![1]!, page));
+  expect([program.status, program.headers.get("content-type")]).toEqual([200, expect.stringContaining("javascript")]);
+  ui.type("\x03");
+  await ui.exited;
+
   const manual = await readFile(join(project, "node_modules/vibex-remote/docs/library.md"), "utf8");
   const target = `"${world.alias}", { configFile: ${JSON.stringify(world.client.configFile)} }`;
   const script = `${/```js\n(.*?)```/s.exec(manual)![1]!.replace('"my-host"', target)}
@@ -102,7 +111,7 @@ async function expectToWork(project: string) {
   expect(library.stdout).toMatch(/^Linux\n.*42 is the answer/s);
 }
 
-test("`npm pack` in a fresh clone gives a package whose command and typed library work", async () => {
+test("`npm pack` in a fresh clone gives a package whose command, app and typed library work", async () => {
   const { home, clone, run } = site();
   const [packed] = JSON.parse((await run(clone)`npm pack --json --pack-destination ${home}`).stdout);
   expect(packed.files.map(({ path }) => path).filter((path) => /(?<!\.d)\.tsx?$|^test\//.test(path))).toEqual([]);
