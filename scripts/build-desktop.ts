@@ -4,6 +4,8 @@ import { type Built, bundle } from "./esbuild-bundle.ts";
 import { ROOT } from "./launcher/stamp.cjs";
 
 const RENDERER = "dist/desktop/renderer";
+/** After Electron itself, the optional add-ons that ssh2 and ws try and do without. */
+const ELECTRON_EXTERNAL = ["electron", "cpu-features", "*.node", "bufferutil", "utf-8-validate"];
 
 /** The page, and the two shells that serve it. */
 export function buildDesktop(): Promise<Built[]> {
@@ -26,6 +28,13 @@ export function buildDesktop(): Promise<Built[]> {
     copy("index.html"),
     copy("icon.svg"),
     bundle("dist/desktop/web", { main: "desktop/web/main.ts" }),
+    bundle("dist/desktop/electron", { main: "desktop/electron/main.ts" }, { external: ELECTRON_EXTERNAL }),
+    // A sandboxed preload must be one CommonJS file.
+    bundle(
+      "dist/desktop/electron",
+      { preload: "desktop/electron/preload.ts" },
+      { format: "cjs", splitting: false, banner: {}, define: {}, external: ["electron"], outExtension: { ".js": ".cjs" } },
+    ),
   ]);
 }
 

@@ -10,4 +10,6 @@ export interface ElectronShell {
   connect(onFrame: (frame: string | Uint8Array) => void): (frame: string | Uint8Array) => void;
   /** Reports a command chosen from the native menu. */
   onCommand(run: (id: string) => void): void;
+  /** Brings the window to the front. */
+  raise(): void;
 }

@@ -6,6 +6,8 @@ import { Badge, Banner, WithCode } from "../ui/states.tsx";
 import { attempt } from "../ui/toast.tsx";
 import type { Place } from "../workbench/extension.ts";
 import { showWorkspace } from "../workbench/navigation.ts";
+import { AuditSection } from "./audit-section.tsx";
+import { DevicesSection } from "./devices-section.tsx";
 import { ConnectionCard } from "./connection-card.tsx";
 import { connect, disconnect, HOME_WORKSPACE, isTrying, removeHost } from "./host-actions.ts";
 import { HOST_ICONS, hostName, PHASES, stateInWords } from "./host-look.tsx";
@@ -59,6 +61,8 @@ export default function HostPage({ host: id, wanted }: { host: string; wanted: P
         {status && phase !== "connecting" && phase !== "disconnected" && (
           <>
             <ServerSection host={host} status={status} />
+            <DevicesSection host={id} />
+            <AuditSection host={id} />
             <RemovalSection host={id} />
           </>
         )}

@@ -3,6 +3,7 @@ export function notify(title: string, body: string, onClick?: () => void): void 
   if (document.hasFocus() || Notification.permission !== "granted") return;
   new Notification(title, { body }).onclick = () => {
     window.focus();
+    window.vibexShell?.raise();
     onClick?.();
   };
 }

@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import { app, BrowserWindow, dialog, Menu, powerMonitor, protocol } from "electron";
+import { Desktop, type DesktopOptions } from "#desktop/host/desktop.ts";
+import { clientPaths } from "#orchestrator/client-paths.ts";
+import { VibexError } from "#protocol/errors.ts";
+import { applicationMenu } from "./menu.ts";
+import { guardSession, SCHEME } from "./session.ts";
+import { openWindow, raise } from "./window.ts";
+
+/** How long connections get to say goodbye. */
+const FAREWELL_MS = 2000;
+
+// Windows would look for ssh in the working folder first, which may be a stranger's repository.
+if (process.platform === "win32") process.env.NoDefaultCurrentDirectoryInExePath = "1";
+const options = JSON.parse(process.env.VIBEX_DESKTOP_SETTINGS ?? "{}") as DesktopOptions;
+delete process.env.VIBEX_DESKTOP_SETTINGS;
+
+app.setName("Vibex Remote");
+// The lock is kept in this folder, so each VIBEX_HOME has one instance.
+app.setPath("userData", join(clientPaths(options.home).home, "electron"));
+app.enableSandbox();
+protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } }]);
+
+// Not awaited: Electron becomes ready only after this module has finished.
+if (app.requestSingleInstanceLock()) start().catch(fail);
+else app.quit();
+
+async function start(): Promise<void> {
+  const [desktop] = await Promise.all([Desktop.open(options), app.whenReady()]);
+  guardSession();
+  Menu.setApplicationMenu(applicationMenu());
+  powerMonitor.on("resume", () => desktop.wake());
+  app.on("second-instance", () => BrowserWindow.getAllWindows().forEach(raise));
+  app.on("window-all-closed", () => app.quit());
+  app.once("will-quit", (event) => {
+    event.preventDefault();
+    setTimeout(() => app.exit(), FAREWELL_MS);
+    void desktop[Symbol.asyncDispose]().finally(() => app.exit());
+  });
+  await openWindow(desktop);
+}
+
+function fail(thrown: unknown): void {
+  const { message, next } = VibexError.from(thrown);
+  dialog.showErrorBox(message, next);
+  app.exit(1);
+}
