@@ -33,7 +33,14 @@ export function buildDesktop(): Promise<Built[]> {
     bundle(
       "dist/desktop/electron",
       { preload: "desktop/electron/preload.ts" },
-      { format: "cjs", splitting: false, banner: {}, define: {}, external: ["electron"], outExtension: { ".js": ".cjs" } },
+      {
+        format: "cjs",
+        splitting: false,
+        banner: {},
+        define: {},
+        external: ["electron"],
+        outExtension: { ".js": ".cjs" },
+      },
     ),
   ]);
 }

@@ -19,7 +19,9 @@ app.setName("Vibex Remote");
 // The lock is kept in this folder, so each VIBEX_HOME has one instance.
 app.setPath("userData", join(clientPaths(options.home).home, "electron"));
 app.enableSandbox();
-protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } }]);
+protocol.registerSchemesAsPrivileged([
+  { scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } },
+]);
 
 // Not awaited: Electron becomes ready only after this module has finished.
 if (app.requestSingleInstanceLock()) start().catch(fail);

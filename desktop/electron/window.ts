@@ -45,7 +45,11 @@ export function raise(window: BrowserWindow): void {
 
 /** The port closes with its page, so a reload ends all that the page had open. */
 function portTransport(port: MessagePortMain): Transport {
-  const transport: Transport = { listener: undefined, send: (frame) => port.postMessage(frame), close: () => port.close() };
+  const transport: Transport = {
+    listener: undefined,
+    send: (frame) => port.postMessage(frame),
+    close: () => port.close(),
+  };
   port.on("message", ({ data }: { data: unknown }) => {
     if (typeof data === "string" || data instanceof Uint8Array) transport.listener?.frame(data);
   });

@@ -20,8 +20,18 @@ export function AuditSection({ host }: { host: string }) {
       <div className="row">
         <h2 className="section-title grow">Audit</h2>
         <IconButton icon={RefreshCw} label="Refresh" onClick={reload} />
-        <IconButton icon={ChevronLeft} label="Later" disabled={ends.length === 0} onClick={() => setEnds(ends.slice(0, -1))} />
-        <IconButton icon={ChevronRight} label="Earlier" disabled={!last} onClick={() => last && setEnds([...ends, last.id])} />
+        <IconButton
+          icon={ChevronLeft}
+          label="Later"
+          disabled={ends.length === 0}
+          onClick={() => setEnds(ends.slice(0, -1))}
+        />
+        <IconButton
+          icon={ChevronRight}
+          label="Earlier"
+          disabled={!last}
+          onClick={() => last && setEnds([...ends, last.id])}
+        />
       </div>
       <div className="card">
         {!data && <Pending {...{ online, error, reload }} />}

@@ -83,7 +83,11 @@ function PairingDialog({ host, close }: { host: string; close: () => void }) {
   }
   const command = `vibex connect ${quote(host)} --code ${code}`;
   return (
-    <Dialog title="Run this on the other device" description="The code works once, within five minutes." onClose={close}>
+    <Dialog
+      title="Run this on the other device"
+      description="The code works once, within five minutes."
+      onClose={close}
+    >
       <div className="dialog-form">
         <Output label="Command">{command}</Output>
         <div className="dialog-buttons">

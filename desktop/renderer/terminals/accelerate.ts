@@ -19,10 +19,19 @@ export function accelerate(xterm: Terminal): () => void {
     xterm.loadAddon(addon);
   };
   return () => {
-    // WebGL that is done in software is slower than text.
-    hasGpu ??= document.createElement("canvas").getContext("webgl2", { failIfMajorPerformanceCaveat: true }) !== null;
+    hasGpu ??= findGpu();
     if (isOn || !hasGpu) return;
     isOn = true;
     turnOn().catch(() => (hasGpu = false));
   };
+}
+
+/** WebGL that is done in software is slower than text, and Chromium does not always own up to it as a caveat. */
+function findGpu(): boolean {
+  const context = document.createElement("canvas").getContext("webgl2", { failIfMajorPerformanceCaveat: true });
+  if (!context) return false;
+  const name = context.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? context.RENDERER;
+  const isSoftware = /swiftshader|llvmpipe|basic render/i.test(String(context.getParameter(name)));
+  context.getExtension("WEBGL_lose_context")?.loseContext();
+  return !isSoftware;
 }
