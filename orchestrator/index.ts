@@ -115,9 +115,13 @@ async function openTerminal(
   const look = () => runtime.call("terminal.read", { terminal: id });
   return {
     id,
-    send: async (line) => void (await runtime.call("terminal.send", { terminal: id, text: `${line}\r` })),
+    async send(line) {
+      await runtime.call("terminal.send", { terminal: id, text: `${line}\r` });
+    },
     read: async () => (await look()).text,
-    kill: async () => void (await runtime.call("terminal.close", { terminal: id })),
+    async kill() {
+      await runtime.call("terminal.close", { terminal: id });
+    },
     async waitFor(wanted, { timeoutMs = SCREEN_PATIENCE_MS } = {}) {
       for (const deadline = performance.now() + timeoutMs; ; await sleep(SCREEN_POLL_MS)) {
         const { text, terminal } = await look();

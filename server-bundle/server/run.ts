@@ -41,22 +41,24 @@ export interface ServerHooks {
   readonly beforeServing?: () => void | Promise<void>;
 }
 
-/** Resolves once the server listens. */
-export async function runServer(layout: Layout, hooks: ServerHooks = {}): Promise<void> {
+/** Resolves once the server listens, with what accepts its clients. */
+export async function runServer(layout: Layout, hooks: ServerHooks = {}): Promise<Server> {
   using cleanUp = new DisposableStack();
   const lock = cleanUp.adopt(lockInstance(layout), (held) => held.close());
   const database = cleanUp.adopt(openDatabase(layout.database), (opened) => opened.close());
+  let gateway: Server;
   try {
-    await serveFrom(layout, database, hooks);
+    gateway = await serveFrom(layout, database, hooks);
   } catch (error) {
     throw asDamage(error, layout.database);
   }
   cleanUp.move();
   // Also keeps the lock from being collected.
   process.on("exit", () => [database, lock].map((file) => file.close()));
+  return gateway;
 }
 
-async function serveFrom(layout: Layout, database: Database, { beforeServing }: ServerHooks): Promise<void> {
+async function serveFrom(layout: Layout, database: Database, { beforeServing }: ServerHooks): Promise<Server> {
   const manifest = Manifest.parse(JSON.parse(readFileSync(join(layout.versionDir, "manifest.json"), "utf8")));
   const identity = claimIdentity(database);
   const startedAt = Date.now();
@@ -111,7 +113,8 @@ async function serveFrom(layout: Layout, database: Database, { beforeServing }: 
   async function stop(why: "stopped" | "replaced" | "idle"): Promise<void> {
     log.info({ why }, "stopping");
     await Promise.race([mutations.settled(), sleep(DRAIN_MS)]);
-    gateway.close();
+    // Closing would delete the socket's name, which the next server has taken by now.
+    if (why !== "replaced") gateway.close();
     const reason = new VibexError(why === "stopped" ? "server_stopped" : "connection_lost");
     for (const wire of devices.connections.keys()) wire.close(reason);
     if (why !== "replaced") await keeper.quit(why === "stopped").catch((error: unknown) => log.error(error));
@@ -150,4 +153,5 @@ async function serveFrom(layout: Layout, database: Database, { beforeServing }: 
     clearInterval(upkeep);
     void stop(isCutOff ? "replaced" : "idle");
   }, UPKEEP_INTERVAL_MS);
+  return gateway;
 }

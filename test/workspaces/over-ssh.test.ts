@@ -71,6 +71,14 @@ test("two worktrees run terminals side by side, and Git follows each", async () 
   expect(await json("term list")).toMatchObject([{ name: "work", state: "running" }]);
 });
 
+test("deleting a workspace but not its worktree ends its work after a question", async () => {
+  const { path } = await json("workspace new", "app", "kept", "--branch", "kept");
+  const { pid } = await json("term new", "idle", "--workspace", "kept");
+  expect((await refusal("workspace delete", "kept")).message).toContain('terminal "idle"');
+  await json("workspace delete", "kept", "--yes");
+  expect(await exec(`test ! -e /proc/${pid} && ls ${path}`)).toBe("file");
+});
+
 test("notes and ignored files are not deleted without a question", async () => {
   const { path } = await json("workspace new", "app", "noted", "--branch", "noted");
   await exec(`echo .env >>app/.git/info/exclude && touch ${path}/.env`);

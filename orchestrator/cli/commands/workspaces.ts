@@ -74,13 +74,17 @@ export function addWorkspacesCommands(program: Command, cli: Cli): void {
   about("delete", "delete a workspace's record; its branch stays, and so does its worktree unless asked")
     .option("--with-worktree", "delete the worktree's folder too")
     .option("--force", "lose uncommitted files, and end running work")
-    .action(async (target, workspace, { withWorktree, force }) => {
+    .action(async (target, workspace, { withWorktree, force: isForced }) => {
       const runtime = cli.connect(target);
+      let force = Boolean(isForced);
       if (!force) {
         const { blockers, ignored, hasNotes } = await runtime.call("workspace.losses", { workspace, withWorktree });
         const extras = [hasNotes && "its notes", ignored.length > 0 && `its ignored files (${ignored.join(", ")})`];
         const asked = extras.filter(Boolean).join(" and ");
-        if (asked && blockers.length === 0) await cli.confirm(`Delete ${workspace} with ${asked}?`);
+        // With the worktree staying no file is at stake, so a yes is enough to end the work, as it is for `stop`.
+        force = !withWorktree && blockers.length > 0;
+        const question = [`Delete ${workspace}${asked && ` with ${asked}`}?`, ...blockers].join("\n  ");
+        if (force || (asked && blockers.length === 0)) await cli.confirm(question);
       }
       cli.print(
         await callWithProgress(cli, runtime, "workspace.delete", { workspace, withWorktree, force }),
