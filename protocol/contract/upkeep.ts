@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { PERMISSIONS } from "../permission.ts";
-import { type Area, Empty, Id, Name, Reference, Time } from "./declare.ts";
+import { type Area, Empty, Id, Name, NoMessages, Reference, Time } from "./declare.ts";
 
 export const PairedDevice = z.object({
   id: Id,
@@ -68,6 +68,14 @@ export const upkeepArea = {
       mutates: false,
     },
   },
-  attachments: {},
+  attachments: {
+    "backup.read": {
+      summary: "Sends a backup file of the database as it is at this moment.",
+      input: Empty,
+      up: NoMessages,
+      down: NoMessages,
+      permission: "full-control",
+    },
+  },
   collections: {},
 } as const satisfies Area;

@@ -14,4 +14,16 @@ export const upkeepErrors = {
     next: "Connect again.",
     retryable: true,
   },
+  backup_invalid: {
+    meaning: "The backup is damaged, or is no backup.",
+    next: "Use another copy of it, or another backup. Nothing was changed.",
+  },
+  backup_too_large: {
+    meaning: "A backup may have 512 MiB at most.",
+    next: "Check that it is the right file. To make backups smaller, delete old sessions with `vibex agent delete`.",
+  },
+  output_exists: {
+    meaning: "The file to be written is already there, and has been left as it is.",
+    next: "Choose another name, or add --force to replace it.",
+  },
 } satisfies ErrorTable;

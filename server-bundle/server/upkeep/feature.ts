@@ -1,7 +1,7 @@
 import type { upkeepArea } from "#protocol/contract/upkeep.ts";
 import type { Feature, ServerContext } from "../context.ts";
 
-export function upkeepFeature({ devices, audit }: ServerContext): Feature<typeof upkeepArea> {
+export function upkeepFeature({ devices, audit, layout }: ServerContext): Feature<typeof upkeepArea> {
   return {
     collections: {},
     handlers: {
@@ -10,6 +10,7 @@ export function upkeepFeature({ devices, audit }: ServerContext): Feature<typeof
       "device.revoke": ({ device: reference }, { device }) => devices.revoke(reference, device),
       "audit.list": ({ device: reference, ...page }, { device }) =>
         audit.list({ ...page, deviceId: reference && devices.find(reference, device).id }),
+      "backup.read": async (_input, stream) => (await import("./send-backup.ts")).sendBackup(layout, stream),
     },
   };
 }

@@ -1,0 +1,37 @@
+import { open, rm } from "node:fs/promises";
+import { resolve } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { hasCode, VibexError } from "#protocol/errors.ts";
+import { fileError } from "#protocol/file-error.ts";
+
+export interface WriteOptions {
+  readonly overwrite?: boolean;
+  /** What to do if the file is there. */
+  readonly next?: string;
+}
+
+/** Writes a file that only this user can read, and gives its full path. A failure leaves what was there. */
+export async function writePrivateFile(file: string, content: Buffer | string, options: WriteOptions): Promise<string> {
+  const path = resolve(file);
+  try {
+    await (options.overwrite ? writeFileAtomic(path, content, { mode: 0o600 }) : create(path, content));
+    return path;
+  } catch (error) {
+    throw hasCode(error, "EEXIST") ? alreadyThere(path, options.next) : fileError(error, path);
+  }
+}
+
+export function alreadyThere(path: string, next?: string): VibexError {
+  return new VibexError("output_exists", `${path} is already there.`, { next });
+}
+
+async function create(path: string, content: Buffer | string): Promise<void> {
+  await using handle = await open(path, "wx", 0o600);
+  try {
+    await handle.writeFile(content);
+    await handle.sync();
+  } catch (error) {
+    await rm(path);
+    throw error;
+  }
+}

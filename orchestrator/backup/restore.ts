@@ -1,0 +1,52 @@
+import { hash } from "node:crypto";
+import { readFile, stat } from "node:fs/promises";
+import { type BackupSummary, openBackup, type RestoreReport, requireBackupSize } from "#protocol/backup.ts";
+import { VibexError } from "#protocol/errors.ts";
+import { onFile } from "#protocol/file-error.ts";
+import type { Route } from "../connection/route.ts";
+import { assertOurs, probe } from "../install/probe.ts";
+import { provision, runServerCommand } from "../install/provision.ts";
+import type { Confirm } from "../install/upkeep.ts";
+import type { ReportProgress } from "../progress.ts";
+import { describeBackup } from "./describe.ts";
+
+export interface Backup {
+  readonly summary: BackupSummary;
+  readonly content: Uint8Array;
+}
+
+export interface RestoreOptions {
+  readonly backup: Backup;
+  readonly confirm: Confirm;
+  readonly report?: ReportProgress;
+  readonly signal?: AbortSignal;
+}
+
+/** Reads a backup file, and verifies its checksum. */
+export async function readBackup(file: string): Promise<Backup> {
+  const stats = await onFile(file, () => stat(file));
+  if (!stats.isFile()) throw new VibexError("invalid_input", `${file} is not a file.`);
+  requireBackupSize(stats.size);
+  const content = await onFile(file, () => readFile(file));
+  return { summary: openBackup(content, (bytes) => hash("sha256", bytes)).summary, content };
+}
+
+/** Asks, and then restores. It goes through the login and not the server, which may be unable to start. */
+export async function restore(route: Route, options: RestoreOptions): Promise<RestoreReport> {
+  const { backup, confirm, report, signal } = options;
+  const { installDir, paths, key } = route.place;
+  await confirm(
+    [
+      ...describeBackup(backup.summary).slice(0, 2),
+      `Replace the server's data on ${key.target} with this? What is running carries on, pairings stay, and a copy of the present data is kept.`,
+    ].join("\n"),
+  );
+  return route.withShell(async (shell) => {
+    const host = await probe(shell, { installDir, signal });
+    assertOurs(host);
+    const { launcher } = host.current?.whole
+      ? host.current
+      : await provision(shell, { installDir, cache: paths.cache, upgrade: false, report, signal });
+    return runServerCommand<RestoreReport>(shell, launcher, ["restore"], backup.content, signal);
+  });
+}

@@ -1,0 +1,40 @@
+import { VibexError } from "#protocol/errors.ts";
+import type { Check, CheckName } from "./check.ts";
+
+/** A check that gives advice is a warning. */
+export interface Finding<Value> extends Pick<Check, "text" | "next" | "detail"> {
+  readonly value?: Value;
+}
+
+/** Gathers what a diagnosis finds. */
+export class Findings {
+  readonly checks: Check[] = [];
+  readonly facts: Record<string, string | number | boolean> = {};
+  readonly signal: AbortSignal | undefined;
+  log = "";
+  readonly #onCheck: ((check: Check) => void) | undefined;
+
+  constructor(onCheck?: (check: Check) => void, signal?: AbortSignal) {
+    this.#onCheck = onCheck;
+    this.signal = signal;
+  }
+
+  /** Runs one check, and gives its value. Whatever it throws is its failure. */
+  async check<Value>(name: CheckName, run: () => Finding<Value> | Promise<Finding<Value>>): Promise<Value | undefined> {
+    try {
+      const { value, ...found } = await run();
+      this.add({ name, outcome: found.next ? "warning" : "ok", ...found });
+      return value;
+    } catch (thrown) {
+      this.signal?.throwIfAborted();
+      const { message, code, detail, next } = VibexError.from(thrown);
+      this.add({ name, outcome: "failed", text: message, code, detail, next });
+      return undefined;
+    }
+  }
+
+  add(check: Check): void {
+    this.checks.push(check);
+    this.#onCheck?.(check);
+  }
+}

@@ -1,0 +1,116 @@
+import { hash } from "node:crypto";
+import { constants, copyFileSync, createWriteStream, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import { createGunzip } from "node:zlib";
+import type { Database } from "better-sqlite3";
+import { type BackupSummary, openBackup, type RestoreReport } from "#protocol/backup.ts";
+import { hasCode, VibexError } from "#protocol/errors.ts";
+import type { Layout } from "../../layout.ts";
+import { Audit } from "../../server/access/audit.ts";
+import { lockInstance, openDatabase } from "../../server/database.ts";
+import { stopServer } from "../admin.ts";
+import { takeLifecycleLock } from "../lifecycle-lock.ts";
+import { start } from "../start.ts";
+import { settleTrial } from "../trial.ts";
+import { carryOver } from "./carry-over.ts";
+import { scratchDatabase } from "./scratch-database.ts";
+
+const ACCOUNT = { id: null, name: "the account" };
+const MAX_NAMED_FOLDERS = 10;
+
+/** Puts the backup on stdin in place of the database. It needs no server, and leaves one running. */
+export async function restore(layout: Layout): Promise<RestoreReport> {
+  const { summary, gzipped } = openBackup(await buffer(process.stdin), (bytes) => hash("sha256", bytes));
+  const { kept, warnings } = await replaceData(layout, summary, gzipped).catch(async (error: unknown) => {
+    // The data is as it was. If that is too damaged to start on, the first error is still the one to tell.
+    await start(layout).catch(() => {});
+    throw error;
+  });
+  const started = await start(layout).catch((cause: unknown) => {
+    const { code, message, detail } = VibexError.from(cause);
+    const next = `See \`vibex logs\`, or restore another backup.${kept ? ` The data from before is in ${kept}.` : ""}`;
+    throw new VibexError(code, `The backup is in place, but the server did not start. ${message}`, { detail, next });
+  });
+  return { ...started, kept, warnings: [...warnings, ...started.warnings] };
+}
+
+/** One rename is the commit. Clients that reconnect meanwhile wait for the lifecycle lock. */
+async function replaceData(layout: Layout, summary: BackupSummary, gzipped: Uint8Array) {
+  using _lock = await takeLifecycleLock(layout);
+  settleTrial(layout);
+  using scratch = scratchDatabase(layout);
+  using held = new DisposableStack();
+  const database = held.adopt(await unpack(gzipped, scratch.path), (opened) => opened.close());
+
+  await stopServer(layout, false);
+  held.adopt(lockInstance(layout), (lock) => lock.close());
+  const kept = keepCopy(layout);
+  const warnings = [...(await carryOver(database, layout)), ...missingFolders(database)];
+  const name = `${summary.hostname} ${new Date(summary.createdAt).toISOString()}`;
+  new Audit(database, console).record(ACCOUNT, "backup.restore", { name });
+  // Unlike closing, this fails if the log cannot be written into the file and flushed.
+  database.pragma("wal_checkpoint(TRUNCATE)");
+  database.close();
+  // SQLite would replay the log of the database that was there onto the one put in its place.
+  for (const suffix of ["-wal", "-shm"]) rmSync(layout.database + suffix, { force: true });
+  renameSync(scratch.path, layout.database);
+  return { kept, warnings };
+}
+
+/** Gives the backup's database, migrated to this version's format and found sound. */
+async function unpack(gzipped: Uint8Array, path: string): Promise<Database> {
+  using cleanUp = new DisposableStack();
+  try {
+    await pipeline([gzipped], createGunzip(), createWriteStream(path, { mode: 0o600, flush: true }));
+    const database = cleanUp.adopt(openDatabase(path), (opened) => opened.close());
+    const fresh = openDatabase(":memory:");
+    const isSound =
+      database.pragma("integrity_check", { simple: true }) === "ok" &&
+      database.pragma("foreign_key_check", { simple: true }) === undefined &&
+      structureOf(database) === structureOf(fresh);
+    fresh.close();
+    if (!isSound) throw new VibexError("data_damaged");
+    cleanUp.move();
+    return database;
+  } catch (cause) {
+    if (hasCode(cause, "data_too_new")) {
+      throw new VibexError("data_too_new", "The backup is from a newer version than the host's.", {
+        next: "Update Vibex Remote, run `vibex upgrade` for this host, and restore again. Nothing was changed.",
+      });
+    }
+    if (!hasCode(cause, "data_damaged", "Z_DATA_ERROR", "Z_BUF_ERROR", "SQLITE_ERROR")) throw cause;
+    throw new VibexError("backup_invalid", "The database in the backup is damaged, or is not a server's.", { cause });
+  }
+}
+
+function structureOf(database: Database): string {
+  const columns = `SELECT s.type, s.name, c.name, c.type FROM sqlite_schema s
+    LEFT JOIN pragma_table_info(s.name) c ORDER BY s.name, c.cid`;
+  return JSON.stringify(database.prepare(columns).raw().all());
+}
+
+/** Byte for byte, and before SQLite has opened it, in case it is damaged and somebody wants to mend it. */
+function keepCopy({ database, stateDir }: Layout): string | undefined {
+  if (!existsSync(database)) return undefined;
+  const kept = join(stateDir, "kept", `before-restore-${new Date().toISOString().replaceAll(/[-:.]/g, "")}.db`);
+  mkdirSync(dirname(kept), { recursive: true, mode: 0o700 });
+  for (const suffix of ["", "-wal"]) {
+    if (existsSync(database + suffix)) copyFileSync(database + suffix, kept + suffix, constants.COPYFILE_EXCL);
+  }
+  return kept;
+}
+
+function missingFolders(database: Database): string[] {
+  const missing = database
+    .prepare<[], string>("SELECT rootPath FROM projects UNION SELECT worktreePath FROM workspaces")
+    .pluck()
+    .all()
+    .filter((path) => path && !existsSync(path));
+  if (missing.length === 0) return [];
+  const more = missing.length > MAX_NAMED_FOLDERS ? ` and ${missing.length - MAX_NAMED_FOLDERS} more` : "";
+  return [
+    `The backup names folders that this host lacks: ${missing.slice(0, MAX_NAMED_FOLDERS).join(", ")}${more}. Put them there, or use \`vibex workspace relocate\`.`,
+  ];
+}

@@ -1,0 +1,65 @@
+import { createHash } from "node:crypto";
+import { createReadStream, existsSync, openSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
+import type { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { createGzip } from "node:zlib";
+import Sqlite from "better-sqlite3";
+import { type BackupSummary, backupHeader } from "#protocol/backup.ts";
+import { VibexError } from "#protocol/errors.ts";
+import { releaseOf } from "#protocol/installation.ts";
+import type { Layout } from "../../layout.ts";
+import { asDamage } from "../../server/database.ts";
+import { takeLifecycleLock } from "../lifecycle-lock.ts";
+import { ownVersion } from "../versions.ts";
+import { scratchDatabase } from "./scratch-database.ts";
+
+/** The server's private key, and what is of use only for moments. */
+const LEFT_OUT = ["identity", "pairingCodes", "mutations"];
+
+/** Prints a backup file, whether or not a server runs. */
+export async function writeBackup(layout: Layout): Promise<undefined> {
+  if (process.stdout.isTTY) {
+    throw new VibexError("invalid_input", "A backup is not text.", { next: "Redirect the output to a file." });
+  }
+  if (!existsSync(layout.database)) throw new VibexError("invalid_input", "The server has stored nothing yet.");
+  const { summary, bytes } = await snapshot(layout).catch((error: unknown) =>
+    Promise.reject(asDamage(error, layout.database)),
+  );
+  async function* frame(gzipped: AsyncIterable<Buffer>) {
+    const header = backupHeader(summary);
+    const checksum = createHash("sha256").update(header);
+    yield header;
+    for await (const chunk of gzipped) {
+      checksum.update(chunk);
+      yield chunk;
+    }
+    yield checksum.digest("hex");
+  }
+  await pipeline(bytes, createGzip(), frame, process.stdout);
+}
+
+/** The copy has no name by the time it is read, so a slow link holds no lock and a cut one leaves nothing behind. */
+async function snapshot(layout: Layout): Promise<{ summary: BackupSummary; bytes: Readable }> {
+  using _lock = await takeLifecycleLock(layout);
+  using scratch = scratchDatabase(layout);
+  using opened = new DisposableStack();
+  const open = (path: string) => opened.adopt(new Sqlite(path, { fileMustExist: true }), (file) => file.close());
+  writeFileSync(scratch.path, "", { mode: 0o600 });
+  // One read transaction, and none of the deleted data that free pages hold.
+  open(layout.database).prepare("VACUUM INTO ?").run(scratch.path);
+
+  const copy = open(scratch.path);
+  copy.exec("PRAGMA journal_mode = MEMORY; PRAGMA secure_delete = ON");
+  for (const table of LEFT_OUT) copy.exec(`DELETE FROM ${table}`);
+  const tables = copy.prepare<[], string>("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
+  const count = (table: string) => Number(copy.prepare(`SELECT count(*) FROM "${table}"`).pluck().get());
+  const summary = {
+    createdAt: Date.now(),
+    hostname: hostname(),
+    version: releaseOf(ownVersion(layout)),
+    schemaVersion: Number(copy.pragma("user_version", { simple: true })),
+    rows: Object.fromEntries(tables.map((table) => [table, count(table)])),
+  };
+  return { summary, bytes: createReadStream("", { fd: openSync(scratch.path, "r") }) };
+}
