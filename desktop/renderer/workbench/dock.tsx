@@ -1,11 +1,10 @@
-import { Columns2, FileQuestion, Plus } from "lucide-react";
+import { Columns2, Plus } from "lucide-react";
 import { memo, useCallback, useEffect, useMemo, useRef, useState } from "react";
 import {
   normalizeWorkspaceModel,
   Separator,
   type TabNode,
   type TabRenderProps,
-  useParentTabState,
   useWorkspaceCallbackRef,
   Workspace,
   type WorkspaceModel,
@@ -17,11 +16,11 @@ import { call } from "../bridge/remote.ts";
 import { splitTab, tabStarters } from "../commands/registry.ts";
 import { IconButton } from "../ui/button.tsx";
 import { Menu } from "../ui/menu.tsx";
-import { Boundary, Empty, Pending } from "../ui/states.tsx";
+import { Pending } from "../ui/states.tsx";
 import { attempt } from "../ui/toast.tsx";
 import { EmptyWorkspace } from "./empty-workspace.tsx";
-import { type Place, type Tab, tabKindOf } from "./extension.ts";
-import { useIsShown } from "./navigation.ts";
+import type { Place, Tab } from "./extension.ts";
+import { TabContent } from "./tab-content.tsx";
 import { TabHandle } from "./tab-handle.tsx";
 import { activeTab, closeTab, focusTab, registerDock } from "./tabs.ts";
 
@@ -76,18 +75,6 @@ function Splits({ place, visible, layout }: { place: Place; visible: boolean; la
         return false;
       }}
     />
-  );
-}
-
-function TabContent({ place, tab }: { place: Place; tab: Tab }) {
-  const state = useParentTabState();
-  const visible = useIsShown(place) && state?.isVisible === true;
-  const View = tabKindOf(tab)?.View;
-  if (!View) return <Empty icon={FileQuestion} title="This tab needs a newer version of the app" />;
-  return (
-    <Boundary>
-      <View place={place} tab={tab} visible={visible} />
-    </Boundary>
   );
 }
 

@@ -76,7 +76,8 @@ export function activeTab(place: Place): Tab | undefined {
 
 export function activeTabset(place: Place): TabsetNode<Tab> | undefined {
   const id = dockOf(place)?.getActiveTabsetId();
-  return tabsetsOf(place).find((tabset) => tabset.id === id);
+  const tabsets = tabsetsOf(place);
+  return tabsets.find((tabset) => tabset.id === id) ?? tabsets[0];
 }
 
 export function selectedIn(tabset: TabsetNode<Tab> | undefined): TabNode<Tab> | undefined {

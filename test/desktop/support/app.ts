@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import axe from "axe-core";
 import type { Browser, Locator, Page } from "playwright-core";
+import { Storage } from "#desktop/host/storage.ts";
 import type { Client } from "#test/support/client.ts";
 import { launchBrowser } from "./browser.ts";
 
@@ -24,10 +25,18 @@ export async function serveApp(client: Client): Promise<{ url: string } & AsyncD
   };
 }
 
+/** Leaves this client as one whose user has taken `local` off the list, which saves installing it. */
+export async function startWithoutHosts(client: Client): Promise<Client> {
+  await new Storage(join(client.vibexHome, "desktop")).set(`hosts ${client.configFile}`, "[]");
+  return client;
+}
+
 /** The app in Chromium, on its first screen. Disposing of it fails if the page has logged an error. */
-export async function openApp(client: Client, browser?: Browser): Promise<App> {
+export async function openApp(client: Client, { browser, local = true }: { browser?: Browser; local?: boolean } = {}) {
+  if (!local) await startWithoutHosts(client);
   await using stack = new AsyncDisposableStack();
-  const { url } = stack.use(await serveApp(client));
+  const server = stack.use(await serveApp(client));
+  const { url } = server;
   const context = await (browser ?? stack.use(await launchBrowser())).newContext({
     viewport: LARGE,
     colorScheme: "dark",
@@ -39,7 +48,7 @@ export async function openApp(client: Client, browser?: Browser): Promise<App> {
   await page.goto(url);
   await page.getByRole("navigation").waitFor();
   app.owned.use(stack.move());
-  return app;
+  return Object.assign(app, { server });
 }
 
 export class App implements AsyncDisposable {

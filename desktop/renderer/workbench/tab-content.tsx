@@ -1,0 +1,35 @@
+import { FileQuestion } from "lucide-react";
+import { type SyntheticEvent, useEffect, useRef } from "react";
+import { useParentTabState } from "react-resizable-panels";
+import { Boundary, Empty } from "../ui/states.tsx";
+import { type Place, type Tab, tabKindOf } from "./extension.ts";
+import { useIsShown } from "./navigation.ts";
+import { focusTarget, useFocusRequest } from "./tabs.ts";
+
+export function TabContent({ place, tab }: { place: Place; tab: Tab }) {
+  const state = useParentTabState();
+  const visible = useIsShown(place) && state?.isVisible === true;
+  const element = useRef<HTMLDivElement>(null);
+  const wanted = useFocusRequest(({ target }) => target === focusTarget(place, tab));
+  useEffect(() => {
+    if (wanted) activateSplit(element.current);
+  }, [wanted, state?.tabsetId]);
+  const onUse = ({ target }: SyntheticEvent) => activateSplit(target instanceof Element ? target : null);
+  const View = tabKindOf(tab)?.View;
+  return (
+    <div ref={element} className="fill" onFocusCapture={onUse} onPointerDownCapture={onUse}>
+      <Boundary>
+        {View ? (
+          <View place={place} tab={tab} visible={visible} />
+        ) : (
+          <Empty icon={FileQuestion} title="This tab needs a newer version of the app" />
+        )}
+      </Boundary>
+    </div>
+  );
+}
+
+/** The library renders a tab's content through a portal, so its split does not hear of the focus by itself. */
+function activateSplit(within: Element | null): void {
+  within?.closest("[data-tabset]:not([data-tabset-active])")?.dispatchEvent(new FocusEvent("focusin"));
+}

@@ -1,0 +1,89 @@
+import { readFile } from "node:fs/promises";
+import { expect, test } from "vitest";
+import { startHost } from "#test/support/host.ts";
+import { shared } from "#test/support/shared.ts";
+import { sshWorld } from "#test/support/world.ts";
+import { openApp } from "./support/app.ts";
+import { launchBrowser } from "./support/browser.ts";
+
+const host = shared(() => startHost());
+const browser = shared(() => launchBrowser());
+
+test("a host that cannot be reached says why, and an unknown key can be declined", async () => {
+  await using world = await sshWorld({ host: host(), trust: false });
+  await using app = await openApp(world.client, { browser: browser(), local: false });
+  await app.page.getByRole("textbox", { name: "Host" }).fill("ssh -p 22 somewhere");
+  await app.page.keyboard.press("Enter");
+  expect(await app.page.getByRole("alert").textContent()).toContain("leave out the word ssh");
+
+  host().proxy.refuse();
+  await app.page.getByRole("textbox", { name: "Host" }).fill("test");
+  await app.button(/^test-host/).click();
+  await app.button("Copy diagnostics").click();
+  await app.page.getByText("Copied").waitFor();
+  const diagnostics = await app.page.evaluate<string>("navigator.clipboard.readText()");
+  const cause = /^Error \[\w+\]: (.+)$/m.exec(diagnostics)![1];
+  expect(await app.page.getByRole("alert").textContent()).toContain(cause);
+  expect(await app.page.getByRole("group", { name: "Connection log" }).textContent()).toContain("Logging in");
+  await app.screenshot("failure");
+  await app.expectAccessible();
+
+  host().proxy.restore();
+  await app.button("Try again").click();
+  await app.page.getByRole("dialog", { name: /^Trust/ }).waitFor();
+  await app.page.reload();
+  await app.dialog.getByRole("button", { name: "Cancel" }).click();
+  await app.page.getByRole("main").getByText("Disconnected").waitFor();
+  expect(await readFile(world.client.knownHostsFile, "utf8")).toBe("");
+});
+
+test("a host that asks for a password is managed from its page, and uninstalled", async () => {
+  await using world = await sshWorld({ host: host(), authorize: false, account: { password: "correct horse" } });
+  const { client, account, alias } = world;
+  await using app = await openApp(client, { browser: browser(), local: false });
+  await app.button(/^test-host/).click();
+  const password = app.dialog.getByLabel(/password/i);
+  expect(await password.getAttribute("type")).toBe("password");
+  await password.fill("correct horse");
+  await app.screenshot("password");
+  await app.page.keyboard.press("Enter");
+  await app.page.getByRole("heading", { name: "home" }).waitFor();
+  await app.newTerminal();
+  await app.type("KEPT=$((6*7)); echo set $KEPT", "set 42");
+
+  await app.command("Manage this host");
+  const status = () => client.json(["status", alias]);
+  const { generation } = await status();
+  await app.button("Pin").click();
+  await app.button("Unpin").waitFor();
+  await app.page.getByRole("region", { name: "Audit" }).getByText("terminal.create").waitFor();
+  await app.screenshot("host-page");
+  await app.expectAccessible();
+  expect((await status()).pinned).toBe(true);
+  await app.button("Upgrade").click();
+  await app.page.getByText("The host already has this build").waitFor();
+  await app.button("Pin").waitFor();
+  await app.button("Restart").click();
+  await app.page.getByText("The server was restarted.").waitFor();
+  await app.page.getByRole("main").getByText("Connected", { exact: true }).waitFor();
+  await expect.poll(() => status().then((now) => now.generation)).toBeGreaterThan(generation);
+
+  await app.button("Pair…").click();
+  await app.button("Make a code").click();
+  expect(await app.page.getByRole("group", { name: "Command" }).textContent()).toMatch(
+    /^vibex connect test-host --code \S+$/,
+  );
+  await app.button("Done").click();
+
+  await app.sidebar.getByRole("button", { name: "home" }).click();
+  await app.type("echo still $KEPT", "still 42");
+
+  await app.command("Manage this host");
+  await app.button("Uninstall…").click();
+  expect(await app.dialog.textContent()).toContain('terminal "shell"');
+  await app.screenshot("uninstall");
+  await app.button("Go ahead").click();
+  await app.page.getByText(/^Removed the server/).waitFor();
+  expect(await app.sidebar.getByRole("region").count()).toBe(0);
+  expect(await account.exec("ls .local/share/vibex-remote")).not.toContain("versions");
+});
