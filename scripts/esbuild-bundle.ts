@@ -1,4 +1,5 @@
-import type { BuildOptions } from "esbuild";
+import { isBuiltin } from "node:module";
+import type { BuildOptions, Plugin } from "esbuild";
 import { ROOT } from "./launcher/stamp.cjs";
 
 export interface BuiltFile {
@@ -12,6 +13,23 @@ export interface Built {
   /** What was read, from the package's root. A change to any of them makes the build stale. */
   readonly inputs: readonly string[];
 }
+
+/**
+ * Importing a built-in as an ES module runs every getter that it has, and so loads what it would load on demand:
+ * for `node:http`, all of undici.
+ */
+const builtinsAsCommonJs: Plugin = {
+  name: "builtins-as-commonjs",
+  setup(build) {
+    if (build.initialOptions.platform !== "node") return;
+    build.onResolve({ filter: /^node:/ }, ({ path, kind }) =>
+      isBuiltin(path) && kind !== "require-call" ? { path, namespace: "builtin" } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule(${JSON.stringify(path)});`,
+    }));
+  },
+};
 
 /** Bundles in memory: for Node, unless `options` say otherwise. */
 export async function bundle(
@@ -39,10 +57,16 @@ export async function bundle(
     // CommonJS packages expect these, and an ES module has none of them.
     banner: { js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
     define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
+    plugins: [builtinsAsCommonJs],
     logLevel: "silent",
     ...options,
     write: false,
     metafile: true,
   });
-  return { files: outputFiles, inputs: Object.keys(metafile.inputs).map((path) => path.replace(/ with \{.*/, "")) };
+  return {
+    files: outputFiles,
+    inputs: Object.keys(metafile.inputs)
+      .filter((path) => !path.startsWith("builtin:"))
+      .map((path) => path.replace(/ with \{.*/, "")),
+  };
 }

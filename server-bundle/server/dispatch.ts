@@ -1,4 +1,4 @@
-import * as z from "zod";
+import type * as z from "zod";
 import type { Attachment, Method } from "#protocol/contract/declare.ts";
 import { contract } from "#protocol/contract.ts";
 import { VibexError } from "#protocol/errors.ts";
@@ -75,7 +75,7 @@ function parse(schema: z.ZodType, value: unknown): unknown {
   if (result.success) return result.data;
   const problems = result.error.issues
     .slice(0, 5)
-    .map(({ path, message }) => `${z.core.toDotPath(path) || "input"}: ${message}`);
+    .map(({ path, message }) => `${path.join(".") || "input"}: ${message}`);
   throw new VibexError("invalid_input", problems.join("; "));
 }
 
