@@ -66,8 +66,18 @@ export async function installVersion(shell: HostShell, options: InstallOptions):
   } catch (error) {
     const versionAtFault = hasCode(error, "upgrade_failed", "runtime_unusable");
     if (shell.usable && tried.size > 0) await clean(versionAtFault ? [...tried.values()].at(-1) : undefined);
-    throw error;
+    throw hasCode(error, "runtime_unusable") ? blame(VibexError.from(error), options) : error;
   }
+}
+
+/** Where another version runs, the new one is at fault. Otherwise the host probably is. */
+function blame({ message, detail = "", next }: VibexError, { host, replace }: InstallOptions): VibexError {
+  return host.current?.whole && !replace
+    ? new VibexError("upgrade_failed", undefined, { detail: `${message}\n${detail}` })
+    : new VibexError("runtime_unusable", `${message} The host is ${host.system}, kernel ${host.kernel}.`, {
+        detail,
+        next,
+      });
 }
 
 interface CleanOptions extends HostOptions {

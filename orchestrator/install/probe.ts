@@ -28,6 +28,7 @@ export interface HostFacts {
   readonly root: string;
   /** As `uname -sm` prints it. */
   readonly system: string;
+  readonly kernel: string;
   readonly platform?: Platform;
   /** Tells apart the machines that share a home. */
   readonly machine: string;
@@ -79,6 +80,7 @@ export async function probe(shell: HostShell, { installDir, signal }: HostOption
   return {
     root,
     system,
+    kernel: facts("kernel").join(),
     platform: PLATFORMS[system],
     machine,
     stateDir,

@@ -12,6 +12,8 @@ import { runServerCommand } from "./server-command.ts";
 
 export { runServerCommand };
 
+const WILL_NOT_RUN = ["runtime_unusable", "not_installed", "server_start_failed", "keeper_unavailable"] as const;
+
 export interface ProvisionOptions extends HostOptions {
   /** The client's cache of layers. */
   readonly cache: string;
@@ -93,20 +95,16 @@ export async function provision(shell: HostShell, options: ProvisionOptions): Pr
 
   assertOurs(host);
   report?.({ step: "start" });
+  const start = () => runServerCommand<StartReport>(shell, current.launcher, ["start", ...pairing], undefined, signal);
   try {
-    const started = await runServerCommand<StartReport>(
-      shell,
-      current.launcher,
-      ["start", ...pairing],
-      undefined,
-      signal,
+    // One failure may be a process that was killed at the wrong moment.
+    const started = await start().catch((error: unknown) =>
+      hasCode(error, ...WILL_NOT_RUN) ? start() : Promise.reject(error),
     );
     return installationOf(host, { ...started, warnings: [...warnings, ...started.warnings] });
   } catch (error) {
     // Every file is there, so one of them is not what it was, or the host's libraries have changed.
-    if (hasCode(error, "runtime_unusable", "not_installed", "server_start_failed", "keeper_unavailable")) {
-      return mend(true, VibexError.from(error));
-    }
+    if (hasCode(error, ...WILL_NOT_RUN)) return mend(true, VibexError.from(error));
     throw error;
   }
 }

@@ -5,6 +5,8 @@ import commandScript from "./scripts/command.sh" with { type: "text" };
 /** Longer than any wait inside a `vibex-server` command, so that the command's own error is the one reported. */
 const COMMAND_SILENCE_MS = 300_000;
 const NO_LAUNCHER = 99;
+/** How sh reports SIGHUP, SIGINT, SIGKILL and SIGTERM. They come from outside, and say nothing against the version. */
+const KILLED = [129, 130, 137, 143];
 const MAX_DETAIL_CHARACTERS = 3_000;
 
 /**
@@ -28,6 +30,7 @@ export async function runServerCommand<Result = unknown>(
   const result = stdout.trimEnd().split("\n").at(-1);
   if (exitCode === 0 && result) return JSON.parse(result) as Result;
 
+  if (KILLED.includes(exitCode)) throw new VibexError("command_killed");
   const failure = stderr.split("\n").findLast((line) => line.startsWith('{"error":'));
   if (failure) throw VibexError.fromShape((JSON.parse(failure) as { error: ErrorShape }).error);
   const detail = stderr.slice(-MAX_DETAIL_CHARACTERS);

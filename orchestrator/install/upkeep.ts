@@ -78,7 +78,7 @@ export async function rollback(shell: HostShell, options: HostOptions & { confir
     if (!hasCode(error, "rollback_loses_data")) throw error;
     const kept = `A copy of the newer data stays in ${host.stateDir}/kept.`;
     await options.confirm(
-      `${VibexError.from(error).message} Go back to the data as it was at the upgrade? Projects, workspaces, pairings and revocations made since are forgotten; no file of yours is touched. ${kept}`,
+      `${VibexError.from(error).message} Go back to the data as it was at the upgrade? Projects, workspaces and agent history recorded since are forgotten; no file of yours is touched. ${kept}`,
     );
     const started = await run("--older-data");
     return versionChange(host, { ...started, warnings: [...started.warnings, kept] }, true);
@@ -118,7 +118,7 @@ export async function uninstall(
   const { installDir, purge, signal } = options;
   const host = await probe(shell, options);
   assertOurs(host);
-  if (!host.current && !purge) return { removed: false };
+  if (!host.current && !purge && host.layers.length === 0) return { removed: false };
   // Only a server can tell what a keeper holds, and end it.
   const launcher = host.busy ? host.current?.launcher : undefined;
   const command = (...args: string[]) =>

@@ -17,6 +17,11 @@ export const installErrors = {
     meaning: "The host accepted the login, but sh never answered.",
     next: "A startup file (~/.bashrc, ~/.zshenv, ~/.cshrc, config.fish) or a ForceCommand probably waits for input or starts another program. Have it do so only in interactive shells.",
   },
+  command_killed: {
+    meaning: "Something on the host killed a vibex-server command.",
+    next: "Try again. If it happens again, check whether the host is out of memory.",
+    retryable: true,
+  },
   host_stalled: {
     meaning: "The host stopped making progress.",
     next: "Check the host's load and its disks, a network home above all, and try again.",
@@ -82,6 +87,6 @@ export const installErrors = {
   },
   rollback_loses_data: {
     meaning: "The previous version cannot read what the current one has stored.",
-    next: "Add --yes to go back to the data as it was at the upgrade. A copy of today's data stays on the host.",
+    next: "Confirm `vibex rollback` to go back to the data as it was at the upgrade. A copy of today's data stays on the host.",
   },
 } satisfies ErrorTable;

@@ -47,8 +47,9 @@ export async function findServerOnceSettled(layout: Layout): Promise<ServerStatu
 }
 
 /** Asks the server to stop and waits until it has. No signal is sent, so no stale process id can be hit. */
-export async function stopServer(layout: Layout, endWork: boolean): Promise<boolean> {
+export async function stopServer(layout: Layout, endWork: boolean, justBefore?: () => void): Promise<boolean> {
   const stopped = await askServer(layout, async (admin) => {
+    justBefore?.();
     await admin.call("stop", { endWork }).catch(unlessGone);
     await admin.closed;
     return true;

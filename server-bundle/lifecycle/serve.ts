@@ -11,6 +11,7 @@ import { findServer, stopServer } from "./admin.ts";
 import { takeLifecycleLock } from "./lifecycle-lock.ts";
 import { beginTrial, commitTrial, settleTrial, trialFiles } from "./trial.ts";
 import { holdOwnVersion, linkedVersion, linkVersion, ownVersion } from "./versions.ts";
+import { prepareWaitingRoom } from "./waiting-room.ts";
 
 const TAKEOVERS = ["restart", "newer", "force", "rollback", "rollback-data", "revert"] as const;
 
@@ -45,9 +46,10 @@ export async function serve(layout: Layout, takeoverName?: string): Promise<void
   if (!wanted) return lock[Symbol.dispose]();
 
   const trial = current !== undefined && current !== own ? planTrial(layout, current, takeover) : undefined;
-  if (running) await stopServer(layout, false);
+  const waitingRoom = running && (await prepareWaitingRoom(layout));
+  if (waitingRoom) await stopServer(layout, false, () => waitingRoom.open());
   if (trial) await beginTrial(layout, trial);
-  await runServer(layout, {
+  const gateway = await runServer(layout, {
     beforeServing: () => {
       if (trial) commitTrial(layout);
       else if (!current) linkVersion(layout, "current", own);
@@ -55,6 +57,7 @@ export async function serve(layout: Layout, takeoverName?: string): Promise<void
       notePid(layout);
     },
   });
+  waitingRoom?.admitTo(gateway);
   lock[Symbol.dispose]();
 }
 

@@ -7,9 +7,10 @@ import type { Permission } from "#protocol/permission.ts";
 import type { Layout } from "../layout.ts";
 import { findServerOnceSettled, pairingCode } from "./admin.ts";
 import { spawnDaemon } from "./daemon.ts";
+import { groupsWarning } from "./groups.ts";
 import { logoutPolicy } from "./logout-policy.ts";
 import type { Takeover } from "./serve.ts";
-import { layoutOf, linkedVersion, ownVersion } from "./versions.ts";
+import { layoutOf, linkedVersion, linkVersion, ownVersion } from "./versions.ts";
 
 /** Each further attempt needs another client to have changed the version, or stopped the server, at that moment. */
 const MAX_ATTEMPTS = 4;
@@ -17,8 +18,11 @@ const MAX_ATTEMPTS = 4;
 /** Sees to it that the current version's server runs, whichever version this process is. */
 export async function start(layout: Layout, pairing?: Permission): Promise<StartReport> {
   const [status, { warning }] = await Promise.all([ensureServer(layout), logoutPolicy()]);
-  const offer = pairing && (await pairingCode(layout, pairing));
-  return { status, offer, warnings: warning ? [warning] : [] };
+  const [offer, groups] = await Promise.all([
+    pairing && pairingCode(layout, pairing),
+    groupsWarning(status.pids.keeper),
+  ]);
+  return { status, offer, warnings: [warning, groups].filter((text) => text !== undefined) };
 }
 
 export async function restart(layout: Layout): Promise<StartReport> {
@@ -30,12 +34,12 @@ export async function restart(layout: Layout): Promise<StartReport> {
 export async function activate(layout: Layout, takeover: Takeover, pairing?: Permission): Promise<StartReport> {
   await (await import("./self-test.ts")).selfTest(layout);
   const before = linkedVersion(layout, "current");
+  const previous = linkedVersion(layout, "previous");
   try {
     await spawnServer(layout, takeover);
   } catch (thrown) {
     if (!before || before === ownVersion(layout)) throw thrown;
-    // A server that never got ready has served nobody, so even past its commit there is nothing to lose.
-    if (linkedVersion(layout, "current") === ownVersion(layout)) await spawnServer(layoutOf(layout, before), "revert");
+    if (linkedVersion(layout, "current") === ownVersion(layout)) await revert(layout, before, previous);
     await ensureServer(layout);
     if (!hasCode(thrown, "internal", "server_start_failed", "runtime_unusable", "keeper_unavailable")) throw thrown;
     const { message, detail } = VibexError.from(thrown);
@@ -43,6 +47,14 @@ export async function activate(layout: Layout, takeover: Takeover, pairing?: Per
   }
   rmSync(join(layout.versionDir, "pending"), { force: true });
   return start(layout, pairing);
+}
+
+/** A server that never got ready has served nobody, so even past its commit there is nothing to lose. */
+async function revert(layout: Layout, current: string, previous: string | undefined): Promise<void> {
+  await spawnServer(layoutOf(layout, current), "revert");
+  // A rollback must not lead to the version that has just failed.
+  if (previous) linkVersion(layout, "previous", previous);
+  else rmSync(join(layout.stateDir, "previous"));
 }
 
 async function ensureServer(layout: Layout): Promise<ServerStatus> {

@@ -13,6 +13,7 @@ import {
 import { copyFile } from "node:fs/promises";
 import { join } from "node:path";
 import Database from "better-sqlite3";
+import { hasCode } from "#protocol/errors.ts";
 import type { Layout } from "../layout.ts";
 import { linkedVersion, linkVersion, ownVersion } from "./versions.ts";
 
@@ -56,6 +57,7 @@ export async function beginTrial(layout: Layout, plan: Omit<Journal, "to">): Pro
   if (plan.keepAs) {
     removeWriteAheadLog(layout);
     await copyFile(previousData, layout.database);
+    carryDevices(snapshot, layout.database);
   }
 }
 
@@ -93,6 +95,20 @@ function finish(layout: Layout, { from, pin, keepAs }: Journal): void {
     linkSync(files.snapshot, keepAs);
   }
   renameSync(files.snapshot, files.previousData);
+}
+
+/** Older data must not let a revoked device back in. Where the newer list cannot be read, every device pairs again. */
+function carryDevices(newer: string, older: string): void {
+  using cleanUp = new DisposableStack();
+  const database = cleanUp.adopt(new Database(older), (opened) => opened.close());
+  const columns = database.prepare("SELECT name FROM pragma_table_info('devices')").pluck().all().join(", ");
+  database.prepare("ATTACH ? AS newer").run(newer);
+  database.prepare("UPDATE main.devices SET revokedAt = coalesce(revokedAt, ?)").run(Date.now());
+  try {
+    database.exec(`REPLACE INTO main.devices (${columns}) SELECT ${columns} FROM newer.devices`);
+  } catch (error) {
+    if (!hasCode(error, "SQLITE_ERROR")) throw error;
+  }
 }
 
 /** SQLite would replay the log of the database that was there onto the one put in its place. */

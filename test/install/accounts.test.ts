@@ -76,6 +76,16 @@ describe("login shells and startup files", () => {
     expect(printed).not.toMatch(/VIBEX_USER_|VIBEX_\w+_DIR|vibex_|vibex-remote\/versions/);
   });
 
+  test("a group joined since the server started is pointed out, and comes after a stop", async () => {
+    await using world = await worldOf();
+    const { account, client, alias } = world;
+    expect((await client.run(["connect", alias])).stderr).not.toContain("groups");
+    await host().exec(["usermod", "-aG", "staff", account.name]);
+    expect((await client.run(["connect", alias])).stderr).toMatch(/lack groups .*vibex stop/);
+    await client.output(["stop", alias, "--yes"]);
+    expect(await client.output(["exec", alias, "--", "id"])).toContain("(staff)");
+  });
+
   test("a startup file that hands over to zsh", async () => {
     await using world = await worldOf();
     await world.account.writeFile(".zshrc", "");

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile, realpath, rm, symlink, truncate, writeFile } from "node:fs/promises";
+import { release } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
@@ -52,7 +53,7 @@ test("after the upgrader is killed at each of its steps, the next connect finish
     const next = `9.${step}.0`;
     const bundle = await makeBundle(client.home, next, "dies-at-step");
     await writeFile(orders, String(step));
-    await client.run(["upgrade", "local", "--bundle", bundle]);
+    const { stderr } = await client.run(["upgrade", "local", "--bundle", bundle]);
     const diedAt = await readFile(orders, "utf8");
     await rm(orders);
 
@@ -61,6 +62,7 @@ test("after the upgrader is killed at each of its steps, the next connect finish
     expect(existsSync(await host.state("trial.json")), diedAt).toBe(false);
     if (status.version === next) expect(await realpath(await host.state("previous")), diedAt).toContain(`/${version}-`);
     if (diedAt === String(step)) break;
+    expect(stderr, diedAt).toContain("command_killed");
     outcomes.add(status.version === next ? "finished" : "undone");
     version = status.version;
   }
@@ -73,6 +75,17 @@ test("a layer that changes on the way is not installed", async () => {
   await using client = await createClient();
   const options = await replacing(client, "head", '"$real" "$@" | tr a b');
   expect(await failureOf(client, ["connect", "local"], options)).toMatchObject({ code: "upload_damaged" });
+  expect(existsSync(localHost(client).root)).toBe(false);
+});
+
+test("where no server can run, the error says what the host is, and nothing is left", async () => {
+  await using client = await createClient();
+  const bundle = await makeBundle(client.home, "9.0.0", "cannot-start");
+  expect(await failureOf(client, ["upgrade", "local", "--bundle", bundle])).toMatchObject({
+    code: "runtime_unusable",
+    message: expect.stringContaining(`kernel ${release()}`),
+    detail: expect.stringContaining("This build is broken."),
+  });
   expect(existsSync(localHost(client).root)).toBe(false);
 });
 

@@ -3,6 +3,7 @@ import { createClient } from "#test/support/client.ts";
 import { startHost } from "#test/support/host.ts";
 import { shared } from "#test/support/shared.ts";
 import { sshWorld } from "#test/support/world.ts";
+import { makeBundle } from "./bundles.ts";
 import { INSTALL_DIR, terminalNamed } from "./checks.ts";
 
 const host = shared(() => startHost());
@@ -26,7 +27,7 @@ test("eight clients at once on a bare host leave one server and one keeper", asy
   expect(await account.exec(`cd ${INSTALL_DIR} && ls -d layers/* versions/* | wc -l; ls staging`)).toBe("4");
 });
 
-test("an upload that is cut is not trusted, and the next sends only the layers still missing", async () => {
+test("an upload that is cut is not trusted, only missing layers are sent, and a very slow link will do", async () => {
   await using world = await sshWorld({ host: host() });
   const { account, client, alias } = world;
   const { proxy } = host();
@@ -43,4 +44,9 @@ test("an upload that is cut is not trusted, and the next sends only the layers s
   await client.output(["term", "new", alias, "work"]);
   expect(proxy.bytes.up - before).toBeLessThan(1_000_000);
   expect(await terminalNamed(client, alias, "work")).toMatchObject({ state: "running" });
+
+  // A slow link that moves is not given up on, and the user sees what is being sent.
+  proxy.shape({ roundTripMs: 1500, bytesPerSecond: 200_000 });
+  const upgraded = await client.run(["upgrade", alias, "--bundle", await makeBundle(client.home, "9.0.0")]);
+  expect(upgraded).toMatchObject({ exitCode: 0, stderr: expect.stringMatching(/Uploading: app \([\d.]+ kB\)/) });
 });

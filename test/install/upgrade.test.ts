@@ -40,9 +40,16 @@ test("a counter runs through an upgrade, failed upgrades, a rollback, a restart 
   });
   await expectRunning("9.0.0");
 
+  const deaf = await makeBundle(client.home, "9.1.1", "cannot-listen");
+  expect(await failureOf(client, ["upgrade", "local", "--bundle", deaf])).toMatchObject({ code: "upgrade_failed" });
+  await expectRunning("9.0.0");
+
   const { generation } = await client.json(["status", "local"]);
   const broken = await makeBundle(client.home, "9.2.0", "cannot-start");
-  expect((await failureOf(client, ["upgrade", "local", "--bundle", broken])).detail).toContain("This build is broken.");
+  expect(await failureOf(client, ["upgrade", "local", "--bundle", broken])).toMatchObject({
+    code: "upgrade_failed",
+    detail: expect.stringContaining("This build is broken."),
+  });
   expect(await client.json(["status", "local"])).toMatchObject({ generation });
   expect(await host.versions()).toEqual([CLIENT_VERSION, "9.0.0"]);
 
@@ -97,7 +104,11 @@ test("a rollback to a version that cannot read the data asks first, and keeps a 
   await using client = await createClient();
   const host = localHost(client);
   await client.output(["connect", "local"]);
+  await using lost = await createClient({ HOME: client.home });
+  await lost.output(["connect", "local"]);
   const { pids } = await host.install("9.0.0");
+  await lost.output(["device", "revoke", "local", (await lost.json(["connect", "local"])).deviceId, "--yes"]);
+  await client.output(["term", "new", "local", "made-since", "--", "cat"]);
   withDatabase(await host.state("vibex.db"), (data) =>
     data.exec("CREATE TABLE novelty AS SELECT 'precious' AS value; PRAGMA user_version = 999"),
   );
@@ -107,7 +118,8 @@ test("a rollback to a version that cannot read the data asks first, and keeps a 
   expect(await isRunning(pids.server)).toBe(true);
 
   expect(await client.json(["rollback", "local", "--yes"])).toMatchObject({ version: CLIENT_VERSION });
-  await expectWorkingTerminal(client, "local");
+  expect(await terminalNamed(client, "local", "made-since")).toMatchObject({ state: "running" });
+  expect(await failureOf(lost, ["connect", "local"])).toMatchObject({ code: "device_revoked" });
   const copy = await host.state("kept", ...(await readdir(await host.state("kept"))));
   expect(withDatabase(copy, (data) => data.prepare("SELECT value FROM novelty").pluck().get())).toBe("precious");
 });

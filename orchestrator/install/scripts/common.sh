@@ -4,6 +4,7 @@
 
 # Messages in English, so that the client can tell a full disk from other failures.
 export LC_ALL=C
+unset GZIP TAR_OPTIONS
 umask 077
 
 case $1 in

@@ -6,6 +6,7 @@ for tool in cat chmod find gzip head id ln ls mkdir mktemp mv readlink rm rmdir 
   command -v "$tool" >/dev/null || fact missing "$tool"
 done
 fact system "$(uname -sm)"
+fact kernel "$(uname -r)"
 vibex_find_machine
 fact machine "${vibex_machine:?}"
 

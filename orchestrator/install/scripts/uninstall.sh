@@ -5,12 +5,19 @@
 
 vibex_find_machine
 state=${vibex_root:?}/machines/${vibex_machine:?}
-[ -f "$vibex_root/layout" ] && [ -d "$state" ] || exit 0
+[ -f "$vibex_root/layout" ] || exit 0
+
+# Unless somebody is uploading now, an unfinished version is an abandoned one.
+if open_staging 2>/dev/null && [ "$(ls "$vibex_root/staging")" = "${staging:+${staging##*/}}" ]; then
+  rm -f "$vibex_root"/versions/*/pending
+fi
+
+[ -d "$state" ] || exit 0
 cd "$state" || exit 1
 
 if [ -L run ] && vibex_is_ours "$(readlink run)"; then rm -rf "$(readlink run)"; fi
-rm -rf run in-use self-test-* current current.new previous previous.new pin failed ./*.lock || exit 1
+rm -rf run in-use agent-scripts self-test-* current current.new previous previous.new pin failed ./*.lock || exit 1
 if [ "$1" = purge ]; then
-  rm -rf vibex.db vibex.db-* vibex.db.* previous.db previous.db-* trial.* kept logs || exit 1
+  rm -rf vibex.db vibex.db-* vibex.db.* previous.db previous.db-* trial.* kept logs uploads agents.json || exit 1
 fi
 if [ -n "$(ls -A)" ]; then fact kept "$state"; fi

@@ -1,0 +1,37 @@
+import { renameSync } from "node:fs";
+import { createServer, type Server, type Socket } from "node:net";
+import { join } from "node:path";
+import type { Layout } from "../layout.ts";
+import { listenOn } from "../private-socket.ts";
+
+const MAX_WAITING = 512;
+
+export interface WaitingRoom {
+  /** Takes over the name of the server's socket. Call only as the old server is told to stop. */
+  open(): void;
+  /** Hands over those who wait, and any who are still on their way in. */
+  admitTo(server: Server): void;
+}
+
+/**
+ * Holds the clients that redial between one server and the next. Finding nobody there would send each of them
+ * through a probe and a start, which takes several round trips longer than the upgrade does.
+ */
+export async function prepareWaitingRoom(layout: Layout): Promise<WaitingRoom> {
+  const path = join(layout.runDir, "next.sock");
+  const waiting: Socket[] = [];
+  let admit = (socket: Socket): unknown => waiting.push(socket);
+  const listener = createServer({ pauseOnConnect: true, allowHalfOpen: true }, (socket) =>
+    admit(socket.on("error", () => {})),
+  );
+  listener.maxConnections = MAX_WAITING;
+  await listenOn(listener, path);
+  listener.unref();
+  return {
+    open: () => renameSync(path, layout.serverSocket),
+    admitTo(server) {
+      admit = (socket) => server.emit("connection", socket) && socket.resume();
+      for (const socket of waiting.splice(0)) admit(socket);
+    },
+  };
+}
