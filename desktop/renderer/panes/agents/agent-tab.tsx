@@ -1,0 +1,105 @@
+import "./agents.css";
+import "./timeline/timeline.css";
+import { Bot, CloudOff } from "lucide-react";
+import { useEffect, useEffectEvent, useMemo, useRef } from "react";
+import type { AgentSession } from "#protocol/contract/agents.ts";
+import { useEntity, useOnline } from "../../bridge/app-state.ts";
+import { call } from "../../bridge/remote.ts";
+import { ActionButton } from "../../ui/action-button.tsx";
+import { Button } from "../../ui/button.tsx";
+import { Banner, Empty, ErrorCard, Loading, Pending } from "../../ui/states.tsx";
+import { attempt } from "../../ui/toast.tsx";
+import type { TabProps } from "../../workbench/extension.ts";
+import { removeTab } from "../../workbench/tabs.ts";
+import { AgentContext } from "./agent-context.ts";
+import { Composer } from "./composer/composer.tsx";
+import { RequestCard } from "./requests/request-card.tsx";
+import { SignIn } from "./requests/sign-in.tsx";
+import { hasProcess } from "./sessions.ts";
+import { type TimelineHandle, TimelineView } from "./timeline/timeline-view.tsx";
+import { useConversation } from "./use-conversation.ts";
+
+export default function AgentTab(props: TabProps) {
+  const { place, tab } = props;
+  const session = useEntity(place.host, "agents", tab.key);
+  const context = useMemo(() => ({ ...place, agent: tab.key }), [place, tab.key]);
+  if (!session)
+    return (
+      <Empty
+        icon={Bot}
+        title="This session was deleted"
+        actions={<Button onClick={() => removeTab(place, tab)}>Close</Button>}
+      />
+    );
+  return (
+    <AgentContext value={context}>
+      <Session {...props} session={session} />
+    </AgentContext>
+  );
+}
+
+function Session({ session, ...props }: TabProps & { session: AgentSession }) {
+  const { host } = props.place;
+  const online = useOnline(host);
+  const { timeline, details, error, reload, loadEarlier } = useConversation(host, session.id, props.visible);
+  const list = useRef<TimelineHandle>(null);
+  const [request] = session.requests;
+  const asked = request && timeline?.items.findLast(({ id }) => id === request.id);
+  const first = timeline?.items[0]?.id ?? 0;
+  const isAbove = online && request !== undefined && request.id < first;
+  const seek = useEffectEvent(() => attempt(loadEarlier));
+  useEffect(() => {
+    if (isAbove) seek();
+  }, [isAbove, first]);
+
+  const body = () => {
+    if (!timeline || !details || error) return <Pending {...{ online, error, reload }} />;
+    if (timeline.items.length > 0)
+      return (
+        <TimelineView
+          ref={list}
+          {...{ timeline, loadEarlier, online }}
+          working={online && session.state === "working"}
+        />
+      );
+    if (session.state === "starting") return <Loading label={`Starting ${session.name}`} />;
+    return (
+      <Empty icon={Bot} title={session.name}>
+        {session.state === "idle" && "It works on the host, and goes on when you close this window."}
+      </Empty>
+    );
+  };
+  return (
+    <div className="column fill">
+      {!online && (
+        <Banner icon={CloudOff}>Not connected. What the agent does meanwhile shows when the host is back.</Banner>
+      )}
+      {body()}
+      <div className="agent-dock">
+        {asked && <RequestCard key={asked.id} item={asked} others={session.requests.length - 1} online={online} />}
+        {session.state === "signed-out" && details && <SignIn {...{ session, details, online }} />}
+        {!hasProcess(session) && <Ended {...{ host, session, online }} />}
+        <Composer {...props} {...{ session, details, online }} onSent={() => list.current?.scrollToEnd()} />
+      </div>
+    </div>
+  );
+}
+
+function Ended({ host, session, online }: { host: string; session: AgentSession; online: boolean }) {
+  const { id: agent, problem, resumable } = session;
+  const resume = resumable && (
+    <ActionButton className="compact" disabled={!online} run={() => call(host, "agent.resume", { agent })}>
+      Resume
+    </ActionButton>
+  );
+  if (problem) {
+    const next = resumable ? "Resuming goes on with the same conversation, and sends no prompt again." : problem.next;
+    return <ErrorCard error={{ ...problem, next }} actions={resume} />;
+  }
+  return (
+    <div className="row agent-card muted">
+      <span className="grow">This agent has been ended.{!resumable && " It cannot take up a conversation again."}</span>
+      {resume}
+    </div>
+  );
+}

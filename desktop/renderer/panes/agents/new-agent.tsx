@@ -1,0 +1,74 @@
+import { Bot, Settings, SquareTerminal } from "lucide-react";
+import { collectionOf, useAppState, useCollection } from "../../bridge/app-state.ts";
+import { useQuery } from "../../bridge/hooks.ts";
+import { call } from "../../bridge/remote.ts";
+import { showSettings } from "../../settings/show-settings.tsx";
+import { askText, confirm } from "../../ui/dialog.tsx";
+import { showOverlay } from "../../ui/overlays.tsx";
+import { Picker, type PickerItem } from "../../ui/picker.tsx";
+import type { Place } from "../../workbench/extension.ts";
+import { openTab } from "../../workbench/tabs.ts";
+import { splitCommand } from "./command-line.ts";
+import { openSession } from "./sessions.ts";
+
+type Picked = PickerItem & { readonly run: () => Promise<unknown> };
+
+export async function newAgent(place: Place): Promise<void> {
+  await (await showOverlay<Picked>((close) => <PresetPicker place={place} close={close} />))?.run();
+}
+
+function PresetPicker({ place, close }: { place: Place; close: (picked?: Picked) => void }) {
+  const { host, workspaceId: workspace } = place;
+  const found = useQuery(host, "agent.preset.list", {}).data;
+  const isMissing = (id: string) => found?.find((preset) => preset.id === id)?.installed === false;
+  const presets = useCollection(host, "agentPresets").map(
+    ({ id, name, kind, provider, asks }): Picked => ({
+      id,
+      label: name,
+      detail: isMissing(id) ? "Not installed" : kind === "terminal" ? "In a terminal" : (provider ?? undefined),
+      icon: kind === "terminal" ? SquareTerminal : Bot,
+      group: "Presets",
+      async run() {
+        if (kind === "terminal") {
+          const terminal = await call(host, "agent.terminal", { workspace, preset: id });
+          return openTab(place, { kind: "terminal", key: terminal.id });
+        }
+        if (asks) return start(place, { preset: id });
+        const description = `${name} never asks before it edits files or runs commands.`;
+        if (await confirm({ title: "Start with full access?", description, action: "Start", danger: true }))
+          await start(place, { preset: id, access: "full" });
+      },
+    }),
+  );
+  const others: Picked[] = [
+    { id: " command", label: "Run a command…", icon: SquareTerminal, group: "Other", run: () => startCommand(place) },
+    { id: " settings", label: "Edit presets…", icon: Settings, group: "Other", run: () => showSettings("agents") },
+  ];
+  return <Picker label="New agent" placeholder="Start an agent" items={[...presets, ...others]} close={close} />;
+}
+
+async function startCommand(place: Place): Promise<void> {
+  const text = await askText({
+    title: "Run an agent",
+    description: "Any program on the host that speaks the Agent Client Protocol.",
+    label: "Command",
+    action: "Start",
+    submit: splitCommand,
+  });
+  if (text) await start(place, { command: splitCommand(text) });
+}
+
+/** An agent may take long to start, so its tab opens as soon as the host lists the session. */
+async function start(place: Place, what: { preset?: string; command?: string[]; access?: "full" }): Promise<void> {
+  const { host, workspaceId } = place;
+  const known = new Set(collectionOf(host, "agents").map(({ id }) => id));
+  let opened: string | undefined;
+  const stop = useAppState.subscribe(() => {
+    const session = collectionOf(host, "agents").find((one) => one.workspaceId === workspaceId && !known.has(one.id));
+    if (!session || opened) return;
+    opened = session.id;
+    openSession(host, session);
+  });
+  const session = await call(host, "agent.create", { workspace: workspaceId, ...what }).finally(stop);
+  if (session.id !== opened) openSession(host, session);
+}

@@ -1,0 +1,92 @@
+import { Bot, ShieldQuestion } from "lucide-react";
+import { useEffect, useRef } from "react";
+import type { AgentSession } from "#protocol/contract/agents.ts";
+import { useCollection, useOnline } from "../../bridge/app-state.ts";
+import { SidebarRow } from "../../sidebar/sidebar-row.tsx";
+import { countOf } from "../../ui/format.ts";
+import { notify } from "../../ui/notify.ts";
+import { Badge, Dot } from "../../ui/states.tsx";
+import type { Place } from "../../workbench/extension.ts";
+import { isInTurn, openSession, sessionMenu, stateMark, titleOf } from "./sessions.ts";
+
+export function AgentBadge({ place }: { place: Place }) {
+  const sessions = useSessions(place);
+  const waiting = countRequests(sessions);
+  const working = sessions.filter(({ state }) => state === "working").length;
+  return (
+    <>
+      {waiting > 0 && (
+        <Badge tone="warning" title={`${countOf(waiting, "request")} waiting for you`}>
+          <ShieldQuestion />
+          {waiting}
+        </Badge>
+      )}
+      {working > 0 && (
+        <Badge tone="accent" title={`${countOf(working, "agent")} working`}>
+          <Bot />
+          {working}
+        </Badge>
+      )}
+    </>
+  );
+}
+
+export function AgentRows({ place }: { place: Place }) {
+  const online = useOnline(place.host);
+  return useSessions(place).map((session) => {
+    const mark = stateMark(session);
+    return (
+      <SidebarRow
+        key={session.id}
+        icon={<Bot />}
+        label={titleOf(session)}
+        tooltip={session.name}
+        onOpen={() => openSession(place.host, session)}
+        menu={() => sessionMenu(place.host, session)}
+      >
+        {mark && <Dot {...mark} pulse={online && session.state === "working"} />}
+      </SidebarRow>
+    );
+  });
+}
+
+/** For all of the host's workspaces, so that it shows with the sidebar closed. */
+export function WaitingItem({ place: { host } }: { place: Place }) {
+  const sessions = useCollection(host, "agents");
+  const first = sessions.find(({ requests }) => requests.length > 0);
+  return (
+    first && (
+      <button type="button" className="status-item" onClick={() => openSession(host, first)}>
+        <Dot tone="warning" label="Agents" />
+        {countRequests(sessions)} waiting
+      </button>
+    )
+  );
+}
+
+/** Tells a user who is looking elsewhere when an agent asks something, and when its turn is over. */
+export function AgentWatcher({ host }: { host: string }) {
+  const sessions = useCollection(host, "agents");
+  const seen = useRef(sessions);
+  useEffect(() => {
+    for (const session of sessions) {
+      const before = seen.current.find(({ id }) => id === session.id);
+      if (!before) continue;
+      const request = session.requests.find(({ id }) => before.requests.every((old) => old.id !== id));
+      const open = () => openSession(host, session);
+      if (request) notify(`${session.name} waits for you`, request.title, open);
+      else if (isInTurn(before) && !isInTurn(session) && session.state !== "closed")
+        notify(`${session.name} has stopped`, session.problem?.message ?? titleOf(session), open);
+    }
+    seen.current = sessions;
+  }, [host, sessions]);
+  return null;
+}
+
+function useSessions({ host, workspaceId }: Place): AgentSession[] {
+  return useCollection(host, "agents").filter((session) => session.workspaceId === workspaceId);
+}
+
+function countRequests(sessions: readonly AgentSession[]): number {
+  return sessions.reduce((sum, { requests }) => sum + requests.length, 0);
+}

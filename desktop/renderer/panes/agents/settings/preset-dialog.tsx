@@ -1,0 +1,144 @@
+import { useState } from "react";
+import { join } from "shlex";
+import type { McpServer, PresetDefinition } from "#protocol/agents/presets.ts";
+import { VibexError } from "#protocol/errors.ts";
+import { useCollection } from "../../../bridge/app-state.ts";
+import { call } from "../../../bridge/remote.ts";
+import { FormDialog } from "../../../ui/dialog.tsx";
+import { Checkbox, Field, Input, Select, TextArea } from "../../../ui/form.tsx";
+import { splitCommand } from "../command-line.ts";
+
+interface PresetDialogProps {
+  host: string;
+  /** With neither, it makes a new preset. */
+  id: string | undefined;
+  definition: PresetDefinition | undefined;
+  close: () => void;
+}
+
+export function PresetDialog({ host, id, definition, close }: PresetDialogProps) {
+  const presets = useCollection(host, "agentPresets");
+  const providers = useCollection(host, "agentProviders");
+  const [asks, setAsks] = useState(definition?.asks ?? true);
+  const [form, setForm] = useState({
+    id: id ?? "",
+    kind: definition?.kind ?? "acp",
+    base: definition?.base ?? "",
+    command: join(definition?.command ?? []),
+    provider: definition?.provider ?? "",
+    instructions: definition?.instructions ?? "",
+    env: variablesAsText(definition?.env ?? {}),
+    mcpServers: definition?.mcpServers.length ? JSON.stringify(definition.mcpServers, null, 2) : "",
+  });
+  const bind = (name: keyof typeof form) => ({
+    value: form[name],
+    onChange: ({ target }: { target: { value: string } }) => setForm({ ...form, [name]: target.value }),
+  });
+  const save = async () => {
+    const name = form.id.trim();
+    if (id === undefined && presets.some((preset) => preset.id === name))
+      throw refusal(`There is a preset called ${name}.`, "Choose another name, or edit that one.");
+    const isEnvKept = definition && form.env === variablesAsText(definition.env);
+    const changed: PresetDefinition = {
+      // What this form has no field for stays as it was.
+      ...definition,
+      kind: form.kind,
+      base: (form.base || undefined) as PresetDefinition["base"],
+      command: form.command.trim() ? splitCommand(form.command) : undefined,
+      provider: form.provider || undefined,
+      instructions: form.instructions.trim() || undefined,
+      env: isEnvKept ? definition.env : parseVariables(form.env),
+      mcpServers: parseServers(form.mcpServers),
+      asks,
+    };
+    await call(host, "agent.preset.save", { name, definition: changed });
+    close();
+  };
+  return (
+    <FormDialog
+      title={id ? `Edit ${id}` : "Add a preset"}
+      className="preset-dialog"
+      action="Save"
+      disabled={!form.id.trim()}
+      onSubmit={save}
+      onClose={() => close()}
+    >
+      <div className="field-pair">
+        <Field label="Name">
+          <Input {...bind("id")} disabled={id !== undefined} />
+        </Field>
+        <Field label="Based on">
+          <Select {...bind("base")}>
+            <option value="">Nothing</option>
+            {presets.map(
+              ({ id: base, name, builtIn }) =>
+                builtIn && (
+                  <option key={base} value={base}>
+                    {name}
+                  </option>
+                ),
+            )}
+          </Select>
+        </Field>
+        <Field label="Runs">
+          <Select {...bind("kind")}>
+            <option value="acp">With a timeline (ACP)</option>
+            <option value="terminal">In a terminal</option>
+          </Select>
+        </Field>
+        <Field label="Provider">
+          <Select {...bind("provider")}>
+            <option value="">The agent's own sign-in</option>
+            {providers.map(({ id: provider }) => (
+              <option key={provider}>{provider}</option>
+            ))}
+          </Select>
+        </Field>
+      </div>
+      <Field label="Command">
+        <Input className="mono" placeholder={form.base ? "The usual one" : "my-agent --acp"} {...bind("command")} />
+      </Field>
+      <Field label="Instructions">
+        <TextArea {...bind("instructions")} />
+      </Field>
+      <Field label="Environment">
+        <TextArea className="mono" spellCheck={false} placeholder="NAME=value, one a line" {...bind("env")} />
+      </Field>
+      <Field label="MCP servers">
+        <TextArea className="mono" spellCheck={false} placeholder={MCP_EXAMPLE} {...bind("mcpServers")} />
+      </Field>
+      <Checkbox label="It asks before it acts" checked={asks} onChange={({ target }) => setAsks(target.checked)} />
+    </FormDialog>
+  );
+}
+
+const MCP_EXAMPLE = '[{"name": "docs", "command": ["docs-server"]}]';
+
+function variablesAsText(variables: Record<string, string>): string {
+  return Object.entries(variables)
+    .map(([name, value]) => `${name}=${value}`)
+    .join("\n");
+}
+
+function parseVariables(text: string): Record<string, string> {
+  const entries = text.split("\n").flatMap((line, index): [string, string][] => {
+    if (!line.trim()) return [];
+    const [, name, value = ""] = /^\s*([^\s=]+)=(.*)$/.exec(line) ?? [];
+    if (!name) throw refusal(`Line ${index + 1} of the environment is not NAME=value.`, "Correct it, or remove it.");
+    return [[name, value]];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** The host checks their shape. */
+function parseServers(text: string): McpServer[] {
+  try {
+    return text.trim() ? (JSON.parse(text) as McpServer[]) : [];
+  } catch {
+    throw refusal("The MCP servers are not JSON.", `Write them as \`${MCP_EXAMPLE}\`.`);
+  }
+}
+
+function refusal(message: string, next: string): VibexError {
+  return new VibexError("invalid_input", message, { next });
+}

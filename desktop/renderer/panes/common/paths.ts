@@ -1,0 +1,26 @@
+export function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/", path.length - 2) + 1);
+}
+
+/** Empty for a path at the workspace's root. */
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(path.lastIndexOf("/", path.length - 2), 0));
+}
+
+export function joinPath(folder: string, name: string): string {
+  return folder ? `${folder}/${name}` : name;
+}
+
+export function extensionOf(path: string): string {
+  return /\.([^./]+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
+}
+
+/** From the outermost, without the root. */
+export function foldersAbove(path: string): string[] {
+  const folder = folderOf(path);
+  return folder ? [...foldersAbove(folder), folder] : [];
+}
+
+export function isAtOrBelow(path: string, top: string): boolean {
+  return path === top || path.startsWith(`${top}/`);
+}

@@ -1,0 +1,47 @@
+import { useEffect, useLayoutEffect, useRef, useState } from "react";
+import { MAX_WATCHED_PATHS } from "#protocol/file-limits.ts";
+import { messagesOf } from "#protocol/wire/stream.ts";
+import { useAttachment } from "../../bridge/hooks.ts";
+import type { Place } from "../../workbench/extension.ts";
+
+/**
+ * Reports each of these paths when it changes, and when watching it begins, since it may have changed until then.
+ * Gives the reason that changes come late, if they do.
+ */
+export function useWatch(
+  { host, workspaceId: workspace }: Place,
+  paths: readonly string[] | undefined,
+  onChanged: (path: string) => void,
+): string | null {
+  const [polling, setPolling] = useState<string | null>(null);
+  const wanted = paths?.slice(0, MAX_WATCHED_PATHS) ?? [];
+  const latest = useRef({ wanted, onChanged });
+  const replace = useRef<() => void>(undefined);
+  useLayoutEffect(() => {
+    latest.current = { wanted, onChanged };
+  });
+  useAttachment(
+    host,
+    "file.watch",
+    paths && workspace,
+    () => ({ workspace, paths: latest.current.wanted }),
+    async (stream) => {
+      let sent = latest.current.wanted;
+      const unanswered = [sent];
+      replace.current = () => {
+        const before = new Set(sent);
+        sent = latest.current.wanted;
+        unanswered.push(sent.filter((path) => !before.has(path)));
+        void stream.send({ type: "paths", paths: sent });
+      };
+      for await (const event of messagesOf(stream)) {
+        if (event.type === "watching") setPolling(event.polling);
+        const changed = event.type === "changed" ? event.paths : unanswered.shift();
+        for (const path of changed ?? []) latest.current.onChanged(path);
+      }
+    },
+  );
+  const listed = wanted.join("\0");
+  useEffect(() => replace.current?.(), [listed]);
+  return polling;
+}

@@ -1,0 +1,71 @@
+import "./diff.css";
+import type { Language } from "@codemirror/language";
+import { highlightLines, languageOfFile, type Token, useLanguage } from "../syntax/highlight.ts";
+import { Tokens } from "../syntax/tokens.tsx";
+
+/** As Git prints one: each line starts with a space, `+`, `-` or a backslash. */
+export interface HunkLines {
+  readonly oldStart: number;
+  readonly newStart: number;
+  readonly lines: readonly string[];
+}
+
+interface Line {
+  readonly sign: string;
+  readonly before?: number;
+  readonly after?: number;
+  readonly tokens: readonly Token[];
+}
+
+const KINDS: Partial<Record<string, string>> = { "+": "added", "-": "removed", "\\": "note" };
+const prepared = new WeakMap<HunkLines, { language: Language | undefined; lines: readonly Line[] }>();
+
+export function DiffLine({ path, hunk, index }: { path: string; hunk: HunkLines; index: number }) {
+  const line = linesOf(hunk, useLanguage(languageOfFile(path))?.language)[index];
+  return (
+    line && (
+      <div className="diff-line" data-kind={KINDS[line.sign]}>
+        <span aria-hidden>{line.before}</span>
+        <span aria-hidden>{line.after}</span>
+        <span>{line.sign}</span>
+        <code>
+          <Tokens tokens={line.tokens} />
+        </code>
+      </div>
+    )
+  );
+}
+
+export function DiffCounts({ hunks }: { hunks: readonly HunkLines[] }) {
+  const count = (sign: string) =>
+    hunks.reduce((sum, { lines }) => sum + lines.filter(([first]) => first === sign).length, 0);
+  const [added, removed] = [count("+"), count("-")];
+  return (
+    <span className="diff-counts">
+      {added > 0 && <span data-tone="success">+{added}</span>}
+      {removed > 0 && <span data-tone="danger">−{removed}</span>}
+    </span>
+  );
+}
+
+/** Each side is highlighted by itself, as the code that it is. */
+function linesOf(hunk: HunkLines, language: Language | undefined): readonly Line[] {
+  const known = prepared.get(hunk);
+  if (known && known.language === language) return known.lines;
+  const side = (sign: string) =>
+    highlightLines(
+      hunk.lines.filter(([first]) => first === " " || first === sign).map((line) => line.slice(1)),
+      language,
+    );
+  const [oldSide, newSide] = [side("-"), side("+")];
+  let [oldIndex, newIndex] = [0, 0];
+  const lines = hunk.lines.map((text): Line => {
+    const sign = text.charAt(0);
+    if (sign === "\\") return { sign, tokens: [{ text: text.slice(2) }] };
+    const old = sign !== "+" && { before: hunk.oldStart + oldIndex, tokens: oldSide[oldIndex++] ?? [] };
+    const fresh = sign !== "-" && { after: hunk.newStart + newIndex, tokens: newSide[newIndex++] ?? [] };
+    return { sign, tokens: [], ...old, ...fresh };
+  });
+  prepared.set(hunk, { language, lines });
+  return lines;
+}

@@ -1,0 +1,77 @@
+import { FileX } from "lucide-react";
+import { lazy, useState } from "react";
+import { hasCode } from "#protocol/errors.ts";
+import { useOnline } from "../../bridge/app-state.ts";
+import { call } from "../../bridge/remote.ts";
+import { Button } from "../../ui/button.tsx";
+import { Empty, Pending, WithCode } from "../../ui/states.tsx";
+import type { TabProps } from "../../workbench/extension.ts";
+import { removeTab } from "../../workbench/tabs.ts";
+import { draftKey } from "../common/drafts.ts";
+import { extensionOf } from "../common/paths.ts";
+import { useWatch } from "../common/use-watch.ts";
+import { DocumentView } from "./document-view.tsx";
+import { ImageTab } from "./image-tab.tsx";
+import { useDocument } from "./use-document.ts";
+import { imageType } from "./use-image.ts";
+
+const MarkdownPreview = lazy(() => import("./markdown-preview.tsx"));
+
+export default function FileTab(props: TabProps) {
+  const isBitmap = imageType(props.tab.key) && extensionOf(props.tab.key) !== "svg";
+  return isBitmap ? <ImageTab {...props} /> : <TextTab {...props} />;
+}
+
+function TextTab(props: TabProps) {
+  const { place, tab, visible } = props;
+  const { host, workspaceId: workspace } = place;
+  const path = tab.key;
+  const online = useOnline(host);
+  const [deleted, setDeleted] = useState(false);
+  const document = useDocument<string | null>({
+    host,
+    draftKey: draftKey(place, "file", path),
+    async read() {
+      const file = await call(host, "file.readText", { workspace, path }).catch((error: unknown) => {
+        if (!hasCode(error, "file_not_found")) throw error;
+        return { text: "", revision: null };
+      });
+      setDeleted(file.revision === null);
+      return file;
+    },
+    async write(version) {
+      const written = await call(host, "file.writeText", { workspace, path, ...version });
+      setDeleted(false);
+      return written;
+    },
+  });
+  useWatch(place, visible ? [path] : undefined, document.reload);
+
+  const { text, error } = document;
+  if (text === undefined && error && hasCode(error, "file_not_text", "file_too_large"))
+    return (
+      <Empty icon={FileX} title={error.message}>
+        <WithCode text={error.next} />
+      </Empty>
+    );
+  if (text === undefined) return <Pending online={online} error={error} reload={document.reload} />;
+  if (deleted && !document.unsaved)
+    return (
+      <Empty
+        icon={FileX}
+        title="This file is gone"
+        actions={<Button onClick={() => removeTab(place, tab)}>Close</Button>}
+      >
+        {path} was deleted or moved on the host.
+      </Empty>
+    );
+  const extension = extensionOf(path);
+  const preview =
+    extension === "svg" ? (
+      // As an image, an SVG runs no script and fetches nothing.
+      <img className="checkered" alt={path} src={`data:image/svg+xml,${encodeURIComponent(text.toWellFormed())}`} />
+    ) : (
+      ["md", "markdown"].includes(extension) && <MarkdownPreview {...{ place, path, text }} />
+    );
+  return <DocumentView {...props} {...{ document, text, path, preview, deleted }} title={path} label={path} />;
+}

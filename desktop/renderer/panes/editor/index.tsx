@@ -1,0 +1,58 @@
+import { NotebookPen } from "lucide-react";
+import { lazy } from "react";
+import { showOverlay } from "../../ui/overlays.tsx";
+import { copyText } from "../../ui/toast.tsx";
+import type { Extension, TabLabel } from "../../workbench/extension.ts";
+import { openTab } from "../../workbench/tabs.ts";
+import { draftKey, loadDraft, useDraft } from "../common/drafts.ts";
+import { fileIcon } from "../common/file-icon.ts";
+import { focusPanel } from "../common/panel-focus.ts";
+import { nameOf } from "../common/paths.ts";
+
+const UnsavedDialog = lazy(() => import("./unsaved-dialog.tsx"));
+
+export const editor: Extension = {
+  tabKinds: {
+    file: {
+      View: lazy(() => import("./file-tab.tsx")),
+      useLabel: (place, { key }) => ({
+        title: nameOf(key),
+        tooltip: key,
+        icon: fileIcon(key),
+        mark: useUnsavedMark(draftKey(place, "file", key)),
+      }),
+      async beforeClose(place, { key }) {
+        if (!(await loadDraft(draftKey(place, "file", key)))) return true;
+        return (
+          (await showOverlay<boolean>((close) => <UnsavedDialog place={place} path={key} close={close} />)) ?? false
+        );
+      },
+      menu: (_place, { key }) => [
+        { label: "Show in Files", run: () => focusPanel("files", key) },
+        { label: "Copy relative path", run: () => copyText(key) },
+      ],
+    },
+    notebook: {
+      View: lazy(() => import("./notebook-tab.tsx")),
+      useLabel: (place) => ({
+        title: "Notebook",
+        icon: NotebookPen,
+        mark: useUnsavedMark(draftKey(place, "notebook")),
+      }),
+    },
+  },
+  commands: [
+    {
+      id: "notebook.open",
+      title: "Open notebook",
+      icon: NotebookPen,
+      keys: ["Alt+Shift+KeyN"],
+      startsTab: true,
+      run: (place) => openTab(place, { kind: "notebook", key: "" }),
+    },
+  ],
+};
+
+function useUnsavedMark(key: string): TabLabel["mark"] {
+  return useDraft(key) ? { tone: "accent", label: "Unsaved" } : undefined;
+}

@@ -1,0 +1,17 @@
+import type { Place } from "../../workbench/extension.ts";
+import { type OpenOptions, openTab } from "../../workbench/tabs.ts";
+
+export interface Position {
+  /** From 1. */
+  readonly line: number;
+  /** From 0. */
+  readonly column?: number;
+  /** Of the text to select. */
+  readonly length?: number;
+}
+
+export function openFile(place: Place, path: string, options: OpenOptions & { at?: Position } = {}): void {
+  // The time makes a second jump to the same position a new one.
+  const params = options.at && { ...options.at, time: Date.now() };
+  openTab(place, { kind: "file", key: path, params }, options);
+}

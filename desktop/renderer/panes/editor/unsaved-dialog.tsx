@@ -1,0 +1,37 @@
+import { hasCode, VibexError } from "#protocol/errors.ts";
+import { call } from "../../bridge/remote.ts";
+import { Button } from "../../ui/button.tsx";
+import { FormDialog } from "../../ui/dialog.tsx";
+import type { Place } from "../../workbench/extension.ts";
+import { currentDraft, draftKey, setDraft } from "../common/drafts.ts";
+import { nameOf } from "../common/paths.ts";
+import type { Version } from "./use-document.ts";
+
+export default function UnsavedDialog(props: { place: Place; path: string; close: (mayClose: boolean) => void }) {
+  const { place, path, close } = props;
+  const key = draftKey(place, "file", path);
+  const finish = () => {
+    setDraft(key, null);
+    close(true);
+  };
+  const save = async () => {
+    const draft = currentDraft<Version<string | null>>(key);
+    try {
+      if (draft) await call(place.host, "file.writeText", { workspace: place.workspaceId, path, ...draft });
+    } catch (error) {
+      if (!hasCode(error, "file_conflict")) throw error;
+      throw new VibexError("file_conflict", undefined, { next: "Cancel, and compare the two in the editor." });
+    }
+    finish();
+  };
+  return (
+    <FormDialog
+      title={`Save ${nameOf(path)}?`}
+      description="It has changes that are not on the host."
+      action="Save"
+      aside={<Button onClick={finish}>Discard changes</Button>}
+      onSubmit={save}
+      onClose={() => close(false)}
+    />
+  );
+}

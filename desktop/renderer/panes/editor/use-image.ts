@@ -1,0 +1,42 @@
+import { VibexError } from "#protocol/errors.ts";
+import { useEpoch } from "../../bridge/app-state.ts";
+import { type Loaded, useLoaded } from "../../bridge/hooks.ts";
+import { attach } from "../../bridge/remote.ts";
+import { formatBytes } from "../../ui/format.ts";
+import type { Place } from "../../workbench/extension.ts";
+import { dataAddress } from "../common/data-address.ts";
+import { extensionOf } from "../common/paths.ts";
+
+const MAX_IMAGE_BYTES = 30_000_000;
+const TYPES = new Map([
+  ...["png", "jpeg", "gif", "webp", "avif", "bmp"].map((name) => [name, `image/${name}`] as const),
+  ["jpg", "image/jpeg"],
+  ["ico", "image/x-icon"],
+  ["svg", "image/svg+xml"],
+]);
+
+export function imageType(path: string): string | undefined {
+  return TYPES.get(extensionOf(path));
+}
+
+export function useImage({ host, workspaceId }: Place, path: string): Loaded<{ address: string; size: number }> {
+  const type = imageType(path);
+  return useLoaded(type && path, useEpoch(host), async (signal) => {
+    const stream = attach(host, "file.read", { workspace: workspaceId, path });
+    signal.addEventListener("abort", () => stream.close());
+    const pieces: BlobPart[] = [];
+    try {
+      for await (const { bytes, message } of stream) {
+        if (bytes) pieces.push(bytes.slice());
+        else if (message.size > MAX_IMAGE_BYTES) {
+          const why = `The image is ${formatBytes(message.size)}, and a preview takes ${formatBytes(MAX_IMAGE_BYTES)}.`;
+          throw new VibexError("file_too_large", why, { next: "Fetch it with `vibex cp`." });
+        }
+      }
+    } finally {
+      stream.close();
+    }
+    const blob = new Blob(pieces, { type });
+    return { address: await dataAddress(blob), size: blob.size };
+  });
+}

@@ -1,0 +1,53 @@
+import { useEffect, useState } from "react";
+import { useOnline } from "../../bridge/app-state.ts";
+import { Picker, type PickerItem } from "../../ui/picker.tsx";
+import type { Place } from "../../workbench/extension.ts";
+import { fileIcon } from "../common/file-icon.ts";
+import { folderOf, nameOf } from "../common/paths.ts";
+import type { Position } from "../editor/open-file.ts";
+import { useFoundFiles } from "./use-found-files.ts";
+
+export type Picked = PickerItem & { readonly at?: Position };
+
+/** Takes `name:line` and `name:line:column` too, as compilers print them. */
+export function QuickOpen({ place, close }: { place: Place; close: (picked?: Picked) => void }) {
+  const [query, setQuery] = useState("");
+  const [wantsBest, setWantsBest] = useState(false);
+  const [, name = "", line, column = "1"] = /^(.*?)(?::(\d*)(?::(\d*))?)?$/s.exec(query.trim()) ?? [];
+  const online = useOnline(place.host);
+  const { found, current, error } = useFoundFiles(place, name, 50);
+  const at = line ? { line: Number(line), column: Math.max(Number(column) - 1, 0) } : undefined;
+  const items = (found?.paths ?? []).map((path) => ({
+    id: path,
+    label: nameOf(path),
+    detail: folderOf(path),
+    icon: fileIcon(path),
+    at,
+  }));
+  useEffect(() => {
+    if (!wantsBest || !current) return;
+    setWantsBest(false);
+    if (items[0]) close(items[0]);
+  });
+  const whyEmpty = error?.message ?? (current ? "No file matches." : "Looking…");
+  return (
+    <div
+      hidden
+      // Enter that comes before the answer means the best match for what was typed, not for what is still listed.
+      onKeyDownCapture={(event) => {
+        if (event.key !== "Enter" || current || !online) return;
+        event.stopPropagation();
+        setWantsBest(true);
+      }}
+    >
+      <Picker
+        label="Open file"
+        placeholder="Open a file by name. Add :12 for a line."
+        {...{ items, query, close }}
+        onQuery={setQuery}
+        empty={online ? whyEmpty : "Not connected."}
+        footer={found?.truncated && "This workspace has more files than are searched."}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,84 @@
+import { Cloud, GitBranch, GitBranchPlus } from "lucide-react";
+import { useState } from "react";
+import type { Branch } from "#protocol/contract/git.ts";
+import { useOnline } from "../../bridge/app-state.ts";
+import { useQuery } from "../../bridge/hooks.ts";
+import { call } from "../../bridge/remote.ts";
+import { confirm } from "../../ui/dialog.tsx";
+import { showOverlay } from "../../ui/overlays.tsx";
+import { Picker, type PickerItem } from "../../ui/picker.tsx";
+import { toast } from "../../ui/toast.tsx";
+import type { Place } from "../../workbench/extension.ts";
+import { setStatus } from "./status.ts";
+import { timeAgo } from "./time-ago.ts";
+
+const MAX_LISTED = 100;
+
+/** With no branch, it is a new one to make. */
+type Picked = PickerItem & { readonly name: string; readonly branch?: Branch };
+
+export async function switchBranch(place: Place): Promise<void> {
+  const picked = await showOverlay<Picked>((close) => <BranchPicker purpose="switch" {...{ place, close }} />);
+  if (!picked) return;
+  const { name, branch } = picked;
+  const where = branch?.remote
+    ? { branch: localName(name), create: true, from: name }
+    : { branch: name, create: !branch };
+  setStatus(place, await call(place.host, "git.switch", { workspace: place.workspaceId, ...where }));
+}
+
+export async function deleteBranch(place: Place): Promise<void> {
+  const picked = await showOverlay<Picked>((close) => <BranchPicker purpose="delete" {...{ place, close }} />);
+  const description = "Git refuses if it has commits that are not merged.";
+  if (!picked || !(await confirm({ title: `Delete ${picked.name}?`, description, action: "Delete", danger: true })))
+    return;
+  await call(place.host, "git.delete-branch", { workspace: place.workspaceId, branch: picked.name });
+  toast(`Deleted ${picked.name}`);
+}
+
+function BranchPicker(props: { place: Place; purpose: "switch" | "delete"; close: (picked?: Picked) => void }) {
+  const { place, purpose, close } = props;
+  const [query, setQuery] = useState("");
+  const online = useOnline(place.host);
+  const { data, error } = useQuery(place.host, "git.branches", { workspace: place.workspaceId });
+  const typed = query.trim();
+  const locals = new Set(data?.flatMap(({ name, remote }) => (remote ? [] : name)));
+  const isOffered = ({ name, remote, current }: Branch) =>
+    purpose === "delete" ? !remote && !current : !remote || !locals.has(localName(name));
+  const items: Picked[] = (data ?? [])
+    .filter((branch) => isOffered(branch) && branch.name.toLowerCase().includes(typed.toLowerCase()))
+    .sort(
+      (one, other) =>
+        Number(other.name === typed) - Number(one.name === typed) || Number(one.remote) - Number(other.remote),
+    )
+    .slice(0, MAX_LISTED)
+    .map((branch) => ({
+      id: `${branch.remote} ${branch.name}`,
+      label: branch.name,
+      detail: branch.current ? "current" : timeAgo(branch.committedAt),
+      icon: branch.remote ? Cloud : GitBranch,
+      name: branch.name,
+      branch,
+    }));
+  if (data && purpose === "switch" && typed && !locals.has(typed))
+    items.push({
+      id: "new",
+      label: `Create ${typed}`,
+      detail: "from the current commit",
+      icon: GitBranchPlus,
+      name: typed,
+    });
+  return (
+    <Picker
+      label="Branches"
+      placeholder={purpose === "switch" ? "Switch to a branch, or name a new one" : "Delete a local branch"}
+      {...{ items, query, close }}
+      onQuery={setQuery}
+      empty={online ? (error?.message ?? (data ? "No branch matches." : "Loading…")) : "Not connected."}
+    />
+  );
+}
+
+function localName(remoteBranch: string): string {
+  return remoteBranch.slice(remoteBranch.indexOf("/") + 1);
+}

@@ -1,0 +1,128 @@
+import { CircleCheck, X } from "lucide-react";
+import { useEffect, useState } from "react";
+import type { FileDiff, FileStatus, Hunk } from "#protocol/contract/git.ts";
+import { useOnline } from "../../bridge/app-state.ts";
+import { useLoaded } from "../../bridge/hooks.ts";
+import { call } from "../../bridge/remote.ts";
+import { Button, IconButton } from "../../ui/button.tsx";
+import { confirm } from "../../ui/dialog.tsx";
+import { Segmented } from "../../ui/form.tsx";
+import { countOf } from "../../ui/format.ts";
+import { Empty, Pending } from "../../ui/states.tsx";
+import { attempt } from "../../ui/toast.tsx";
+import type { Place, TabProps } from "../../workbench/extension.ts";
+import { openTab } from "../../workbench/tabs.ts";
+import { OfflineNote } from "../common/labels.tsx";
+import { bothPaths, discard, stage, unstage } from "./git-actions.ts";
+import { Review } from "./review.tsx";
+import { setStatus, useGitStatus } from "./status.ts";
+
+/** As many as one call to `git.diff` may name. */
+const MAX_UNTRACKED = 100;
+
+export default function ChangesTab(props: TabProps) {
+  const { place, tab, visible } = props;
+  const staged = tab.params?.staged === true;
+  const path = String(tab.params?.path ?? "");
+  const side = staged ? "staged" : "unstaged";
+  const online = useOnline(place.host);
+  const watched = useGitStatus(place, visible);
+  const changed = watched.status?.files ?? [];
+  // A diff on its way is let through, or an agent that keeps writing would keep any from arriving.
+  const [asked, setAsked] = useState<{ round?: number; busy?: boolean }>({});
+  useEffect(() => {
+    if (visible && !asked.busy && asked.round !== watched.round) setAsked({ round: watched.round });
+  }, [visible, asked, watched.round]);
+  const { data, error, reload } = useLoaded(`${side} ${path}`, online ? asked.round : undefined, (signal) => {
+    const mark = (busy: boolean) => setAsked(({ round }) => ({ round, busy }));
+    mark(true);
+    return loadDiff(place, { staged, path, changed }, signal).finally(() => mark(false));
+  });
+
+  const show = (params: { staged: boolean; path: string }) => openTab(place, { ...tab, params }, { keepFocus: true });
+  const onHunk = async (action: "stage" | "unstage" | "discard", file: FileDiff, hunk: Hunk) => {
+    const question = {
+      title: "Discard this hunk?",
+      description: "It is gone for good.",
+      action: "Discard",
+      danger: true,
+    };
+    if (action === "discard" && !(await confirm(question))) return;
+    const input = { workspace: place.workspaceId, action, path: file.path, hunk: hunk.id };
+    setStatus(place, await call(place.host, "git.hunk", input));
+  };
+  const button = (label: string, run: () => unknown, variant: "ghost" | "plain" = "ghost") => (
+    <Button variant={variant} className="compact" disabled={!online} onClick={() => attempt(run)}>
+      {label}
+    </Button>
+  );
+  const fileActions = (file: FileDiff) =>
+    staged ? (
+      button("Unstage file", () => unstage(place, [file]), "plain")
+    ) : (
+      <>
+        {button("Discard", () => discard(place, [file]))}
+        {button("Stage file", () => stage(place, [file]), "plain")}
+      </>
+    );
+  const hunkActions = (file: FileDiff, hunk: Hunk) =>
+    file.change === "modified" &&
+    (staged ? (
+      button("Unstage hunk", () => onHunk("unstage", file, hunk))
+    ) : (
+      <>
+        {button("Discard", () => onHunk("discard", file, hunk))}
+        {button("Stage hunk", () => onHunk("stage", file, hunk))}
+      </>
+    ));
+
+  const body = () => {
+    if (!data)
+      return <Pending online={online} error={error ?? watched.error} reload={error ? reload : watched.reload} />;
+    if (data.files.length > 0)
+      return <Review key={`${side} ${path}`} {...props} {...data} {...{ fileActions, hunkActions }} />;
+    const others = path && <Button onClick={() => show({ staged, path: "" })}>Show all files</Button>;
+    return (
+      <Empty icon={CircleCheck} title={`No ${side} changes`} actions={others}>
+        {path && `In ${path}.`}
+      </Empty>
+    );
+  };
+  return (
+    <div className="column fill">
+      <div className="toolbar document-bar">
+        <span className="row grow faint">
+          <span className="truncate">{path || (data && countOf(data.files.length, "file"))}</span>
+          {path && <IconButton icon={X} label="Show all files" onClick={() => show({ staged, path: "" })} />}
+        </span>
+        <Segmented
+          label="Side"
+          value={side}
+          options={{ unstaged: "Unstaged", staged: "Staged" }}
+          onChange={(chosen) => show({ staged: chosen === "staged", path })}
+        />
+      </div>
+      {body()}
+      {data && <OfflineNote online={online} />}
+    </div>
+  );
+}
+
+async function loadDiff(
+  { host, workspaceId: workspace }: Place,
+  { staged, path, changed }: { staged: boolean; path: string; changed: readonly FileStatus[] },
+  signal: AbortSignal,
+): Promise<{ files: FileDiff[]; truncated: boolean }> {
+  const diff = (paths: string[]) => call(host, "git.diff", { workspace, staged, paths }, { signal });
+  if (path) return diff(staged ? bothPaths([changed.find((file) => file.path === path) ?? { path }]) : [path]);
+  // Git shows an untracked file only when it is named.
+  const untracked = staged ? [] : changed.filter(({ unstaged }) => unstaged === "untracked").map((file) => file.path);
+  const parts = await Promise.all([
+    diff([]),
+    ...(untracked.length > 0 ? [diff(untracked.slice(0, MAX_UNTRACKED))] : []),
+  ]);
+  return {
+    files: parts.flatMap(({ files }) => files),
+    truncated: untracked.length > MAX_UNTRACKED || parts.some(({ truncated }) => truncated),
+  };
+}

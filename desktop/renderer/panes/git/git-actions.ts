@@ -1,0 +1,91 @@
+import { create } from "zustand";
+import type { FileStatus } from "#protocol/contract/git.ts";
+import { hasCode } from "#protocol/errors.ts";
+import { call } from "../../bridge/remote.ts";
+import { confirm } from "../../ui/dialog.tsx";
+import { countOf } from "../../ui/format.ts";
+import { toast } from "../../ui/toast.tsx";
+import { type Place, placeKey } from "../../workbench/extension.ts";
+import { showPanel } from "../../workbench/navigation.ts";
+import { draftKey, loadDraft } from "../common/drafts.ts";
+import { setStatus } from "./status.ts";
+
+const WORDS = { fetch: ["Fetching", "Fetched"], pull: ["Pulling", "Pulled"], push: ["Pushing", "Pushed"] } as const;
+
+export type Changed = Pick<FileStatus, "path" | "from">;
+
+/** By workspace: the fetch, pull or push that runs. */
+export const useTransfers = create<Readonly<Record<string, { label: string; cancel: () => void } | undefined>>>(
+  () => ({}),
+);
+
+export async function stage(place: Place, files: readonly Changed[]): Promise<void> {
+  const paths = files.map(({ path }) => path);
+  setStatus(place, await call(place.host, "git.stage", { workspace: place.workspaceId, paths }));
+}
+
+export async function unstage(place: Place, files: readonly Changed[]): Promise<void> {
+  setStatus(place, await call(place.host, "git.unstage", { workspace: place.workspaceId, paths: bothPaths(files) }));
+}
+
+export async function discard(place: Place, files: readonly Changed[]): Promise<void> {
+  const paths = files.map(({ path }) => path);
+  const sure = await confirm({
+    title: `Discard the changes to ${paths.length === 1 ? paths[0] : countOf(paths.length, "file")}?`,
+    description: "What is not staged is gone for good, and an untracked file is deleted.",
+    action: "Discard",
+    danger: true,
+  });
+  if (sure) setStatus(place, await call(place.host, "git.discard", { workspace: place.workspaceId, paths }));
+}
+
+/** Git stages whatever the file holds, so this asks first where that is unlikely to be meant. */
+export async function markResolved(place: Place, path: string): Promise<void> {
+  const { text } = await call(place.host, "file.readText", { workspace: place.workspaceId, path }).catch(
+    (error: unknown) => {
+      if (!hasCode(error, "file_not_found", "file_not_text", "file_too_large", "file_wrong_kind")) throw error;
+      return { text: "" };
+    },
+  );
+  const description = (await loadDraft(draftKey(place, "file", path)))
+    ? "Your edits to it are not saved, and would be left out."
+    : /^(<{7}|>{7}) /m.test(text) && "It still has conflict markers.";
+  if (!description || (await confirm({ title: `Mark ${path} as resolved?`, description, action: "Mark as resolved" })))
+    await stage(place, [{ path }]);
+}
+
+export async function takeSide(place: Place, path: string, side: "ours" | "theirs"): Promise<void> {
+  const sure = await confirm({
+    title: `Keep the ${side === "ours" ? "current" : "incoming"} version of ${path}?`,
+    description: "It replaces the whole file, with any edits that you have made to it.",
+    action: "Replace",
+  });
+  if (sure) setStatus(place, await call(place.host, "git.resolve", { workspace: place.workspaceId, path, side }));
+}
+
+export async function transfer(place: Place, kind: keyof typeof WORDS, mode?: "merge" | "rebase"): Promise<void> {
+  const key = placeKey(place);
+  showPanel("git");
+  if (useTransfers.getState()[key]) return;
+  const controller = new AbortController();
+  const show = (label: string) => useTransfers.setState({ [key]: { label, cancel: () => controller.abort() } });
+  const [doing, done] = WORDS[kind];
+  show(`${doing}…`);
+  try {
+    const status = await call(
+      place.host,
+      `git.${kind}`,
+      { workspace: place.workspaceId, ...(mode && { mode }) },
+      { signal: controller.signal, onProgress: ({ label }) => show(label) },
+    );
+    setStatus(place, status);
+    toast(done);
+  } finally {
+    useTransfers.setState({ [key]: undefined });
+  }
+}
+
+/** A rename is one change only when both of its paths are named. */
+export function bothPaths(files: readonly Changed[]): string[] {
+  return files.flatMap(({ path, from }) => (from ? [path, from] : path));
+}

@@ -1,0 +1,61 @@
+import "./ports.css";
+import { Cable, ExternalLink, RotateCw } from "lucide-react";
+import { useState } from "react";
+import { useHost, useOnline } from "../../bridge/app-state.ts";
+import { ActionButton } from "../../ui/action-button.tsx";
+import { IconButton } from "../../ui/button.tsx";
+import { Input } from "../../ui/form.tsx";
+import { openLink } from "../../ui/open-link.ts";
+import { Banner, Empty, Offline } from "../../ui/states.tsx";
+import type { TabProps } from "../../workbench/extension.ts";
+import { openTab } from "../../workbench/tabs.ts";
+import { addressOf, forward } from "./forwards.ts";
+import { useListeningPorts } from "./use-listening-ports.ts";
+
+export default function PreviewTab({ place, tab, visible }: TabProps) {
+  const port = Number(tab.key);
+  const path = String(tab.params?.path ?? "/");
+  const online = useOnline(place.host);
+  const forwarded = useHost(place.host)?.forwards.find((other) => other.port === port);
+  const isSilent = useListeningPorts(place.host, visible).data?.every((other) => other.port !== port);
+  const [typed, setTyped] = useState(path);
+  const [loads, setLoads] = useState(0);
+  if (!forwarded && !online) return <Offline />;
+  if (!forwarded)
+    return (
+      <Empty
+        icon={Cable}
+        title={`Port ${port} is not forwarded`}
+        actions={<ActionButton run={() => forward(place.host, port)}>Forward it</ActionButton>}
+      />
+    );
+  // With the slash put in here, no path can name another site.
+  const address = `${addressOf(forwarded)}/${path.replace(/^\//, "")}`;
+  return (
+    <div className="column fill">
+      <form
+        className="toolbar preview-bar"
+        onSubmit={(event) => {
+          event.preventDefault();
+          openTab(place, { ...tab, params: { path: typed } }, { keepFocus: true });
+          setLoads(loads + 1);
+        }}
+      >
+        <IconButton type="submit" icon={RotateCw} label="Reload" />
+        <span className="mono faint">127.0.0.1:{forwarded.localPort}</span>
+        <Input className="mono" aria-label="Path" value={typed} onChange={({ target }) => setTyped(target.value)} />
+        <IconButton icon={ExternalLink} label="Open in browser" onClick={() => openLink(address)} />
+      </form>
+      {!online && <Banner>Not connected. The page cannot reach its server.</Banner>}
+      {online && isSilent && <Banner>None of your programs listens on port {port}.</Banner>}
+      <iframe
+        key={loads}
+        className="grow preview-frame"
+        title={`Preview of port ${port}`}
+        src={address}
+        sandbox="allow-scripts allow-forms allow-same-origin"
+        referrerPolicy="no-referrer"
+      />
+    </div>
+  );
+}
