@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Empty, HostText, Id, NoMessages } from "#protocol/contract/declare.ts";
 import { TerminalSize, ViewerRequest } from "#protocol/contract/terminals.ts";
-import type { AppUpdate, Discovery, Forward, InstallationView, TerminalUpdate } from "./views.ts";
+import type { AppUpdate, BackupList, Discovery, Forward, InstallationView, TerminalUpdate } from "./views.ts";
 
 /** A target, as the command line takes it. */
 const Host = z.string().min(1).max(500);
@@ -29,6 +29,9 @@ export const bridgeContract = {
     "host.uninstall": { input: OnHost.extend({ purge: z.boolean() }), output: z.string() },
     "host.pin": { input: OnHost.extend({ pinned: z.boolean() }), output: Empty },
     "host.diagnostics": { input: OnHost, output: z.string() },
+    "backup.list": { input: OnHost, output: trusted<BackupList>() },
+    "backup.make": { input: OnHost, output: z.string() },
+    "backup.restore": { input: OnHost.extend({ name: z.string().regex(/^[^/\\]+\.backup$/) }), output: z.string() },
     /** Null declines. */
     "question.answer": { input: z.object({ id: Id, answer: z.string().max(65_536).nullable() }), output: Empty },
     "forward.open": { input: OnHost.extend({ port: Port, localPort: Port.optional() }), output: trusted<Forward>() },

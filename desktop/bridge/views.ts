@@ -62,6 +62,12 @@ export interface InstallationView {
   readonly root: string;
 }
 
+export interface BackupList {
+  /** On this computer. */
+  readonly folder: string;
+  readonly backups: readonly { readonly name: string; readonly bytes: number; readonly madeAt: number }[];
+}
+
 /** A bare id stands for the entity as it was last sent. */
 export type CollectionPatch = readonly (string | { readonly id: string })[];
 

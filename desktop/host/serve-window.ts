@@ -31,6 +31,7 @@ export function serveWindow(desktop: Desktop, transport: Transport): Wire {
 
 function handlersFor(desktop: Desktop): Handlers<BridgeApi, Call> {
   const upkeep = () => import("./upkeep.ts");
+  const backups = () => import("./backups.ts");
   const done = async (work: unknown) => {
     await work;
     return {};
@@ -52,6 +53,9 @@ function handlersFor(desktop: Desktop): Handlers<BridgeApi, Call> {
       await desktop.remove(host);
       return summary;
     },
+    "backup.list": async ({ host }, call) => (await backups()).listBackups(desktop.host(host), call),
+    "backup.make": async ({ host }, call) => (await backups()).makeBackup(desktop.host(host), call),
+    "backup.restore": async ({ host, name }, call) => (await backups()).restoreBackup(desktop.host(host), name, call),
     "question.answer": ({ id, answer }) => done(desktop.questions.answer(id, answer)),
     "forward.open": ({ host, port, localPort }) => desktop.host(host).openForward(port, localPort),
     "forward.close": ({ host, port }) => done(desktop.host(host).closeForward(port)),

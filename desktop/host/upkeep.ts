@@ -99,18 +99,22 @@ async function replaceServer<Result extends Installation>(host: Host, call: Call
   return installation;
 }
 
+async function onOwnLogin<Result>(host: Host, call: Call, task: Task<Result>): Promise<Result> {
+  await using route = await ownLogin(host, call);
+  return await route.withShell((shell) => task(shell, route.place));
+}
+
 /** The connection gives its own login up when the server goes away, which would cut the work short. */
-async function onOwnLogin<Result>(host: Host, { signal }: Call, task: Task<Result>): Promise<Result> {
+export async function ownLogin(host: Host, { signal }: Call): Promise<Route> {
   // A live connection's place has the password, which saves asking again.
   const place =
     host.view.phase === "ready"
       ? host.runtime.connection.route.place
       : await Place.resolve(host.view.id, host.settings(signal));
-  await using route = await Route.open(place, { ownLogin: true });
-  return await route.withShell((shell) => task(shell, place));
+  return await Route.open(place, { ownLogin: true });
 }
 
-function confirming(host: Host, { signal }: Call): install.Confirm {
+export function confirming(host: Host, { signal }: Call): install.Confirm {
   return async (text) => {
     await host.ask({ type: "confirm", host: host.view.id, text }, signal);
   };

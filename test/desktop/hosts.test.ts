@@ -75,6 +75,17 @@ test("a host that asks for a password is managed from its page, and uninstalled"
   );
   await app.button("Done").click();
 
+  await app.button("Back up").click();
+  await app.button("Restore…").waitFor();
+  await account.exec("git init -q later");
+  await client.output(["project", "add", alias, "later"]);
+  const later = app.sidebar.getByRole("button", { name: "later", exact: true });
+  await later.waitFor();
+  await app.button("Restore…").click();
+  await app.button("Go ahead").click();
+  await app.page.getByText("The backup was restored.").waitFor();
+  await later.waitFor({ state: "detached" });
+
   await app.sidebar.getByRole("button", { name: "home" }).click();
   await app.type("echo still $KEPT", "still 42");
 

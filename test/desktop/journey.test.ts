@@ -85,7 +85,7 @@ async function reload(app: App) {
   const tabs = app.page.getByRole("main").getByRole("tab");
   const before = await tabs.allTextContents();
   await app.page.reload();
-  await app.page.locator(".xterm-rows", { hasText: "back with 42" }).click();
+  await app.page.locator(".xterm-screen", { hasText: "back with 42" }).click();
   expect(await tabs.allTextContents()).toEqual(before);
   expect(await app.page.getByRole("main").getByRole("tablist").count()).toBe(2);
   await app.type('echo "still $KEPT"', "still 42");

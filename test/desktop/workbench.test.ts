@@ -128,17 +128,11 @@ test("names stay text, and only a web link in a terminal opens", async () => {
     ["file:///etc/hostname", "file"],
     ["http://127.0.0.1:9/a", "web"],
   ];
-  await app.type(
-    `clear; printf '\\e]8;;%s\\a%s-link\\e]8;;\\a\\n' ${links
-      .flat()
-      .map((part) => `'${part}'`)
-      .join(" ")}`,
-    "web-link",
-  );
-  for (const [, label] of links) {
-    const { x, y, height } = (await app.terminal.getByText(`${label}-link`).boundingBox())!;
-    await app.page.mouse.move(x + 20, y + height / 2, { steps: 3 });
-    await app.page.mouse.click(x + 20, y + height / 2);
+  const screen = (await app.terminal.boundingBox())!;
+  for (const [link, label] of links) {
+    await app.type(`clear; printf '\\e]8;;%s\\a%s-link\\e]8;;\\a\\n' '${link}' ${label}`, `${label}-link`);
+    await app.page.mouse.move(screen.x + 200, screen.y + 200);
+    await app.page.mouse.click(screen.x + 20, screen.y + 8);
   }
   await expect.poll(() => app.page.evaluate("opened")).toEqual(["http://127.0.0.1:9/a"]);
 });

@@ -7,6 +7,7 @@ import { attempt } from "../ui/toast.tsx";
 import type { Place } from "../workbench/extension.ts";
 import { showWorkspace } from "../workbench/navigation.ts";
 import { AuditSection } from "./audit-section.tsx";
+import { BackupsSection } from "./backups-section.tsx";
 import { ConnectionCard } from "./connection-card.tsx";
 import { DevicesSection } from "./devices-section.tsx";
 import { connect, disconnect, HOME_WORKSPACE, isTrying, removeHost } from "./host-actions.ts";
@@ -62,6 +63,7 @@ export default function HostPage({ host: id, wanted }: { host: string; wanted: P
           <>
             <ServerSection host={host} status={status} />
             <DevicesSection host={id} />
+            <BackupsSection host={id} />
             <AuditSection host={id} />
             <RemovalSection host={id} />
           </>

@@ -120,7 +120,7 @@ export class App implements AsyncDisposable {
   /** Types a line into the terminal that has the keyboard, and waits for it to show `expected`. */
   async type(line: string, expected?: string | RegExp): Promise<void> {
     await this.terminal.waitFor();
-    await this.page.keyboard.insertText(line);
+    await this.page.keyboard.type(line);
     await this.page.keyboard.press("Enter");
     if (expected) await this.terminal.filter({ hasText: expected }).waitFor();
   }
