@@ -68,6 +68,18 @@ const COMMANDS: Readonly<Record<string, Command>> = {
     run: async (layout, options) =>
       (await start()).activate(layout, options["older-data"] ? "rollback-data" : "rollback"),
   },
+  backup: {
+    usage: " Prints a backup file.",
+    run: async (layout) => (await import("./backup/write-backup.ts")).writeBackup(layout),
+  },
+  restore: {
+    usage: " Replaces the data with that of the backup file on stdin, and keeps a copy.",
+    run: async (layout) => (await import("./backup/restore.ts")).restore(layout),
+  },
+  "check-up": {
+    usage: " Checks the database, the disk and what a logout would end.",
+    run: async (layout) => (await import("./check-up.ts")).checkUp(layout),
+  },
   bridge: {
     usage: " Joins stdin and stdout to the server's socket.",
     run: async () => {
