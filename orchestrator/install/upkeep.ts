@@ -86,13 +86,16 @@ export async function rollback(shell: HostShell, options: HostOptions & { confir
 }
 
 /** Replaces the server with a new process of the same version. Terminals and agents carry on. */
-export async function restart(shell: HostShell, options: HostOptions): Promise<Installation> {
+export async function restart(shell: HostShell, options: HostOptions): Promise<VersionChange> {
   const host = await installedHost(shell, options);
-  const { launcher } = host.current;
-  return installationOf(
-    host,
-    await runServerCommand<StartReport>(shell, launcher, ["restart"], undefined, options.signal),
+  const started = await runServerCommand<StartReport>(
+    shell,
+    host.current.launcher,
+    ["restart"],
+    undefined,
+    options.signal,
   );
+  return versionChange(host, started, host.pinned);
 }
 
 /** A pinned host is not upgraded by connecting to it, whichever client connects. */

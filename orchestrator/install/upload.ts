@@ -36,6 +36,7 @@ export async function upload(shell: HostShell, bundle: Bundle, options: UploadOp
   const missing = manifest.layers.filter((layer) => replace || !host.layers.includes(layer.sha256));
   await Promise.all(missing.map((layer) => verifyLayer(bundle, layer)));
   const total = missing.reduce((sum, layer) => sum + layer.bytes, 0);
+  const detail = missing.map((layer) => layer.name).join(", ");
   let done = 0;
 
   async function* payload(sha256: string): AsyncIterable<Buffer> {
@@ -46,7 +47,7 @@ export async function upload(shell: HostShell, bundle: Bundle, options: UploadOp
     for await (const chunk of chunks) {
       yield chunk;
       done += chunk.length;
-      report?.({ step: "upload", detail: layer.name, bytes: { done, total: Math.max(total, done) } });
+      report?.({ step: "upload", detail, bytes: { done, total: Math.max(total, done) } });
     }
     if (done !== end)
       throw new VibexError("bundle_invalid", `The ${layer.name} layer changed while it was being sent.`);

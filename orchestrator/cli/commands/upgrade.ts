@@ -1,7 +1,6 @@
 import type { Command } from "@commander-js/extra-typings";
 import { knownServerOf, type Place } from "../../connection/place.ts";
 import type { HostShell } from "../../install/host-shell.ts";
-import type { Installation } from "../../install/provision.ts";
 import type * as Upkeep from "../../install/upkeep.ts";
 import type { Cli } from "../cli.ts";
 import { printStatus } from "./hosts.ts";
@@ -15,7 +14,7 @@ export function addUpgradeCommands(program: Command, cli: Cli): void {
     return route.withShell((shell) => task(upkeep, shell, route.place));
   }
 
-  async function show(place: Place, installation: Installation & { pinned?: boolean }, news?: string): Promise<void> {
+  async function show(place: Place, installation: Upkeep.VersionChange, news?: string): Promise<void> {
     await place.remember(knownServerOf(installation));
     for (const line of [news ?? [], installation.warnings].flat()) cli.note(line);
     printStatus(cli, {
