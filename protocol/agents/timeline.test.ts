@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import type { TimelineEvent, TimelinePage } from "./items.ts";
 import { addEarlier, applyEvents } from "./timeline.ts";
@@ -13,21 +13,27 @@ function eventsOf(choices: number[]): TimelineEvent[] {
     const id = (choice % 3 !== 0 && ids[choice % (ids.length || 1)]) || sequence;
     if (id === sequence) ids.push(id);
     const place = { id, sequence, at: sequence };
-    return id !== sequence && choice % 2 ? { ...place, text: `+${sequence}` } : { ...place, body: { kind: "message", text: `${sequence}` } };
+    return id !== sequence && choice % 2
+      ? { ...place, text: `+${sequence}` }
+      : { ...place, body: { kind: "message", text: `${sequence}` } };
   });
 }
 
 test("pages read at any moment, and events seen twice, add up to the same timeline", async () => {
-  const property = fc.property(fc.array(fc.nat(), { minLength: 1, size: "medium" }), fc.nat(), fc.nat(), (choices, first, second) => {
-    const events = eventsOf(choices);
-    const opened = 1 + (first % events.length);
-    const read = opened + (second % (events.length - opened + 1));
-    const { items } = applyEvents(EMPTY, events.slice(0, opened));
-    const last: TimelinePage = { items: items.slice(-2), hasEarlier: items.length > 2, sequence: opened };
-    const earlier = applyEvents(EMPTY, events.slice(0, read)).items.filter(({ id }) => id < last.items[0]!.id);
-    const timeline = addEarlier(applyEvents(last, events), { items: earlier, hasEarlier: false, sequence: read });
-    expect(timeline.items).toEqual(applyEvents(EMPTY, events).items);
-  });
+  const property = fc.property(
+    fc.array(fc.nat(), { minLength: 1, size: "medium" }),
+    fc.nat(),
+    fc.nat(),
+    (choices, first, second) => {
+      const events = eventsOf(choices);
+      const opened = 1 + (first % events.length);
+      const read = opened + (second % (events.length - opened + 1));
+      const { items } = applyEvents(EMPTY, events.slice(0, opened));
+      const last: TimelinePage = { items: items.slice(-2), hasEarlier: items.length > 2, sequence: opened };
+      const earlier = applyEvents(EMPTY, events.slice(0, read)).items.filter(({ id }) => id < last.items[0]!.id);
+      const timeline = addEarlier(applyEvents(last, events), { items: earlier, hasEarlier: false, sequence: read });
+      expect(timeline.items).toEqual(applyEvents(EMPTY, events).items);
+    },
+  );
   await fc.assert(property, { seed: 7 });
 });
-

@@ -17,7 +17,9 @@ async function stateFolder() {
 describe("the policy", () => {
   test("at `edits` allows an edit inside, and asks about commands and about every way out", async () => {
     const { account, workspace, start } = world();
-    await account.exec("mkdir -p ~/elsewhere/deep && ln -s ~/elsewhere/deep out && ln -s ~/elsewhere/new dangling", { cwd: workspace.path });
+    await account.exec("mkdir -p ~/elsewhere/deep && ln -s ~/elsewhere/deep out && ln -s ~/elsewhere/new dangling", {
+      cwd: workspace.path,
+    });
     const session = await start({ access: "edits" });
     expect((await session.turn("edit inside yes"))[2]).toMatchObject({ answer: { outcome: "approved", by: null } });
     for (const step of ["run true", "edit ../x", "edit out/x", "edit out/../x", "edit dangling", "edit .git/config"]) {
@@ -38,12 +40,17 @@ describe("the policy", () => {
     expect(await account.exec("ls ran")).toBe("ran");
     expect((await elsewhere.get()).session.state).toBe("waiting");
     const later = await start({ workspace: "trusted" });
-    expect((await later.turn(`edit ${await stateFolder()}/agents.json no`))[2]).toMatchObject({ answer: { outcome: "rejected", by: null } });
+    expect((await later.turn(`edit ${await stateFolder()}/agents.json no`))[2]).toMatchObject({
+      answer: { outcome: "rejected", by: null },
+    });
   });
 
   test("keeps an agent in a mode that asks, and one that cannot ask from starting", async () => {
     const { runtime, command, start } = world();
-    await runtime.call("agent.preset.save", { name: "tame", definition: { command: [command], askingModes: ["careful"] } });
+    await runtime.call("agent.preset.save", {
+      name: "tame",
+      definition: { command: [command], askingModes: ["careful"] },
+    });
     const session = await start({ preset: "tame" });
     const mode = async () => (await session.show("settings")).mode;
     const configure = (change) => runtime.call("agent.configure", { agent: session.id, ...change });
@@ -59,7 +66,9 @@ describe("the policy", () => {
     await runtime.call("agent.preset.save", { name: "wild", definition: { command: [command], asks: false } });
     await expect(start({ preset: "wild", access: "edits" })).rejects.toEqual(refusal("agent_needs_full_access"));
     const { id: agent } = await start({ preset: "wild", access: "full" });
-    await expect(runtime.call("agent.configure", { agent, access: "ask" })).rejects.toEqual(refusal("agent_needs_full_access"));
+    await expect(runtime.call("agent.configure", { agent, access: "ask" })).rejects.toEqual(
+      refusal("agent_needs_full_access"),
+    );
   });
 
   test("lets an approve-only device answer and no more; the first answer wins and is audited", async () => {
@@ -69,17 +78,22 @@ describe("the policy", () => {
     const session = await start({ name: "raced" });
     await session.turn("run true; run false");
     const answer = async (from, approve) => from.call("agent.answer", { agent: "raced", request: waiting, approve });
-    let waiting = (await session.until("waiting")).requests[0].id;
+    let waiting = (await session.until("waiting")).requests[0]!.id;
     await expect(answer(reader, true)).rejects.toEqual(refusal("permission_denied"));
-    await expect(approver.call("agent.prompt", { agent: "raced", text: "hi" })).rejects.toEqual(refusal("permission_denied"));
+    await expect(approver.call("agent.prompt", { agent: "raced", text: "hi" })).rejects.toEqual(
+      refusal("permission_denied"),
+    );
     await answer(approver, true);
     await expect(answer(runtime, false)).rejects.toEqual(refusal("request_answered"));
 
-    waiting = (await session.until("waiting")).requests[0].id;
+    waiting = (await session.until("waiting")).requests[0]!.id;
     const race = await Promise.allSettled([answer(approver, false), answer(runtime, false)]);
     expect(race.map(({ status }) => status).toSorted()).toEqual(["fulfilled", "rejected"]);
     const audit = (await client.output(["audit", alias])).split("\n").filter((line) => line.includes("raced"));
-    expect(audit.flatMap((line) => /agent\.(approved|rejected)/.exec(line)?.[1] ?? []).toSorted()).toEqual(["approved", "rejected"]);
+    expect(audit.flatMap((line) => /agent\.(approved|rejected)/.exec(line)?.[1] ?? []).toSorted()).toEqual([
+      "approved",
+      "rejected",
+    ]);
   });
 });
 
@@ -89,18 +103,31 @@ describe("a preset", () => {
 
   test("gives its agent a profile, variables, instructions and MCP servers, and nobody reads the secrets back", async () => {
     const { account, runtime, client, command, start, device, cli } = world();
-    await client.output(cli("provider set", "gateway", "--url", "http://127.0.0.1:9/v1", "--model", "m", "--key"), { input: `${KEY}\r\n` });
+    await client.output(cli("provider set", "gateway", "--url", "http://127.0.0.1:9/v1", "--model", "m", "--key"), {
+      input: `${KEY}\r\n`,
+    });
     const mcpServers = [{ name: "tools", command: ["cat", "-u"], env: { TOOLS_TOKEN: TOKEN } }];
-    const definition = { command: [command], provider: "gateway", instructions: "Be brief.", env: { COLOUR: "blue" }, mcpServers };
+    const definition = {
+      command: [command],
+      provider: "gateway",
+      instructions: "Be brief.",
+      env: { COLOUR: "blue" },
+      mcpServers,
+    };
     await client.output(cli("preset set", "mine", "--from", "-"), { input: `\ufeff${JSON.stringify(definition)}` });
     const session = await start({ preset: "mine", access: "full" });
 
     expect((await session.show("prompt"))[0].text).toBe("Be brief.\n\n");
-    expect([await session.show("COLOUR"), await session.show("OPENAI_BASE_URL")]).toEqual(["blue", "http://127.0.0.1:9/v1"]);
+    expect([await session.show("COLOUR"), await session.show("OPENAI_BASE_URL")]).toEqual([
+      "blue",
+      "http://127.0.0.1:9/v1",
+    ]);
     expect((await session.show("session")).mcpServers).toEqual([
       { name: "tools", command: "/usr/bin/cat", args: ["-u"], env: [{ name: "TOOLS_TOKEN", value: "[secret]" }] },
     ]);
-    await session.turn("spell OPENAI_API_KEY; run printenv OPENAI_API_KEY | tee ~/received; stderr OPENAI_API_KEY; crash 1");
+    await session.turn(
+      "spell OPENAI_API_KEY; run printenv OPENAI_API_KEY | tee ~/received; stderr OPENAI_API_KEY; crash 1",
+    );
     expect(await account.exec("cat received")).toBe(KEY);
 
     await using reader = await device("read-only");
@@ -114,32 +141,49 @@ describe("a preset", () => {
 
   test("can be a plain CLI agent in a terminal", async () => {
     const { runtime, client, cli } = world();
-    await client.output(cli("preset set", "plain", "--kind", "terminal", "--env", "WHO=plain", "--", "sh", "-c", 'echo "I am $WHO"; cat'));
+    await client.output(
+      cli("preset set", "plain", "--kind", "terminal", "--env", "WHO=plain", "--", "sh", "-c", 'echo "I am $WHO"; cat'),
+    );
     const { id: terminal } = await client.json(cli("new", "plain"));
     await expect.poll(async () => (await runtime.call("terminal.read", { terminal })).text).toContain("I am plain");
   });
 });
 
-test.for(["print", "browser", "dialog"])("signing in by %s opens the link here and forwards its way back", async (method) => {
-  const { account, runtime, client, command, cli } = world();
-  // The provider's page, which redirects to the port that the agent listens on, on the host's loopback.
-  await using page = createServer((request, response) => {
-    const back = new URL(request.url ?? "", "http://127.0.0.1").searchParams.get("redirect_uri") ?? "";
-    response.writeHead(302, { location: back.replace("localhost", "127.0.0.1"), connection: "close" }).end();
-  });
-  await once(page.listen(0, "127.0.0.1"), "listening");
-  const bin = join(client.home, "bin");
-  await mkdir(bin, { recursive: true });
-  await writeFile(join(bin, "xdg-open"), "#!/usr/bin/env node\nfetch(process.argv[2]).then((reply) => reply.text());\n", { mode: 0o755 });
-  await account.exec("rm -f scripted-credential");
-  const env = { SIGN_IN_PAGE: `http://127.0.0.1:${(page.address() as AddressInfo).port}/authorize` };
-  await runtime.call("agent.preset.save", { name: "locked", definition: { command: [command, "--signed-out"], env } });
+test.for(["print", "browser", "dialog"])(
+  "signing in by %s opens the link here and forwards its way back",
+  async (method) => {
+    const { account, runtime, client, command, cli } = world();
+    // The provider's page, which redirects to the port that the agent listens on, on the host's loopback.
+    await using page = createServer((request, response) => {
+      const back = new URL(request.url ?? "", "http://127.0.0.1").searchParams.get("redirect_uri") ?? "";
+      response.writeHead(302, { location: back.replace("localhost", "127.0.0.1"), connection: "close" }).end();
+    });
+    await once(page.listen(0, "127.0.0.1"), "listening");
+    const bin = join(client.home, "bin");
+    await mkdir(bin, { recursive: true });
+    await writeFile(
+      join(bin, "xdg-open"),
+      "#!/usr/bin/env node\nfetch(process.argv[2]).then((reply) => reply.text());\n",
+      { mode: 0o755 },
+    );
+    await account.exec("rm -f scripted-credential");
+    const env = { SIGN_IN_PAGE: `http://127.0.0.1:${(page.address() as AddressInfo).port}/authorize` };
+    await runtime.call("agent.preset.save", {
+      name: "locked",
+      definition: { command: [command, "--signed-out"], env },
+    });
 
-  expect((await client.run(cli("new", "locked", "--name", method))).stderr).toMatch(/agent_signed_out.*vibex agent login/s);
-  const terminal = client.terminal(cli("login", method, "--method", method), { cols: 200, env: { PATH: `${bin}${delimiter}${client.env.PATH}` } });
-  await terminal.waitForText("Forward that port");
-  terminal.type("y");
-  await terminal.waitForText(`${method} is signed in.`);
-  expect((await terminal.exited).exitCode).toBe(0);
-  expect(await client.output(cli("prompt", method, "hello"))).toContain("You said: hello");
-});
+    expect((await client.run(cli("new", "locked", "--name", method))).stderr).toMatch(
+      /agent_signed_out.*vibex agent login/s,
+    );
+    const terminal = client.terminal(cli("login", method, "--method", method), {
+      cols: 200,
+      env: { PATH: `${bin}${delimiter}${client.env.PATH}` },
+    });
+    await terminal.waitForText("Forward that port");
+    terminal.type("y");
+    await terminal.waitForText(`${method} is signed in.`);
+    expect((await terminal.exited).exitCode).toBe(0);
+    expect(await client.output(cli("prompt", method, "hello"))).toContain("You said: hello");
+  },
+);

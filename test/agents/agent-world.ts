@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import type { Runtime } from "#orchestrator/runtime.ts";
 import { readTimeline } from "#orchestrator/cli/agents/read-timeline.ts";
+import type { Runtime } from "#orchestrator/runtime.ts";
 import type { TimelineItem } from "#protocol/agents/items.ts";
 import { applyEvents, type Timeline } from "#protocol/agents/timeline.ts";
 import type { AgentSession } from "#protocol/contract/agents.ts";
@@ -20,7 +20,9 @@ export async function agentWorld() {
   const world = stack.use(await sshWorld());
   const { host, account, client, alias } = world;
   const command = await installScriptedAgent(host);
-  await account.exec("git init -q project && git -C project -c user.name=T -c user.email=t@example.test commit -q --allow-empty -m Start");
+  await account.exec(
+    "git init -q project && git -C project -c user.name=T -c user.email=t@example.test commit -q --allow-empty -m Start",
+  );
   await client.output(["connect", alias]);
   const runtime = stack.use(runtimeOf(world));
   await runtime.call("project.add", { path: `${account.home}/project` });
@@ -35,7 +37,9 @@ export async function agentWorld() {
   /** Another device, at a lower level. */
   async function device(permission: string): Promise<Runtime> {
     const { versionDir } = await runtime.call("runtime.status", {});
-    const { code } = JSON.parse(await account.exec([`${versionDir}/vibex-server`, "pairing-code", "--permission", permission]));
+    const { code } = JSON.parse(
+      await account.exec([`${versionDir}/vibex-server`, "pairing-code", "--permission", permission]),
+    );
     return runtimeOf(world, { home: join(client.home, code.slice(0, 8)), pair: { code } });
   }
 
@@ -47,7 +51,18 @@ export async function agentWorld() {
   const isRunning = async (pid: number | string | null) => (await account.tryExec(`kill -0 ${pid}`)).exitCode === 0;
   const cli = (name: string, ...rest: string[]) => ["agent", ...name.split(" "), alias, ...rest];
   const owned = stack.move();
-  return { ...world, command, runtime, workspace, start, device, kill, isRunning, cli, [Symbol.asyncDispose]: () => owned.disposeAsync() };
+  return {
+    ...world,
+    command,
+    runtime,
+    workspace,
+    start,
+    device,
+    kill,
+    isRunning,
+    cli,
+    [Symbol.asyncDispose]: () => owned.disposeAsync(),
+  };
 }
 
 export class TestSession {
@@ -80,7 +95,9 @@ export class TestSession {
       const { session } = await this.get();
       return states.includes(session.state) && session;
     };
-    return waitFor(`the state ${states.join(" or ")}`, check, { evidence: async () => JSON.stringify(await this.get()) });
+    return waitFor(`the state ${states.join(" or ")}`, check, {
+      evidence: async () => JSON.stringify(await this.get()),
+    });
   }
 
   /** Sends a prompt, waits until the agent stops working, and gives what that added. */
@@ -98,7 +115,7 @@ export class TestSession {
 
   async answer(approve: boolean) {
     const { requests } = await this.until("waiting");
-    await this.#runtime.call("agent.answer", { agent: this.id, request: requests[0].id, approve });
+    await this.#runtime.call("agent.answer", { agent: this.id, request: requests[0]!.id, approve });
   }
 
   /** Follows as a client does, until a turn ends. `sequences` are those of the events as they arrived. */

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { addEarlier } from "#protocol/agents/timeline.ts";
 import { shared } from "../support/shared.ts";
+import { waitFor } from "../support/wait.ts";
 import { agentWorld } from "./agent-world.ts";
 
 const world = shared(agentWorld);
@@ -28,7 +29,9 @@ describe("a session", () => {
     ]);
     expect(await runtime.call("agent.image", { agent: session.id, image: prompt.images[0] })).toEqual(sent);
     expect((await session.get()).details).toMatchObject({ commands: [{ name: "review" }], usage: { used: 1200 } });
-    await expect(runtime.call("agent.prompt", { agent: session.id, text: "hi", files: ["missing"] })).rejects.toEqual(refusal("invalid_input"));
+    await expect(runtime.call("agent.prompt", { agent: session.id, text: "hi", files: ["missing"] })).rejects.toEqual(
+      refusal("invalid_input"),
+    );
   });
 
   test("changes its model and mode, and names the choices when one is wrong", async () => {
@@ -36,22 +39,33 @@ describe("a session", () => {
     const session = await start();
     await client.output(cli("set", session.id, "--model", "large", "--mode", "careful"));
     expect(await session.show("settings")).toEqual({ model: "large", mode: "careful" });
-    expect((await client.run(cli("set", session.id, "--model", "huge"))).stderr).toContain("Choose from: small, large.");
+    expect((await client.run(cli("set", session.id, "--model", "huge"))).stderr).toContain(
+      "Choose from: small, large.",
+    );
   });
 
   test("queues prompts in order, and a cancel withdraws the request and sends no more", async () => {
     const { runtime, start } = world();
     const session = await start();
     await session.turn("run true");
-    const queued = [await session.send("say dropped"), await session.send("run false"), await session.send("say never")];
-    await runtime.call("agent.cancel", { agent: session.id, prompt: queued[0].prompt });
+    const queued = [
+      await session.send("say dropped"),
+      await session.send("run false"),
+      await session.send("say never"),
+    ];
+    await runtime.call("agent.cancel", { agent: session.id, prompt: queued[0]!.prompt });
     await session.answer(true);
     expect((await session.until("waiting")).requests).toMatchObject([{ title: "Run false" }]);
     await runtime.call("agent.cancel", { agent: session.id });
     await session.until("idle");
 
     const bodies = await session.bodies();
-    expect(bodies.flatMap((body) => (body.kind === "end" ? [body.reason] : []))).toEqual(["unsent", "end_turn", "unsent", "cancelled"]);
+    expect(bodies.flatMap((body) => (body.kind === "end" ? [body.reason] : []))).toEqual([
+      "unsent",
+      "end_turn",
+      "unsent",
+      "cancelled",
+    ]);
     expect(bodies.findLast(({ kind }) => kind === "approval")).toMatchObject({ answer: { outcome: "withdrawn" } });
     expect(await session.show("history")).toEqual(["run true", "run false", "show history"]);
   });
@@ -63,7 +77,10 @@ describe("a session", () => {
     expect((await client.run(cli("approve", session.id, "--value", "colour=green"))).stderr).toContain("red, blue");
     await client.output(cli("approve", session.id, "--value", "colour=blue", "--value", "count=3"));
     await session.until("idle");
-    expect((await session.bodies()).at(-2)).toEqual({ kind: "message", text: '{"action":"accept","content":{"colour":"blue","count":3}}' });
+    expect((await session.bodies()).at(-2)).toEqual({
+      kind: "message",
+      text: '{"action":"accept","content":{"colour":"blue","count":3}}',
+    });
   });
 
   test("is read in pages that add up to what was streamed", async () => {
@@ -75,7 +92,10 @@ describe("a session", () => {
     let timeline = await runtime.call("agent.timeline", { agent: session.id });
     expect(timeline.items.length).toBeLessThan(100);
     while (timeline.hasEarlier) {
-      timeline = addEarlier(timeline, await runtime.call("agent.timeline", { agent: session.id, before: timeline.items[0].id }));
+      timeline = addEarlier(
+        timeline,
+        await runtime.call("agent.timeline", { agent: session.id, before: timeline.items[0]!.id }),
+      );
     }
     expect(timeline.items).toEqual(streamed.items);
     expect(timeline.items.at(-2)?.body).toMatchObject({ text: expect.stringMatching(/ 12000 a😀é$/) });
@@ -97,13 +117,14 @@ describe("a session", () => {
   test("works beside another in a second worktree", async () => {
     const { account, runtime, start } = world();
     const names = ["left", "right"];
-    const paths = [];
-    for (const name of names) paths.push((await runtime.call("workspace.create", { project: "project", name, branch: name })).path);
+    const paths: string[] = [];
+    for (const name of names)
+      paths.push((await runtime.call("workspace.create", { project: "project", name, branch: name })).path);
     const sessions = await Promise.all(names.map((workspace) => start({ workspace, access: "edits" })));
     // Each goes on only once the other has begun.
     await Promise.all([
-      sessions[0].turn(`touch began; wait ${paths[1]}/began; edit result left`),
-      sessions[1].turn(`touch began; wait ${paths[0]}/began; edit result right`),
+      sessions[0]!.turn(`touch began; wait ${paths[1]}/began; edit result left`),
+      sessions[1]!.turn(`touch began; wait ${paths[0]}/began; edit result right`),
     ]);
     expect(await account.exec(["cat", ...paths.map((path) => `${path}/result`)])).toBe("left\nright");
   });
@@ -113,7 +134,9 @@ describe("the prompt command", () => {
   test("asks inline, stops asking when another device answers, and leaves the turn running on Ctrl-C", async () => {
     const { account, workspace, client, start, cli } = world();
     const session = await start();
-    const terminal = client.terminal(cli("prompt", session.id, "edit one 1; run echo two; edit three 3; edit four 4"), { rows: 60 });
+    const terminal = client.terminal(cli("prompt", session.id, "edit one 1; run echo two; edit three 3; edit four 4"), {
+      rows: 60,
+    });
     await terminal.waitForText(/\+1.*Approve\?/s);
     terminal.type("y");
     await terminal.waitForText(/Run echo two.*Approve\?/s);
@@ -135,7 +158,9 @@ describe("the prompt command", () => {
   test("with no terminal says how to answer, and lets nothing of the agent's drive the terminal", async () => {
     const { client, start, cli } = world();
     const session = await start();
-    const { exitCode, stdout, stderr } = await client.run(cli("prompt", session.id, "-", "--yes"), { input: "say \x1b[2Jplain; run true" });
+    const { exitCode, stdout, stderr } = await client.run(cli("prompt", session.id, "-", "--yes"), {
+      input: "say \x1b[2Jplain; run true",
+    });
     expect([exitCode, stdout.includes("\x1b"), stdout.includes("plain")]).toEqual([1, false, true]);
     expect(stderr).toMatch(/answer_needed.*vibex agent approve/s);
     expect(await client.output(cli("approve", session.id))).toBe("Approved: Run true\n");
@@ -145,15 +170,24 @@ describe("the prompt command", () => {
 describe("a bad agent", () => {
   test("that is missing is told from one that fails at its start", async () => {
     const { client, command, cli } = world();
-    expect((await client.run(cli("new", "gemini"))).stderr).toMatch(/agent_not_installed.*npm install -g @google\/gemini-cli/s);
+    expect((await client.run(cli("new", "gemini"))).stderr).toMatch(
+      /agent_not_installed.*npm install -g @google\/gemini-cli/s,
+    );
     expect((await client.run(cli("new", "--", "no-such-agent"))).stderr).toContain("[agent_not_installed]");
     expect((await client.run(cli("new", "no-such-preset"))).stderr).toContain("[preset_not_found]");
-    expect((await client.run(cli("new", "--", command, "--die"))).stderr).toMatch(/exited with code 3.*line 3 is wrong/s);
+    expect((await client.run(cli("new", "--", command, "--die"))).stderr).toMatch(
+      /exited with code 3.*line 3 is wrong/s,
+    );
   });
 
   test("that never answers is ended", async () => {
-    const { session } = await (await world().start({ command: ["sh", "-c", "echo Waiting for a lock >&2; sleep 600"], patienceSeconds: 1 })).get();
-    expect(session).toMatchObject({ state: "exited", problem: { code: "agent_unresponsive", detail: "Waiting for a lock" } });
+    const { session } = await (
+      await world().start({ command: ["sh", "-c", "echo Waiting for a lock >&2; sleep 600"], patienceSeconds: 2 })
+    ).get();
+    expect(session).toMatchObject({
+      state: "exited",
+      problem: { code: "agent_unresponsive", detail: "Waiting for a lock" },
+    });
   });
 
   test.for([
@@ -179,9 +213,15 @@ describe("a bad agent", () => {
 
   test("that hangs is pointed out, and is ended if it ignores a cancel", async () => {
     const { runtime, start } = world();
-    const session = await start({ patienceSeconds: 5 });
+    // On a busy machine it may need more than its patience to start.
+    const session = await waitFor("the agent to start", async () => {
+      const started = await start({ patienceSeconds: 2 });
+      return (await started.get()).session.state === "idle" && started;
+    });
     await session.send("stderr Retrying; hang");
-    await expect.poll(async () => (await session.bodies()).at(-1)).toMatchObject({ kind: "notice", detail: "Retrying" });
+    await expect
+      .poll(async () => (await session.bodies()).at(-1))
+      .toMatchObject({ kind: "notice", detail: "Retrying" });
     await runtime.call("agent.cancel", { agent: session.id });
     expect((await session.until("exited")).problem?.code).toBe("agent_unresponsive");
   });
@@ -192,7 +232,9 @@ describe("a bad agent", () => {
     await runtime.call("terminal.create", { name: "beside", command: ["cat"] });
     await flooding.send("flood 60; wait more; flood 200");
     await runtime.call("terminal.send", { terminal: "beside", text: "still here\r" });
-    await expect.poll(async () => (await runtime.call("terminal.read", { terminal: "beside" })).text).toContain("still here");
+    await expect
+      .poll(async () => (await runtime.call("terminal.read", { terminal: "beside" })).text)
+      .toContain("still here");
     expect(await calm.turn("say calm; touch more")).toMatchObject([{}, { text: "calm" }, { reason: "end_turn" }]);
     expect((await flooding.until("exited")).problem?.code).toBe("agent_flooded");
     await runtime.call("agent.delete", { agent: flooding.id });

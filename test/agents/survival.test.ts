@@ -7,7 +7,8 @@ import { agentWorld } from "./agent-world.ts";
 
 const world = shared(agentWorld);
 // The first `count` is under way when the fault comes, or at the least the agent is held at the gate behind it.
-const SCRIPT = "think Planning; count 400 500; wait gate; count 300; edit made.txt yes; run echo no >refused.txt; say Finished.";
+const SCRIPT =
+  "think Planning; count 400 500; wait gate; count 300; edit made.txt yes; run echo no >refused.txt; say Finished.";
 let upgrades = 0;
 let undisturbed: unknown;
 

@@ -25,6 +25,8 @@ import { type Prompt, Turns } from "./turns.ts";
 
 /** What an agent may add to its timeline between two prompts. A runaway one would otherwise fill the disk. */
 const MAX_TURN_BYTES = 128 * 2 ** 20;
+/** The time between the end of an agent's process and the end of its output, in either order. */
+const LAST_WORDS_MS = 3_000;
 const AUTH_REQUIRED = -32_000;
 
 /** One run of an agent: its process, its ACP connection and its session. It needs no server to go on. */
@@ -149,8 +151,9 @@ export class LiveAgent implements AgentParts {
   }
 
   explain(thrown: unknown): VibexError {
+    const { signal } = this.#connection;
+    if (signal.aborted && thrown === signal.reason) return new VibexError("agent_exited");
     if (thrown instanceof VibexError) return this.#withStderr(thrown);
-    if (!(thrown instanceof RequestError) && this.#connection.signal.aborted) return new VibexError("agent_exited");
     const { message } = VibexError.from(thrown);
     const data =
       thrown instanceof RequestError && thrown.data != null && thrown.code !== AUTH_REQUIRED
@@ -206,11 +209,16 @@ export class LiveAgent implements AgentParts {
 
   /** The connection closes after the agent's last message, so its exit comes last in the timeline. */
   async #watchForExit(): Promise<void> {
-    await this.#connection.closed;
+    await Promise.race([this.#connection.closed, this.#process.exited.then(() => this.#quiet())]);
     const reason: unknown = this.#connection.signal.reason;
     if (reason instanceof VibexError) return this.end(reason);
-    const how = await Promise.race([this.#process.exited, sleep(1000, "closed its output")]);
+    const how = await Promise.race([this.#process.exited, sleep(LAST_WORDS_MS, "closed its output")]);
     await this.end(new VibexError("agent_exited", `The agent ${how}.`));
+  }
+
+  /** Something that it left behind and that we cannot find may hold its output open for ever. */
+  async #quiet(): Promise<void> {
+    for (let seen = -1; seen !== this.log.totalBytes || this.log.isFull; await sleep(LAST_WORDS_MS)) seen = this.log.totalBytes;
   }
 
   #update({ sessionId, update }: SessionNotification): void {

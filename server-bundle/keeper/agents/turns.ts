@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import type { ContentBlock } from "@agentclientprotocol/sdk";
 import type { BodyOf } from "#protocol/agents/items.ts";
@@ -13,6 +14,8 @@ const MAX_QUEUED_CHARACTERS = 1_000_000;
 const REMEMBERED_PROMPTS = 1000;
 /** How long an agent gets to stop its turn, unless its patience is shorter. */
 const CANCEL_MS = 15_000;
+/** Stderr is another pipe, so what explains a failure may arrive just after it. */
+const STDERR_LAG_MS = 25;
 const STOP_REASONS = ["end_turn", "max_tokens", "max_turn_requests", "refusal", "cancelled"] as const;
 
 export type Prompt = PromptContent & { readonly prompt: string };
@@ -126,6 +129,7 @@ export class Turns {
         throw new VibexError("agent_empty_turn");
       this.#finish(turn, { reason });
     } catch (thrown) {
+      await sleep(STDERR_LAG_MS);
       const problem = this.#agent.explain(thrown);
       // Once its process has ended, the agent says why.
       if (problem.code === "agent_exited" || turn !== this.current) return;

@@ -3,7 +3,7 @@
 import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 
-const [packages, addressFile] = process.argv.slice(2);
+const [packages, addressFile = ""] = process.argv.slice(2);
 const { LLMock } = createRequire(`${packages}/`)("@copilotkit/aimock");
 const content = "made by the agent\n";
 
