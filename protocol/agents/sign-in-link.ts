@@ -6,12 +6,13 @@ export function findLinks(text: string): string[] {
 }
 
 /**
- * The port on the host's loopback that a sign-in link leads to, at once or by a redirect that it names. The browser
+ * The port on the host's loopback that a sign-in link leads to, by a redirect that it names or else at once. The browser
  * runs on the client, so that port must be forwarded under the same number.
  */
 export function callbackPort(link: string): number | undefined {
   const plain = link.replace(/%(?:25)*(3A|2F|5B|5D)/gi, (_, hex: string) => decodeURIComponent(`%${hex}`));
-  for (const [, name = "", digits] of plain.matchAll(/https?:\/\/([\w.]+|\[::1\]):(\d{1,5})(?![\w.@])/g)) {
+  const addresses = [...plain.matchAll(/https?:\/\/([\w.]+|\[::1\]):(\d{1,5})(?![\w.@])/g)];
+  for (const [, name = "", digits] of addresses.reverse()) {
     const port = Number(digits);
     if (LOOPBACK_NAMES.includes(name) && port > 0 && port < 65_536) return port;
   }

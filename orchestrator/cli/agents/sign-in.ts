@@ -29,7 +29,10 @@ export async function signIn(cli: Cli, runtime: Runtime, request: SignInRequest)
   const started = pid === null ? await runtime.call("agent.resume", { agent }) : undefined;
   if (started?.pid === null) return started;
   const method = request.method ?? (await chooseMethod(cli, (await runtime.call("agent.get", { agent })).details));
-  const visit = linkVisitor(cli, runtime, request);
+  const { target } = request;
+  const visit = linkVisitor(cli, runtime, request, (port) =>
+    agrees(cli, `The link leads back to port ${port} on ${target}. Forward that port during the sign-in?`),
+  );
 
   const { terminal } = await beside(
     (signal) => watchAgent(cli, runtime, { agent, visit, signal }),
@@ -37,9 +40,11 @@ export async function signIn(cli: Cli, runtime: Runtime, request: SignInRequest)
   );
   if (!terminal) return (await runtime.call("agent.get", { agent })).session;
   try {
+    // Once the agent has the screen, there is no room for a question.
+    const mayForward = target !== "local" && (await agrees(cli, `The sign-in may need a port on ${target}. Forward that port meanwhile?`));
     await beside(
-      (signal) => watchScreen(runtime, terminal.id, visit, signal),
-      () => runShell(cli, runtime, { target: request.target, terminal: terminal.id }),
+      (signal) => watchScreen(runtime, terminal.id, linkVisitor(cli, runtime, request, async () => mayForward), signal),
+      () => runShell(cli, runtime, { target, terminal: terminal.id }),
     );
   } finally {
     await runtime.call("terminal.close", { terminal: terminal.id });
@@ -64,6 +69,12 @@ async function chooseMethod(cli: Cli, { signInMethods: methods }: AgentDetails):
   });
   const options = methods.map(({ id, name }) => ({ value: id, label: printable(name) }));
   return cli.questions.run(unasked, (clack, streams) => clack.select({ ...streams, message: "Sign in with", options }));
+}
+
+/** A no is no failure: most agents can also take a code that the user pastes. */
+async function agrees({ options, questions }: Cli, message: string): Promise<boolean> {
+  const unasked = new VibexError("answer_needed", message, { next: "Add --yes to confirm, or run it in a terminal." });
+  return options.yes ?? questions.run(unasked, (clack, streams) => clack.confirm({ ...streams, message }));
 }
 
 /** Runs `watch` for as long as `task` takes. If either fails, both stop. */
@@ -124,7 +135,7 @@ async function watchScreen(runtime: Runtime, terminal: string, visit: Visit, sig
   }
 }
 
-function linkVisitor(cli: Cli, runtime: Runtime, { target, open }: SignInRequest): Visit {
+function linkVisitor(cli: Cli, runtime: Runtime, { target, open }: SignInRequest, mayForward: (port: number) => Promise<boolean>): Visit {
   const seen = new Set<string>();
   const forwarded = new Set<number>();
   return async (link, isCertain = false) => {
@@ -132,9 +143,14 @@ function linkVisitor(cli: Cli, runtime: Runtime, { target, open }: SignInRequest
     seen.add(link);
     cli.note(`The agent's link: ${link}`);
     const port = callbackPort(link);
-    if (port && target !== "local" && !forwarded.has(port)) {
-      await cli.confirm(`The link leads back to port ${port} on ${target}. Forward that port during the sign-in?`);
-      cli.resources.use(await forwardPort(runtime, { port, localPort: port }));
+    if (port && target !== "local" && !forwarded.has(port) && (await mayForward(port))) {
+      const forward = await forwardPort(runtime, { port, localPort: port }).catch((error: unknown) => {
+        if (!hasCode(error, "port_in_use")) throw error;
+        throw new VibexError("port_in_use", `The sign-in needs port ${port} of this machine, which is in use.`, {
+          next: "End what listens there, or sign in another way with --method.",
+        });
+      });
+      cli.resources.use(forward);
       forwarded.add(port);
       cli.note(`Port ${port} is forwarded until the sign-in ends.`);
     }

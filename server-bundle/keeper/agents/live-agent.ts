@@ -218,7 +218,8 @@ export class LiveAgent implements AgentParts {
 
   /** Something that it left behind and that we cannot find may hold its output open for ever. */
   async #quiet(): Promise<void> {
-    for (let seen = -1; seen !== this.log.totalBytes || this.log.isFull; await sleep(LAST_WORDS_MS)) seen = this.log.totalBytes;
+    for (let seen = -1; seen !== this.log.totalBytes || this.log.isFull; await sleep(LAST_WORDS_MS))
+      seen = this.log.totalBytes;
   }
 
   #update({ sessionId, update }: SessionNotification): void {
