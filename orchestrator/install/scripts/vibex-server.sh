@@ -57,7 +57,7 @@ done
 export VIBEX_VERSION_DIR="$vibex_version" VIBEX_STATE_DIR="$vibex_state" VIBEX_RUN_DIR="$vibex_run"
 
 # With links preserved, `node_modules` is found beside `app` in this folder, and not beside the app's layer.
-# V8's young generation would otherwise grow to tens of megabytes in the first flood, and stay so.
+# A small young generation saves about 12 MB between server and keeper after a flood.
 # The path to openssl.cnf that this Node was built with may be anybody's on this host.
 set -- "$vibex_version/runtime/bin/node" --preserve-symlinks --preserve-symlinks-main --max-semi-space-size=2 \
   --openssl-config=/dev/null "$vibex_version/app/main.js" "$@"
