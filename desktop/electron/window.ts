@@ -11,7 +11,7 @@ export async function openWindow(desktop: Desktop): Promise<void> {
   const window = new BrowserWindow({
     width: 1440,
     height: 900,
-    minWidth: 720,
+    minWidth: 820,
     minHeight: 480,
     autoHideMenuBar: true,
     backgroundColor: nativeTheme.shouldUseDarkColors ? "#131417" : "#f6f6f7",

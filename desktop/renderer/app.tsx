@@ -20,7 +20,7 @@ import { StatusBar } from "./workbench/status-bar.tsx";
 import { WorkspaceBanner } from "./workbench/workspace-banner.tsx";
 
 const HostPage = lazy(() => import("./hosts/host-page.tsx"));
-const SIDE = { minSize: 170, maxSize: "45%", groupResizeBehavior: "preserve-pixel-size" } as const;
+const SIDE = { minSize: 190, groupResizeBehavior: "preserve-pixel-size" } as const;
 
 export function App() {
   const { route, sidebarOpen, sidebarWidth, panelOpen, panelWidth } = usePreferences();
@@ -50,7 +50,7 @@ export function App() {
               <Separator aria-label="Width of the sidebar" />
             </>
           )}
-          <Panel id="middle" minSize={240}>
+          <Panel id="middle" minSize="52%">
             <main className="middle column fill">
               {place && <WorkspaceBanner place={place} />}
               <div className="stack grow">

@@ -69,9 +69,9 @@ async function makeWorktreeWorkspace(app: App, { account }: SshWorld) {
 
 async function recoverFromCut(app: App, { host, account }: SshWorld) {
   host.proxy.refuse();
-  const banner = app.page.getByText("Reconnecting to test-host");
+  const banner = app.page.getByText("Your work there carries on");
   await banner.waitFor();
-  await app.page.getByText("What you type is sent on reconnecting").first().waitFor();
+  await app.page.getByText("What you type is sent later").filter({ visible: true }).waitFor();
   await app.type('echo once >>~/typed; echo "back with $KEPT"');
   await app.screenshot("offline");
   await app.expectAccessible();

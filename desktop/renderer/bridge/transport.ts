@@ -19,6 +19,8 @@ function throughPreload(shell: ElectronShell): Transport {
 }
 
 async function throughWebSocket(): Promise<Transport> {
+  // A new link pasted into this tab differs only in its fragment, which loads nothing by itself.
+  addEventListener("hashchange", () => location.reload());
   await redeemLink();
   const socket = new WebSocket(BRIDGE_PATH, [BRIDGE_PROTOCOL, localStorage.getItem(SECRET_KEY) ?? "none"]);
   socket.binaryType = "arraybuffer";

@@ -9,6 +9,17 @@ export function listenForCommands(): void {
     if (command && !isDialogOpen()) attempt(command.run);
   });
   addEventListener("keydown", onKey, { capture: true });
+  if (!window.vibexShell) guardAgainstControlW();
+}
+
+/** A browser closes its tab on Ctrl-W, which in a shell erases a word. All that a page can do is have it ask. */
+function guardAgainstControlW(): void {
+  let isHeld = false;
+  for (const type of ["keydown", "keyup"] as const) {
+    addEventListener(type, (event) => (isHeld = event.ctrlKey && isInTerminal(event)), { capture: true });
+  }
+  addEventListener("blur", () => (isHeld = false));
+  addEventListener("beforeunload", (event) => isHeld && event.preventDefault());
 }
 
 function onKey(event: KeyboardEvent): void {
@@ -23,9 +34,13 @@ function onKey(event: KeyboardEvent): void {
 }
 
 /** Shells and editors need every plain Ctrl-letter for themselves, and Ctrl-Shift-F finds in the terminal. */
-function belongsToTerminal({ target, ctrlKey, metaKey, shiftKey, altKey, key }: KeyboardEvent): boolean {
-  const inTerminal = target instanceof Element && target.closest(".xterm") !== null;
-  return inTerminal && ctrlKey && !metaKey && !altKey && (shiftKey ? /^f$/i : /^\p{L}$/u).test(key);
+function belongsToTerminal(event: KeyboardEvent): boolean {
+  const { ctrlKey, metaKey, shiftKey, altKey, key } = event;
+  return isInTerminal(event) && ctrlKey && !metaKey && !altKey && (shiftKey ? /^f$/i : /^\p{L}$/u).test(key);
+}
+
+function isInTerminal({ target }: Event): boolean {
+  return target instanceof Element && target.closest(".xterm") !== null;
 }
 
 function isDialogOpen(): boolean {

@@ -17,14 +17,15 @@ import {
   X,
 } from "lucide-react";
 import { collectionOf, useAppState } from "../bridge/app-state.ts";
-import { addProject, newWorkspace } from "../projects/project-actions.tsx";
+import { addProject, newWorkspace, workspaceMenu } from "../projects/project-actions.tsx";
 import { setPreferences, usePreferences } from "../settings/preferences.ts";
 import { showSettings } from "../settings/show-settings.tsx";
 import { newTerminal } from "../terminals/terminal-actions.tsx";
 import type { MenuAction } from "../ui/menu.tsx";
 import { type AppCommand, extensions, type Place, type WorkspaceCommand } from "../workbench/extension.ts";
-import { goTo, shownPlace, showPanel } from "../workbench/navigation.ts";
+import { goTo, shownPlace } from "../workbench/navigation.ts";
 import { activeTab, activeTabset, closeTab, dockOf, openTab, selectedIn, tabsetsOf } from "../workbench/tabs.ts";
+import { focusPanel, focusSidebar } from "./focus.ts";
 import { pickCommand } from "./palette.tsx";
 
 export const PALETTE_KEYS = "$mod+Shift+P";
@@ -76,6 +77,7 @@ const APP_COMMANDS: readonly AppCommand[] = [
   },
   { id: "connect", title: "Connect to a host…", icon: Plug, run: () => goTo({ page: "connect" }) },
   { id: "sidebar", title: "Toggle sidebar", icon: PanelLeft, keys: [SIDEBAR_KEYS, "$mod+B"], run: toggleSidebar },
+  { id: "sidebar.focus", title: "Focus sidebar", icon: PanelLeft, keys: ["Alt+Shift+KeyH"], run: focusSidebar },
   { id: "settings", title: "Settings", icon: Settings, keys: [SETTINGS_KEYS], run: () => showSettings() },
   ...(["light", "dark", "system"] as const).map((theme) => ({
     id: `theme.${theme}`,
@@ -122,10 +124,19 @@ function workspaceCommands(place: Place): WorkspaceCommand[] {
       title: `Show ${title}`,
       icon,
       keys: keys ? [keys] : [],
-      run: () => showPanel(id),
+      run: () => focusPanel(id),
     }));
   const added = extensions.flatMap(({ commands = [] }) => commands).filter(({ when }) => when?.(place) ?? true);
-  return [...added, ...panels, ...LAYOUT_COMMANDS];
+  return [...added, ...panels, ...LAYOUT_COMMANDS, ...ownCommands(place)];
+}
+
+/** The workspace's menu in the sidebar. */
+function ownCommands({ host, workspaceId }: Place): WorkspaceCommand[] {
+  const workspace = collectionOf(host, "workspaces").find(({ id }) => id === workspaceId);
+  const entries = workspace?.projectId ? workspaceMenu(host, workspace) : [];
+  return entries
+    .filter((entry) => typeof entry === "object")
+    .map(({ label, icon = Command, run }) => ({ id: `workspace.${label}`, title: `Workspace: ${label}`, icon, run }));
 }
 
 function hostCommands(): AppCommand[] {
@@ -159,9 +170,9 @@ function step(place: Place, by: 1 | -1): void {
 
 function focusNextSplit(place: Place): void {
   const tabsets = tabsetsOf(place);
-  const next = selectedIn(
-    tabsets[(tabsets.findIndex(({ id }) => id === activeTabset(place)?.id) + 1) % tabsets.length],
-  );
+  const isInside = document.activeElement?.closest(".dock") != null;
+  const at = tabsets.findIndex(({ id }) => id === activeTabset(place)?.id);
+  const next = selectedIn(tabsets[(at + (isInside ? 1 : 0)) % tabsets.length]);
   dockOf(place)?.restoreTabset();
   if (next) openTab(place, next.data);
 }

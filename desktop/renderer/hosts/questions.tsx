@@ -27,14 +27,16 @@ function QuestionDialog({ question }: { question: Question }) {
   if (question.type === "host-key") {
     return (
       <FormDialog
-        title={`Trust ${question.host}?`}
-        description="This computer has not seen its key before. Go on only if this fingerprint is the host's own."
+        title={`Trust this key to reach ${question.target}?`}
+        description="This computer has not seen it before. Go on only if this fingerprint is the host's own."
         action="Trust and connect"
         className="fingerprint"
         {...ends}
       >
         <div className="field">
-          <span className="faint small">{question.keyType}</span>
+          <span className="faint small">
+            {question.keyType} key of {question.host}
+          </span>
           <p className="output mono">{question.fingerprint}</p>
         </div>
       </FormDialog>

@@ -34,9 +34,9 @@ export const usePreferences = create<Preferences>(() => ({
   screenReader: false,
   route: { page: "connect" },
   sidebarOpen: true,
-  sidebarWidth: innerWidth < 1100 ? 200 : 240,
+  sidebarWidth: 240,
   panelOpen: true,
-  panelWidth: innerWidth < 1100 ? 230 : 290,
+  panelWidth: 290,
   folded: [],
 }));
 

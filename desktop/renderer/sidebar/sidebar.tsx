@@ -2,11 +2,11 @@ import "./sidebar.css";
 import { Plus, Search, Settings } from "lucide-react";
 import { type KeyboardEvent, memo } from "react";
 import { useAppState } from "../bridge/app-state.ts";
-import { SETTINGS_KEYS, showPalette } from "../commands/registry.ts";
+import { PALETTE_KEYS, SETTINGS_KEYS, showPalette } from "../commands/registry.ts";
 import { usePreferences } from "../settings/preferences.ts";
 import { showSettings } from "../settings/show-settings.tsx";
 import { IconButton } from "../ui/button.tsx";
-import { Keys } from "../ui/keys.tsx";
+import { IS_MAC, Keys } from "../ui/keys.tsx";
 import { attempt } from "../ui/toast.tsx";
 import { goTo } from "../workbench/navigation.ts";
 import { HostSection } from "./host-section.tsx";
@@ -19,8 +19,8 @@ export const Sidebar = memo(function Sidebar() {
       <div className="sidebar-top">
         <button type="button" className="list-row" onClick={() => attempt(showPalette)}>
           <Search />
-          <span className="grow truncate">Jump to…</span>
-          <Keys keys="$mod+K" />
+          <span className="grow truncate">Go to…</span>
+          <Keys keys={IS_MAC ? "$mod+K" : PALETTE_KEYS} />
         </button>
       </div>
       <div className="sidebar-hosts grow scroll">

@@ -1,6 +1,6 @@
 import "@xterm/xterm/css/xterm.css";
 import "./terminal.css";
-import { ClipboardPaste, Copy, Eraser, Scaling, Search, Upload } from "lucide-react";
+import { ClipboardPaste, CloudOff, Copy, Eraser, Scaling, Search, Upload } from "lucide-react";
 import { type SyntheticEvent, useEffect, useEffectEvent, useRef, useState } from "react";
 import { quote } from "shlex";
 import type { TerminalSize } from "#protocol/contract/terminals.ts";
@@ -97,8 +97,8 @@ export default function TerminalView(props: TabProps) {
       {screen && finding > 0 && <FindBar screen={screen} request={finding} close={() => setFinding(0)} />}
       <div className="terminal-notes">
         {!online && isRunning && (
-          <Banner tone="warning">
-            {hasConnection ? "Offline. What you type is sent on reconnecting." : "Offline."}
+          <Banner tone="warning" icon={CloudOff}>
+            Offline{hasConnection && <span className="when-focused">. What you type is sent later.</span>}
           </Banner>
         )}
         {online && isRunning && foreignSize && (

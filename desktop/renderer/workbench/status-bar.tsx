@@ -2,8 +2,10 @@ import { GitBranch, PanelLeft, PanelRight } from "lucide-react";
 import { useEffect } from "react";
 import { useEntity, useHost } from "../bridge/app-state.ts";
 import { PANEL_KEYS, SIDEBAR_KEYS, togglePanel, toggleSidebar } from "../commands/registry.ts";
+import { connect } from "../hosts/host-actions.ts";
 import { HostDot, hostName, stateInWords } from "../hosts/host-look.tsx";
 import { IconButton } from "../ui/button.tsx";
+import { attempt } from "../ui/toast.tsx";
 import { extensions, type Place } from "./extension.ts";
 import { goTo } from "./navigation.ts";
 
@@ -11,11 +13,12 @@ export function StatusBar({ host, place }: { host: string | undefined; place: Pl
   const view = useHost(host ?? "");
   const workspace = useEntity(host ?? "", "workspaces", place?.workspaceId);
   const title = [workspace?.name, host && hostName(host), "Vibex Remote"].filter(Boolean).join(" · ");
+  const isAway = view?.phase === "reconnecting";
   useEffect(() => {
     document.title = title;
   }, [title]);
   return (
-    <footer className="status-bar">
+    <footer className="status-bar" data-tone={isAway ? "warning" : undefined}>
       <IconButton icon={PanelLeft} label="Toggle sidebar" keys={SIDEBAR_KEYS} onClick={toggleSidebar} />
       {view && (
         <button type="button" className="status-item" onClick={() => goTo({ page: "host", host: view.id })}>
@@ -24,13 +27,21 @@ export function StatusBar({ host, place }: { host: string | undefined; place: Pl
           {stateInWords(view)}
         </button>
       )}
-      {workspace?.branch && (
+      <span role="status" className="truncate muted">
+        {isAway && "Your work there carries on."}
+      </span>
+      {isAway && (
+        <button type="button" className="status-item retry" onClick={() => attempt(() => connect(view.id))}>
+          Retry now
+        </button>
+      )}
+      {!isAway && workspace?.branch && (
         <span className="status-item">
           <GitBranch />
           {workspace.branch}
         </span>
       )}
-      <span className="grow truncate status-path">{workspace?.path}</span>
+      <span className="grow truncate status-path">{!isAway && workspace?.path}</span>
       {place && extensions.map(({ StatusItem }, index) => StatusItem && <StatusItem key={index} place={place} />)}
       {place && <IconButton icon={PanelRight} label="Toggle panel" keys={PANEL_KEYS} onClick={togglePanel} />}
     </footer>

@@ -13,12 +13,12 @@ import { goTo } from "./navigation.ts";
 export function WorkspaceBanner({ place }: { place: Place }) {
   const host = useHost(place.host);
   const workspace = useEntity(place.host, "workspaces", place.workspaceId);
-  if (!host || !workspace) return null;
+  // A drop shows in the status bar. A banner would resize every terminal, twice.
+  if (!host || !workspace || host.phase === "reconnecting") return null;
   if (host.phase !== "ready") {
     const name = hostName(host.id);
     const said = {
       connecting: `Connecting to ${name}…`,
-      reconnecting: `Reconnecting to ${name}… Your work there carries on.`,
       disconnected: `Disconnected from ${name}. Your work there carries on.`,
       failed: host.error?.message,
     };
@@ -27,11 +27,7 @@ export function WorkspaceBanner({ place }: { place: Place }) {
         <Button variant="ghost" onClick={() => goTo({ page: "host", host: host.id })}>
           Details
         </Button>
-        {host.phase !== "connecting" && (
-          <Button onClick={() => attempt(() => connect(host.id))}>
-            {host.phase === "reconnecting" ? "Retry now" : "Connect"}
-          </Button>
-        )}
+        {host.phase !== "connecting" && <Button onClick={() => attempt(() => connect(host.id))}>Connect</Button>}
       </>
     );
     return (
