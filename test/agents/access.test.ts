@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { closedPort } from "../support/proxy.ts";
 import { shared } from "../support/shared.ts";
 import { agentWorld } from "./agent-world.ts";
 
@@ -167,7 +168,10 @@ test.for(["print", "browser", "dialog"])(
       { mode: 0o755 },
     );
     await account.exec("rm -f scripted-credential");
-    const env = { SIGN_IN_PAGE: `http://127.0.0.1:${(page.address() as AddressInfo).port}/authorize` };
+    const env = {
+      SIGN_IN_PAGE: `http://127.0.0.1:${(page.address() as AddressInfo).port}/authorize`,
+      SIGN_IN_PORT: String(await closedPort()),
+    };
     await runtime.call("agent.preset.save", {
       name: "locked",
       definition: { command: [command, "--signed-out"], env },

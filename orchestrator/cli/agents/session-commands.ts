@@ -47,6 +47,11 @@ export function addSessionCommands(agent: Command, cli: Cli): void {
         words.length === 1 && process.argv.at(-2) !== "--" && !words[0]?.includes("/") ? words[0] : undefined;
       const presets = preset ? await runtime.call("agent.preset.list", {}) : [];
       if (preset && presets.some(({ id, kind }) => id === preset && kind === "terminal")) {
+        if (options.access) {
+          throw new VibexError("invalid_input", `${preset} runs in a terminal, where no access level applies.`, {
+            next: "Leave out --access.",
+          });
+        }
         const terminal = await runtime.call("agent.terminal", { ...options, preset });
         return cli.print(
           terminal,

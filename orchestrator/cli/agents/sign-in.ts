@@ -41,9 +41,17 @@ export async function signIn(cli: Cli, runtime: Runtime, request: SignInRequest)
   if (!terminal) return (await runtime.call("agent.get", { agent })).session;
   try {
     // Once the agent has the screen, there is no room for a question.
-    const mayForward = target !== "local" && (await agrees(cli, `The sign-in may need a port on ${target}. Forward that port meanwhile?`));
+    const mayForward =
+      target !== "local" &&
+      (await agrees(cli, `The sign-in may need a port on ${target}. Forward that port meanwhile?`));
     await beside(
-      (signal) => watchScreen(runtime, terminal.id, linkVisitor(cli, runtime, request, async () => mayForward), signal),
+      (signal) =>
+        watchScreen(
+          runtime,
+          terminal.id,
+          linkVisitor(cli, runtime, request, async () => mayForward),
+          signal,
+        ),
       () => runShell(cli, runtime, { target, terminal: terminal.id }),
     );
   } finally {
@@ -135,7 +143,12 @@ async function watchScreen(runtime: Runtime, terminal: string, visit: Visit, sig
   }
 }
 
-function linkVisitor(cli: Cli, runtime: Runtime, { target, open }: SignInRequest, mayForward: (port: number) => Promise<boolean>): Visit {
+function linkVisitor(
+  cli: Cli,
+  runtime: Runtime,
+  { target, open }: SignInRequest,
+  mayForward: (port: number) => Promise<boolean>,
+): Visit {
   const seen = new Set<string>();
   const forwarded = new Set<number>();
   return async (link, isCertain = false) => {

@@ -79,9 +79,11 @@ export function agentsFeature(context: ServerContext): Feature<typeof agentsArea
           await sessions.command(id, (keeper) => keeper.call("agent.configure", { id, settings }));
         return toSession(name === undefined ? records.find(id) : records.save({ ...records.find(id), name }));
       },
-      async "agent.signIn"({ agent, method }, { key }) {
+      async "agent.signIn"({ agent, method }, { key, signal }) {
         const { id, workspaceId } = records.find(agent);
-        const { terminal } = await sessions.command(id, (keeper) => keeper.call("agent.signIn", { id, method }));
+        const { terminal } = await sessions.command(id, (keeper) =>
+          keeper.call("agent.signIn", { id, method }, { signal }),
+        );
         return { terminal: terminal ? await terminals.create({ ...terminal, workspace: workspaceId }, key) : null };
       },
       "agent.resume": async ({ agent }) => toSession(await sessions.resume(idOf(agent))),

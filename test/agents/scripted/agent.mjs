@@ -199,13 +199,13 @@ function open(params) {
 
 /** As real agents do: listens on loopback, and shows a link that redirects there. */
 async function signIn(show) {
-  const server = createServer((_request, response) => response.setHeader("Connection", "close").end("Signed in."));
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  const server = createServer((_request, response) => {
+    response.setHeader("Connection", "close").end("Signed in.", () => server.close());
+  });
+  await once(server.listen(Number(process.env.SIGN_IN_PORT ?? 0), "127.0.0.1"), "listening");
   const back = encodeURIComponent(`http://localhost:${Object(server.address()).port}/callback`);
   show(`${process.env.SIGN_IN_PAGE}?redirect_uri=${back}`);
-  const [, response] = await once(server, "request");
-  await once(response, "close");
-  server.close();
+  await once(server, "close");
   writeFileSync(credential, "");
 }
 
