@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { bytesOf, messagesOf } from "#protocol/wire/stream.ts";
+import { runtimeOf } from "../support/runtime.ts";
 import { shared } from "../support/shared.ts";
 import { connectedWorld } from "./world.ts";
 
@@ -213,6 +214,13 @@ test("a watch reports what another program changes, as its set of paths moves", 
   for (const _set of [1, 2]) expect((await events.next()).value).toEqual({ type: "watching", polling: null });
   await sh("touch shown/new");
   expect((await events.next()).value).toEqual({ type: "changed", paths: ["shown"] });
+});
+
+test("a read-only device reads a workspace, and not the home folder", async () => {
+  const { code } = await world().runtime.call("device.pair", { permission: "read-only" });
+  await using reader = runtimeOf(world(), { home: `${world().client.home}/reader`, pair: { code } });
+  expect((await reader.call("file.list", { workspace })).folders).toContain(".git");
+  await expect(reader.call("file.list", { path: ".ssh" })).rejects.toEqual(failure("permission_denied"));
 });
 
 test("a pasted file lands in a private place, under a name that is safe to type", async () => {
