@@ -65,6 +65,8 @@ export class VibexError extends Error implements ErrorShape {
     const message = thrown instanceof Error ? thrown.message : String(thrown);
     if (hasCode(thrown, "ENOSPC", "EDQUOT", "SQLITE_FULL"))
       return new VibexError("disk_full", message, { cause: thrown });
+    if (hasCode(thrown, "SQLITE_CORRUPT", "SQLITE_NOTADB"))
+      return new VibexError("data_damaged", "The server's database is damaged.", { cause: thrown });
     if (thrown instanceof Error && thrown.name === "AbortError") return new VibexError("cancelled");
     return new VibexError("internal", message, { cause: thrown });
   }

@@ -6,6 +6,8 @@ import { MIGRATIONS } from "./migrations.ts";
 
 /** A server that has been told to stop lets go of its lock within this. */
 const LOCK_WAIT_MS = 1_000;
+/** Too large to check at every start, and not needed for one. `doctor` checks these too. */
+const LARGE_TABLES = ["agentEvents", "agentImages", "audit", "mutations", "notebooks"];
 
 /** Makes this process the only server of its data for as long as it holds the result. The kernel frees it on death. */
 export function lockInstance(layout: Layout): Database {
@@ -30,6 +32,7 @@ export function openDatabase(path: string, migrations: readonly string[] = MIGRA
         `${path} has format ${version}; this server reads up to ${migrations.length}.`,
       );
     }
+    if (!isSound(database)) throw new VibexError("data_damaged", `The database ${path} is damaged.`);
     // A commit survives any crash of ours. Only a crash of the whole host can take the last few back.
     database.pragma("journal_mode = WAL");
     database.pragma("synchronous = NORMAL");
@@ -44,6 +47,16 @@ export function openDatabase(path: string, migrations: readonly string[] = MIGRA
     database.close();
     throw asDamage(error, path);
   }
+}
+
+/** Asked before the first write, so that a start leaves damaged data as it found it. */
+function isSound(database: Database): boolean {
+  return database
+    .prepare<[], string>("SELECT name FROM sqlite_schema WHERE type = 'table'")
+    .pluck()
+    .all()
+    .filter((table) => !LARGE_TABLES.includes(table))
+    .every((table) => database.pragma(`quick_check("${table}")`, { simple: true }) === "ok");
 }
 
 /** Names the cause where SQLite has found the file unreadable. */

@@ -88,7 +88,7 @@ async function working(bench: Bench, archive: string) {
   };
   {
     await using world = await bench.world();
-    await using app = await openApp(world.client, browser);
+    await using app = await openApp(world.client, { browser, local: false });
     await app.connect(world.alias);
     await app.newTerminal();
     await take("vibex", world, app.page);

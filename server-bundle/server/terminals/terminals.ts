@@ -33,6 +33,8 @@ export class Terminals {
   readonly records: TerminalRecords;
   /** Ended terminals whose last screen nobody has seen. */
   readonly unread = new Set<string>();
+  /** Gives again what was added to a terminal's environment when it was created, as that is never stored. */
+  variablesFor: (id: string) => Variables | undefined = () => undefined;
   readonly #foundation: Foundation;
   readonly #workspaces: Workspaces;
   readonly #serially = new Serially();
@@ -97,7 +99,10 @@ export class Terminals {
       const { name, workspaceId, command, createdAt, generation, cwd } = this.find({ terminal: id });
       const { path } = this.#workspaces.resolve(workspaceId);
       const label = { name, workspaceId, command, createdAt, key };
-      return this.#launch({ id, generation: generation + 1, label, cwd: existsSync(cwd) ? cwd : path, size });
+      return this.#launch(
+        { id, generation: generation + 1, label, cwd: existsSync(cwd) ? cwd : path, size },
+        this.variablesFor(id),
+      );
     });
   }
 

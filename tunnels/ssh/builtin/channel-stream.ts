@@ -12,12 +12,15 @@ export function channelStream(channel: ClientChannel): Duplex {
     written = undefined;
     done?.(error);
   };
+  const write = (bytes: Buffer, done: () => void) => {
+    written = done;
+    channel.write(bytes, () => settleWrite());
+  };
   const stream = new Duplex({
     read: () => void channel.resume(),
-    write(chunk: Buffer, _encoding, done) {
-      written = done;
-      channel.write(chunk, () => settleWrite());
-    },
+    write: (chunk: Buffer, _encoding, done) => write(chunk, done),
+    // One packet for a frame's header and its body.
+    writev: (chunks: { chunk: Buffer }[], done) => write(Buffer.concat(chunks.map(({ chunk }) => chunk)), done),
     final(done) {
       channel.end();
       done();
