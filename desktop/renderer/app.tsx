@@ -1,6 +1,5 @@
 import "./workbench/workbench.css";
 import { Tooltip } from "radix-ui";
-import { lazy } from "react";
 import { Group, Panel, Separator, usePanelRef } from "react-resizable-panels";
 import { useShallow } from "zustand/react/shallow";
 import { collectionOf, useAppState } from "./bridge/app-state.ts";
@@ -8,6 +7,7 @@ import { ConnectPage } from "./hosts/connect-page.tsx";
 import { Questions } from "./hosts/questions.tsx";
 import { setPreferences, usePreferences } from "./settings/preferences.ts";
 import { Sidebar } from "./sidebar/sidebar.tsx";
+import { lazy } from "./ui/lazy.tsx";
 import { Overlays } from "./ui/overlays.tsx";
 import { Boundary } from "./ui/states.tsx";
 import { Toasts } from "./ui/toast.tsx";

@@ -1,9 +1,9 @@
 import { Archive, ArchiveRestore, Copy, GitBranchPlus, Pencil, Trash2, X } from "lucide-react";
-import { lazy } from "react";
 import type { Project, Workspace } from "#protocol/contract/workspaces.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { call } from "../bridge/remote.ts";
 import { askText, confirm } from "../ui/dialog.tsx";
+import { lazy } from "../ui/lazy.tsx";
 import type { MenuEntry } from "../ui/menu.tsx";
 import { showOverlay } from "../ui/overlays.tsx";
 import { copyText } from "../ui/toast.tsx";

@@ -1,4 +1,4 @@
-import { lazy } from "react";
+import { lazy } from "../ui/lazy.tsx";
 import { showOverlay } from "../ui/overlays.tsx";
 
 const SettingsDialog = lazy(() => import("./settings-dialog.tsx"));

@@ -1,9 +1,10 @@
 import { SquareTerminal } from "lucide-react";
-import { lazy, useEffect } from "react";
+import { useEffect } from "react";
 import type { Terminal } from "#protocol/contract/terminals.ts";
 import { collectionOf, useCollection, useEntity } from "../bridge/app-state.ts";
 import { SidebarRow } from "../sidebar/sidebar-row.tsx";
 import { countOf } from "../ui/format.ts";
+import { lazy } from "../ui/lazy.tsx";
 import { Badge } from "../ui/states.tsx";
 import type { Extension, Place, Tab, TabLabel } from "../workbench/extension.ts";
 import { openTab, removeTab } from "../workbench/tabs.ts";

@@ -1,5 +1,6 @@
-import { Fragment, type ReactNode, Suspense } from "react";
+import type { ReactNode } from "react";
 import { create } from "zustand";
+import { Boundary } from "./states.tsx";
 
 interface Overlay {
   readonly id: number;
@@ -29,9 +30,5 @@ export function showOverlay<Result = void>(
 }
 
 export function Overlays() {
-  return useOverlays().map(({ id, content }) => (
-    <Fragment key={id}>
-      <Suspense>{content}</Suspense>
-    </Fragment>
-  ));
+  return useOverlays().map(({ id, content }) => <Boundary key={id}>{content}</Boundary>);
 }

@@ -1,0 +1,24 @@
+import { type ComponentType, useEffect, useState } from "react";
+import { Loading } from "./states.tsx";
+
+/**
+ * A view whose code loads when it is first shown. React's own `lazy` suspends, and React then holds the view back for
+ * 300 ms however quickly its code came.
+ */
+export function lazy<Props extends object>(
+  load: () => Promise<{ default: ComponentType<Props> }>,
+): ComponentType<Props> {
+  let loaded: ComponentType<Props> | undefined;
+  return function Lazy(props) {
+    const [{ View, error }, setState] = useState<{ View?: ComponentType<Props>; error?: Error }>({ View: loaded });
+    useEffect(() => {
+      if (View) return;
+      load().then(
+        (module) => setState({ View: (loaded = module.default) }),
+        (thrown: Error) => setState({ error: thrown }),
+      );
+    }, [View]);
+    if (error) throw error;
+    return View ? <View {...props} /> : <Loading />;
+  };
+}
