@@ -1,0 +1,84 @@
+import { afterEach, expect, test } from "vitest";
+import { shared } from "#test/support/shared.ts";
+import { SHOP } from "./samples.ts";
+import { inspect, openProject, panesWorld } from "./world.ts";
+
+const world = shared(panesWorld);
+afterEach(() => expect(world().app.errors.splice(0)).toEqual([]));
+
+test("changes are reviewed, staged by hunk, committed and found in the history", async () => {
+  const { app, page, run } = await openProject(world(), "shop", SHOP);
+  await run(`sed -i 's/product: string/sku: string/; s/" x "/" of "/' src/cart.ts && echo new >todo.txt && rm package.json`);
+  await page.keyboard.press("Control+Shift+G");
+  await app.command("Review changes");
+  const diff = page.getByRole("group", { name: "Diff" });
+  await diff.getByRole("group", { name: "todo.txt", exact: true }).waitFor();
+  await diff.locator(".syntax-keyword").first().waitFor();
+  await inspect(app, "review");
+  await app.button("Stage hunk").first().click();
+  await app.button("Commit 1 file").waitFor();
+  expect(await run("git diff --cached")).toContain("+  readonly sku: string;");
+  expect(await run("git diff --cached")).not.toContain('" of "');
+
+  const changes = page.getByRole("tree", { name: "Changes" });
+  await changes.getByRole("treeitem", { name: "todo.txt" }).getByText("todo.txt").click();
+  await page.getByRole("tab", { name: "Changes: todo.txt" }).waitFor();
+  await changes.press("s");
+  await page.getByText("No unstaged changes").waitFor();
+  await changes.getByRole("treeitem", { name: "package.json" }).click({ button: "right" });
+  await page.getByRole("menuitem", { name: "Discard" }).click();
+  await app.dialog.getByRole("button", { name: "Discard" }).click();
+  await expect.poll(() => run("git status --porcelain")).toBe("MM src/cart.ts\nA  todo.txt");
+
+  const message = page.getByRole("textbox", { name: "Commit message" });
+  await message.fill("Call it a SKU\n\nAs the warehouse does.");
+  await page.reload();
+  await expect.poll(() => message.inputValue()).toBe("Call it a SKU\n\nAs the warehouse does.");
+  await message.press("Control+Enter");
+  await page.getByText("Committed").waitFor();
+  await app.command("Git: History");
+  await page.getByRole("treeitem", { name: "Call it a SKU" }).waitFor();
+  await inspect(app, "history");
+  await page.keyboard.press("Enter");
+  await page.getByRole("group", { name: "Commit", exact: true }).getByText("As the warehouse does.").waitFor();
+  await diff.getByText("sku", { exact: true }).waitFor();
+  await inspect(app, "commit");
+});
+
+test("a branch is made and pushed, and a pull's conflict is resolved in the editor", async () => {
+  const { app, page, run } = await openProject(world(), "team", { "list.txt": "tea\n" });
+  await run("git init -q --bare ../team.git && git remote add origin ../team.git");
+  await page.keyboard.press("Control+Shift+G");
+  await app.button("Branch main").click();
+  await app.dialog.getByRole("combobox").fill("more");
+  await page.getByRole("option", { name: "Create more" }).waitFor();
+  await inspect(app, "branches");
+  await page.keyboard.press("Enter");
+  await app.button("Branch more").waitFor();
+  await app.button("Push").click();
+  await page.getByText("Pushed").waitFor();
+
+  await run("git clone -qb more ../team.git ../other && cd ../other && echo milk >>list.txt && git commit -qam Milk && git push -q");
+  await run("echo sugar >>list.txt && git commit -qam Sugar");
+  await app.command("Git: Fetch");
+  await app.button("Pull 1 commit").waitFor();
+  await app.button("More Git actions").click();
+  await page.getByRole("menuitem", { name: "Pull and merge" }).click();
+  await page.getByText("The merge has conflicts in 1 file.").waitFor();
+  const file = page.getByRole("treeitem", { name: /list.txt.*conflict/ });
+  await file.getByText("list.txt").click();
+  await app.button("Keep both").waitFor();
+  await inspect(app, "merge-conflict");
+  await page.getByRole("tree", { name: "Changes" }).press("s");
+  await app.dialog.getByText("It still has conflict markers.").waitFor();
+  await page.keyboard.press("Escape");
+
+  await app.button("Keep both").click();
+  await page.keyboard.press("Control+s");
+  await page.getByRole("img", { name: "Unsaved" }).waitFor({ state: "detached" });
+  await file.hover();
+  await app.button("Mark as resolved").click();
+  await app.button("Continue").click();
+  await app.button("Push 2 commits").click();
+  await expect.poll(() => run("git -C ../team.git show more:list.txt")).toBe("tea\nsugar\nmilk");
+});

@@ -1,0 +1,55 @@
+import type { Account } from "#test/support/machine.ts";
+import { type SshWorld, sshWorld } from "#test/support/world.ts";
+import { type App, openApp } from "../support/app.ts";
+
+export type PanesWorld = SshWorld & { readonly app: App };
+
+/** The app, connected over SSH to a host of its own. */
+export async function panesWorld(): Promise<PanesWorld> {
+  await using stack = new AsyncDisposableStack();
+  const world = stack.use(await sshWorld());
+  await world.account.exec("git config --global user.name Ada && git config --global user.email ada@example.com");
+  const app = stack.use(await openApp(world.client, { local: false }));
+  await app.button(/^test-host/).click();
+  await app.page.getByRole("heading", { name: "home" }).waitFor();
+  const owned = stack.move();
+  return { ...world, app, [Symbol.asyncDispose]: () => owned.disposeAsync() };
+}
+
+/** Makes a repository whose one commit has these files, and shows it. */
+export async function openProject(world: PanesWorld, name: string, files: Record<string, string | Uint8Array>) {
+  const { app, account } = world;
+  const folder = `${account.home}/${name}`;
+  const project = projectAt(account, folder);
+  await account.exec(["git", "init", "-qb", "main", folder]);
+  await Promise.all(Object.entries(files).map(([path, content]) => account.writeFile(`${folder}/${path}`, content)));
+  await project.run("git add . && git commit -q --allow-empty -m First");
+  await app.addProject(folder);
+  await app.page.getByRole("contentinfo").getByText(folder).waitFor();
+  return { ...world, ...project, page: app.page, folder };
+}
+
+export function projectAt(account: Account, folder: string) {
+  return { run: (command: string) => account.exec(`cd '${folder}' && ${command}`) };
+}
+
+/** Keeps the host out of reach while `during` runs. */
+export async function whileOffline({ app, host }: PanesWorld, during: () => Promise<void>) {
+  const state = app.page.getByRole("contentinfo").getByText("Reconnecting");
+  host.proxy.refuse();
+  host.proxy.cut();
+  await state.waitFor();
+  try {
+    await during();
+  } finally {
+    host.proxy.restore();
+  }
+  await app.page.evaluate("dispatchEvent(new Event('online'))");
+  await state.waitFor({ state: "detached" });
+}
+
+/** Checks the screen with axe-core, and saves it where screenshots are wanted. */
+export async function inspect(app: App, name: string) {
+  await app.screenshot(name);
+  await app.expectAccessible();
+}
