@@ -1,17 +1,16 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { afterEach, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { installScriptedAgent } from "#test/agents/scripted-agent.ts";
-import { shared } from "#test/support/shared.ts";
 import { HOSTILE_MARKDOWN, PIXEL, SHOP } from "./samples.ts";
 import { agentTurnWithApproval, startAgent } from "./steps.ts";
-import { inspect, openProject, panesWorld, whileOffline } from "./world.ts";
+import { inspect, openProject, sharedApp, whileOffline } from "./world.ts";
 
-const world = shared(panesWorld);
-afterEach(() => expect(world().app.errors.splice(0)).toEqual([]));
+const world = sharedApp();
 
 const timeline = () => world().app.page.getByRole("group", { name: "Timeline" });
+const distanceFromEnd = () => timeline().evaluate((list) => list.scrollHeight - list.scrollTop - list.clientHeight);
 /** What the agent has said, apart from the prompt that told it to. */
 const said = (text: string | RegExp) => timeline().locator(".markdown").getByText(text);
 
@@ -50,11 +49,14 @@ test("the composer sends files, images and commands, and keeps its draft through
   await app.button("Model: Small").click();
   await page.getByRole("menuitemradio", { name: "Large" }).click();
   await app.button("Model: Large").waitFor();
-  await page.locator(".composer input").setInputFiles({ name: "dot.png", mimeType: "image/png", buffer: PIXEL });
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), app.button("Attach an image").click()]);
+  await chooser.setFiles({ name: "dot.png", mimeType: "image/png", buffer: PIXEL });
   await composer.pressSequentially("show prompt; see @cart");
   await page.getByRole("option", { name: "cart.ts", selected: true }).waitFor();
   await inspect(app, "composer");
-  await expect.poll(() => composer.press("Tab").then(() => composer.inputValue())).toBe("show prompt; see @src/cart.ts ");
+  await expect
+    .poll(() => composer.press("Tab").then(() => composer.inputValue()))
+    .toBe("show prompt; see @src/cart.ts ");
   await page.reload();
   await page.getByRole("img", { name: "Attachment 1" }).waitFor();
   await composer.press("Enter");
@@ -91,16 +93,27 @@ test("a long timeline follows its end through a drop, and loads what is above on
   });
   const numbers = Array.from({ length: 400 }, (_, index) => index + 1).join(" ");
   await expect.poll(() => said(/^1 2 3/).textContent()).toBe(numbers);
-  const distanceFromEnd = () => timeline().evaluate((list) => list.scrollHeight - list.scrollTop - list.clientHeight);
   await expect.poll(distanceFromEnd).toBeLessThan(2);
 
   await page.reload();
   await said(/^1 2 3/).waitFor();
   await expect.poll(distanceFromEnd).toBeLessThan(2);
-  await expect.poll(() => timeline().press("Home").then(() => said("Row 1,").count())).toBe(1);
+  await prompt("wait again; rows 40; run true");
+  await app.command("Open notebook");
+  await run("touch again");
+  await app.button(/1 waiting/).click();
+  await app.button("Allow").waitFor();
+  await expect.poll(distanceFromEnd).toBeLessThan(2);
+  await expect
+    .poll(() =>
+      timeline()
+        .press("Home")
+        .then(() => timeline().getByText("rows 250").count()),
+    )
+    .toBe(1);
   expect(await timeline().locator("[data-index]").count()).toBeLessThan(60);
   await app.button("Go to the end").click();
-  await said(/^1 2 3/).waitFor();
+  await timeline().getByText("Waiting for an answer").waitFor();
 });
 
 test("a preset and a provider are made in the settings, and their agent is signed in", async () => {
@@ -136,7 +149,8 @@ test("a preset and a provider are made in the settings, and their agent is signe
   await save();
   await app.dialog.getByText("Line 1 of the environment").waitFor();
   await inspect(app, "preset-dialog");
-  await field("Environment").fill(`SIGN_IN_PAGE=http://127.0.0.1:${(provider.address() as AddressInfo).port}/`);
+  // Loopback by another spelling, or this port would be taken for the one that the agent listens on.
+  await field("Environment").fill(`SIGN_IN_PAGE=http://127.1:${(provider.address() as AddressInfo).port}/`);
   await save();
   await app.button("Edit scripted").waitFor();
   await inspect(app, "presets");
@@ -154,6 +168,10 @@ test("a preset and a provider are made in the settings, and their agent is signe
     const [popup] = await Promise.all([page.context().waitForEvent("page"), app.button("Open link").click()]);
     await page.getByRole("region", { name: "Sign in" }).waitFor({ state: "detached" });
     await popup.close();
-    await expect.poll(async () => (await client.json(["agent", "list", alias])).filter(({ preset, state }) => preset && state !== "idle")).toEqual([]);
+    await expect
+      .poll(async () =>
+        (await client.json(["agent", "list", alias])).filter(({ preset, state }) => preset && state !== "idle"),
+      )
+      .toEqual([]);
   }
 });

@@ -1,13 +1,11 @@
-import { afterEach, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { closedPort } from "#test/support/proxy.ts";
 import { runtimeOf } from "#test/support/runtime.ts";
-import { shared } from "#test/support/shared.ts";
 import { CART, HOSTILE_MARKDOWN, PIXEL, SHOP } from "./samples.ts";
 import { editSaveConflictCommit, openFile, pickFile } from "./steps.ts";
-import { inspect, openProject, panesWorld, whileOffline } from "./world.ts";
+import { inspect, openProject, sharedApp, whileOffline } from "./world.ts";
 
-const world = shared(panesWorld);
-afterEach(() => expect(world().app.errors.splice(0)).toEqual([]));
+const world = sharedApp();
 
 test("a file is edited, saved, merged with the host's change and committed", async () => {
   const { app, folder, page } = await openProject(world(), "shop", SHOP);
@@ -40,8 +38,9 @@ test("unsaved text outlives a drop and a reload, and closing its tab asks", asyn
   await whileOffline(world(), async () => {
     await page.keyboard.type("offline\n");
     await page.reload();
-    await editor.getByText("offline").waitFor();
+    await page.getByRole("contentinfo").getByText("Reconnecting").waitFor();
   });
+  await editor.getByText("offline").waitFor();
   expect(await run("cat a.txt")).toBe("first");
   await page.keyboard.press("Alt+Shift+W");
   await inspect(app, "unsaved-dialog");
@@ -99,6 +98,7 @@ test("the tree is worked by keyboard and follows the host, and search leads to t
   await inspect(app, "quick-open");
   await press("Escape");
   await pickFile(app, "cart:9");
+  await tree.getByRole("treeitem", { name: "cart.ts", selected: true }).waitFor();
   await expect.poll(() => page.locator(".cm-focused .cm-activeLine").textContent()).toBe(CART.split("\n")[8]);
 
   await press("Control+Shift+F");
@@ -158,7 +158,10 @@ test("a listening port is previewed, and its page cannot reach into the app", as
   const node = await account.exec(`readlink /proc/${(await client.json(["status", alias])).pids.server}/exe`);
   const port = await closedPort();
   await client.output(["term", "new", alias, "site", "--", node, `${folder}/serve.cjs`, `${port}`]);
-  await page.getByRole("listitem", { name: `Port ${port}` }).getByRole("button", { name: "Preview" }).click();
+  await page
+    .getByRole("listitem", { name: `Port ${port}` })
+    .getByRole("button", { name: "Preview" })
+    .click();
   await page.frameLocator("iframe").getByText("SecurityError").waitFor();
   await inspect(app, "ports");
   await app.button("Stop forwarding").click();

@@ -1,14 +1,14 @@
-import { afterEach, expect, test } from "vitest";
-import { shared } from "#test/support/shared.ts";
+import { expect, test } from "vitest";
 import { SHOP } from "./samples.ts";
-import { inspect, openProject, panesWorld } from "./world.ts";
+import { inspect, openProject, sharedApp } from "./world.ts";
 
-const world = shared(panesWorld);
-afterEach(() => expect(world().app.errors.splice(0)).toEqual([]));
+const world = sharedApp();
 
 test("changes are reviewed, staged by hunk, committed and found in the history", async () => {
   const { app, page, run } = await openProject(world(), "shop", SHOP);
-  await run(`sed -i 's/product: string/sku: string/; s/" x "/" of "/' src/cart.ts && echo new >todo.txt && rm package.json`);
+  await run(
+    `sed -i 's/product: string/sku: string/; s/" x "/" of "/' src/cart.ts && echo new >todo.txt && rm package.json`,
+  );
   await page.keyboard.press("Control+Shift+G");
   await app.command("Review changes");
   const diff = page.getByRole("group", { name: "Diff" });
@@ -58,7 +58,9 @@ test("a branch is made and pushed, and a pull's conflict is resolved in the edit
   await app.button("Push").click();
   await page.getByText("Pushed").waitFor();
 
-  await run("git clone -qb more ../team.git ../other && cd ../other && echo milk >>list.txt && git commit -qam Milk && git push -q");
+  await run(
+    "git clone -qb more ../team.git ../other && cd ../other && echo milk >>list.txt && git commit -qam Milk && git push -q",
+  );
   await run("echo sugar >>list.txt && git commit -qam Sugar");
   await app.command("Git: Fetch");
   await app.button("Pull 1 commit").waitFor();

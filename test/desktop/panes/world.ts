@@ -1,15 +1,32 @@
+import { afterEach, expect } from "vitest";
 import type { Account } from "#test/support/machine.ts";
+import { shared } from "#test/support/shared.ts";
 import { type SshWorld, sshWorld } from "#test/support/world.ts";
 import { type App, openApp } from "../support/app.ts";
 
 export type PanesWorld = SshWorld & { readonly app: App };
 
-/** The app, connected over SSH to a host of its own. */
-export async function panesWorld(): Promise<PanesWorld> {
+/** One app for a file's tests, connected over SSH to a host of its own. A test fails if the page logs an error. */
+export function sharedApp(): () => PanesWorld {
+  const world = shared(panesWorld);
+  afterEach(async ({ task }) => {
+    const { app } = world();
+    if (task.result?.state === "fail") {
+      await app.screenshot(`failed-${task.name.slice(0, 20).replaceAll(" ", "-")}`);
+      await app.page.reload();
+    }
+    expect(app.errors.splice(0)).toEqual([]);
+  });
+  return world;
+}
+
+async function panesWorld(): Promise<PanesWorld> {
   await using stack = new AsyncDisposableStack();
   const world = stack.use(await sshWorld());
   await world.account.exec("git config --global user.name Ada && git config --global user.email ada@example.com");
+  const installed = world.client.output(["connect", world.alias]);
   const app = stack.use(await openApp(world.client, { local: false }));
+  await installed;
   await app.button(/^test-host/).click();
   await app.page.getByRole("heading", { name: "home" }).waitFor();
   const owned = stack.move();

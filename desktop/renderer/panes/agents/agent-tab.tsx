@@ -1,13 +1,13 @@
 import "./agents.css";
 import "./timeline/timeline.css";
-import { Bot, CloudOff } from "lucide-react";
+import { Bot } from "lucide-react";
 import { useEffect, useEffectEvent, useMemo, useRef } from "react";
 import type { AgentSession } from "#protocol/contract/agents.ts";
 import { useEntity, useOnline } from "../../bridge/app-state.ts";
 import { call } from "../../bridge/remote.ts";
 import { ActionButton } from "../../ui/action-button.tsx";
 import { Button } from "../../ui/button.tsx";
-import { Banner, Empty, ErrorCard, Loading, Pending } from "../../ui/states.tsx";
+import { Empty, ErrorCard, Loading, Pending } from "../../ui/states.tsx";
 import { attempt } from "../../ui/toast.tsx";
 import type { TabProps } from "../../workbench/extension.ts";
 import { removeTab } from "../../workbench/tabs.ts";
@@ -71,9 +71,6 @@ function Session({ session, ...props }: TabProps & { session: AgentSession }) {
   };
   return (
     <div className="column fill">
-      {!online && (
-        <Banner icon={CloudOff}>Not connected. What the agent does meanwhile shows when the host is back.</Banner>
-      )}
       {body()}
       <div className="agent-dock">
         {asked && <RequestCard key={asked.id} item={asked} others={session.requests.length - 1} online={online} />}

@@ -1,5 +1,5 @@
 import { Bot, Settings, SquareTerminal } from "lucide-react";
-import { collectionOf, useAppState, useCollection } from "../../bridge/app-state.ts";
+import { collectionOf, useAppState, useOnline } from "../../bridge/app-state.ts";
 import { useQuery } from "../../bridge/hooks.ts";
 import { call } from "../../bridge/remote.ts";
 import { showSettings } from "../../settings/show-settings.tsx";
@@ -8,6 +8,7 @@ import { showOverlay } from "../../ui/overlays.tsx";
 import { Picker, type PickerItem } from "../../ui/picker.tsx";
 import type { Place } from "../../workbench/extension.ts";
 import { openTab } from "../../workbench/tabs.ts";
+import { whyEmpty } from "../common/why-empty.ts";
 import { splitCommand } from "./command-line.ts";
 import { openSession } from "./sessions.ts";
 
@@ -19,13 +20,14 @@ export async function newAgent(place: Place): Promise<void> {
 
 function PresetPicker({ place, close }: { place: Place; close: (picked?: Picked) => void }) {
   const { host, workspaceId: workspace } = place;
-  const found = useQuery(host, "agent.preset.list", {}).data;
-  const isMissing = (id: string) => found?.find((preset) => preset.id === id)?.installed === false;
-  const presets = useCollection(host, "agentPresets").map(
-    ({ id, name, kind, provider, asks }): Picked => ({
+  const online = useOnline(host);
+  const { data, error } = useQuery(host, "agent.preset.list", {});
+  const installedFirst = data?.toSorted((one, other) => Number(other.installed) - Number(one.installed)) ?? [];
+  const presets = installedFirst.map(
+    ({ id, name, kind, provider, asks, installed }): Picked => ({
       id,
       label: name,
-      detail: isMissing(id) ? "Not installed" : kind === "terminal" ? "In a terminal" : (provider ?? undefined),
+      detail: !installed ? "Not installed" : kind === "terminal" ? "In a terminal" : (provider ?? undefined),
       icon: kind === "terminal" ? SquareTerminal : Bot,
       group: "Presets",
       async run() {
@@ -44,7 +46,15 @@ function PresetPicker({ place, close }: { place: Place; close: (picked?: Picked)
     { id: " command", label: "Run a command…", icon: SquareTerminal, group: "Other", run: () => startCommand(place) },
     { id: " settings", label: "Edit presets…", icon: Settings, group: "Other", run: () => showSettings("agents") },
   ];
-  return <Picker label="New agent" placeholder="Start an agent" items={[...presets, ...others]} close={close} />;
+  return (
+    <Picker
+      label="New agent"
+      placeholder="Start an agent"
+      items={data ? [...presets, ...others] : []}
+      empty={whyEmpty(online, error, data && "No preset matches.")}
+      close={close}
+    />
+  );
 }
 
 async function startCommand(place: Place): Promise<void> {

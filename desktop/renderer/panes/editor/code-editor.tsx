@@ -83,7 +83,9 @@ export function CodeEditor({ ref, label, path, text, onChange, readOnly, invitat
 
   useLayoutEffect(() => {
     if (compareWith === undefined) return;
-    view.current?.dispatch({ effects: comparison.reconfigure(differencesFrom(compareWith)) });
+    view.current?.dispatch({
+      effects: comparison.reconfigure([differencesFrom(compareWith), EditorView.lineWrapping]),
+    });
     return () => view.current?.dispatch({ effects: comparison.reconfigure([]) });
   }, [compareWith]);
 

@@ -1,4 +1,4 @@
-import { CloudOff, TriangleAlert } from "lucide-react";
+import { TriangleAlert } from "lucide-react";
 import { type ReactNode, Suspense, useEffect, useRef, useState } from "react";
 import { useOnline } from "../../bridge/app-state.ts";
 import { ActionButton } from "../../ui/action-button.tsx";
@@ -17,7 +17,7 @@ interface DocumentViewProps extends TabProps {
   document: EditedDocument;
   text: string;
   path: string;
-  title: ReactNode;
+  title: string;
   label: string;
   /** Set for the notebook, which saves by itself. */
   invitation?: string;
@@ -69,7 +69,7 @@ export function DocumentView(props: DocumentViewProps) {
       }}
     >
       <div className="toolbar document-bar">
-        <span className="grow truncate faint">{title}</span>
+        <span className="grow truncate faint">{online ? title : "What you type is kept on this computer"}</span>
         {readOnly && <Badge>Read-only</Badge>}
         {invitation === undefined ? (
           unsaved && (
@@ -84,7 +84,6 @@ export function DocumentView(props: DocumentViewProps) {
           <Segmented label="View" value={mode} options={{ edit: "Edit", preview: "Preview" }} onChange={setMode} />
         )}
       </div>
-      {!online && <Banner icon={CloudOff}>Not connected. What you type is kept on this computer.</Banner>}
       {error && (
         <Banner tone="danger" icon={TriangleAlert} actions={<Button onClick={document.reload}>Try again</Button>}>
           {error.message} Your unsaved text is kept on this computer.

@@ -1,24 +1,29 @@
 import { FileX } from "lucide-react";
-import { lazy, useState } from "react";
+import { lazy, useEffect, useState } from "react";
 import { hasCode } from "#protocol/errors.ts";
 import { useOnline } from "../../bridge/app-state.ts";
 import { call } from "../../bridge/remote.ts";
 import { Button } from "../../ui/button.tsx";
 import { Empty, Pending, WithCode } from "../../ui/states.tsx";
-import type { TabProps } from "../../workbench/extension.ts";
+import { placeKey, type TabProps } from "../../workbench/extension.ts";
 import { removeTab } from "../../workbench/tabs.ts";
 import { draftKey } from "../common/drafts.ts";
 import { extensionOf } from "../common/paths.ts";
 import { useWatch } from "../common/use-watch.ts";
 import { DocumentView } from "./document-view.tsx";
 import { ImageTab } from "./image-tab.tsx";
+import { useShownFiles } from "./shown-file.ts";
 import { useDocument } from "./use-document.ts";
 import { imageType } from "./use-image.ts";
 
 const MarkdownPreview = lazy(() => import("./markdown-preview.tsx"));
 
 export default function FileTab(props: TabProps) {
-  const isBitmap = imageType(props.tab.key) && extensionOf(props.tab.key) !== "svg";
+  const { place, tab, visible } = props;
+  useEffect(() => {
+    if (visible) useShownFiles.setState({ [placeKey(place)]: tab.key });
+  }, [place, tab.key, visible]);
+  const isBitmap = imageType(tab.key) && extensionOf(tab.key) !== "svg";
   return isBitmap ? <ImageTab {...props} /> : <TextTab {...props} />;
 }
 

@@ -1,18 +1,19 @@
 import { ChevronsDownUp, FilePlus, FolderOpen, FolderPlus, Link2, RotateCw } from "lucide-react";
-import { useMemo, useRef } from "react";
+import { useEffect, useMemo, useRef } from "react";
 import type { FileStatus } from "#protocol/contract/git.ts";
 import { useEntity, useOnline } from "../../bridge/app-state.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import type { MenuEntry } from "../../ui/menu.tsx";
 import { Empty, Pending } from "../../ui/states.tsx";
 import { attempt, copyText } from "../../ui/toast.tsx";
-import type { Place } from "../../workbench/extension.ts";
+import { type Place, placeKey } from "../../workbench/extension.ts";
 import { fileIcon } from "../common/file-icon.ts";
 import { Chevron, OfflineNote } from "../common/labels.tsx";
 import { usePanelFocus } from "../common/panel-focus.ts";
 import { folderOf, nameOf } from "../common/paths.ts";
 import { RowList, type RowListHandle } from "../common/row-list.tsx";
 import { openFile } from "../editor/open-file.ts";
+import { useShownFiles } from "../editor/shown-file.ts";
 import { ChangeMark } from "../git/change-mark.tsx";
 import { useGitStatus } from "../git/status.ts";
 import { createEntry, deleteEntry, renameEntry } from "./file-actions.ts";
@@ -25,7 +26,14 @@ export default function FilesPanel({ place, visible }: { place: Place; visible: 
   const list = useRef<RowListHandle>(null);
   const { status } = useGitStatus(place, visible);
   const changes = useMemo(() => new Map(status?.files.map((file) => [file.path, file])), [status]);
-  usePanelFocus("files", visible && tree.rows !== undefined, (path) => {
+  const isReady = visible && tree.rows !== undefined;
+  const shownFile = useShownFiles((files) => files[placeKey(place)]);
+  useEffect(() => {
+    if (!isReady || shownFile === undefined) return;
+    tree.reveal(shownFile);
+    list.current?.select(shownFile);
+  }, [isReady, shownFile]);
+  usePanelFocus("files", isReady, (path) => {
     if (path) tree.reveal(path);
     list.current?.focus(path);
   });

@@ -4,6 +4,7 @@ import { Picker, type PickerItem } from "../../ui/picker.tsx";
 import type { Place } from "../../workbench/extension.ts";
 import { fileIcon } from "../common/file-icon.ts";
 import { folderOf, nameOf } from "../common/paths.ts";
+import { whyEmpty } from "../common/why-empty.ts";
 import type { Position } from "../editor/open-file.ts";
 import { useFoundFiles } from "./use-found-files.ts";
 
@@ -29,7 +30,6 @@ export function QuickOpen({ place, close }: { place: Place; close: (picked?: Pic
     setWantsBest(false);
     if (items[0]) close(items[0]);
   });
-  const whyEmpty = error?.message ?? (current ? "No file matches." : "Looking…");
   return (
     <div
       hidden
@@ -45,7 +45,7 @@ export function QuickOpen({ place, close }: { place: Place; close: (picked?: Pic
         placeholder="Open a file by name. Add :12 for a line."
         {...{ items, query, close }}
         onQuery={setQuery}
-        empty={online ? whyEmpty : "Not connected."}
+        empty={whyEmpty(online, error, current ? "No file matches." : undefined)}
         footer={found?.truncated && "This workspace has more files than are searched."}
       />
     </div>

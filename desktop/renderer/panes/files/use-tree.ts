@@ -63,12 +63,15 @@ export function useTree(place: Place, visible: boolean): Tree {
   const open = () => currentDraft<readonly string[]>(key) ?? [];
   const root = listings.get("");
   return {
-    rows: root && !(root instanceof VibexError) ? rows : undefined,
+    rows: root && expanded !== undefined && !(root instanceof VibexError) ? rows : undefined,
     error: root instanceof VibexError ? root : undefined,
     polling,
     toggle: (folder) =>
       setDraft(key, open().includes(folder) ? open().filter((other) => other !== folder) : [...open(), folder]),
-    reveal: (path) => setDraft(key, [...new Set([...open(), ...foldersAbove(path)])]),
+    reveal(path) {
+      const closed = foldersAbove(path).filter((folder) => !open().includes(folder));
+      if (closed.length > 0) setDraft(key, [...open(), ...closed]);
+    },
     collapse: () => setDraft(key, null),
     refresh() {
       for (const path of folders) void load(path);

@@ -9,6 +9,7 @@ import { showOverlay } from "../../ui/overlays.tsx";
 import { Picker, type PickerItem } from "../../ui/picker.tsx";
 import { toast } from "../../ui/toast.tsx";
 import type { Place } from "../../workbench/extension.ts";
+import { whyEmpty } from "../common/why-empty.ts";
 import { setStatus } from "./status.ts";
 import { timeAgo } from "./time-ago.ts";
 
@@ -74,7 +75,7 @@ function BranchPicker(props: { place: Place; purpose: "switch" | "delete"; close
       placeholder={purpose === "switch" ? "Switch to a branch, or name a new one" : "Delete a local branch"}
       {...{ items, query, close }}
       onQuery={setQuery}
-      empty={online ? (error?.message ?? (data ? "No branch matches." : "Loading…")) : "Not connected."}
+      empty={whyEmpty(online, error, data && "No branch matches.")}
     />
   );
 }

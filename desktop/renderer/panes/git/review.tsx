@@ -1,7 +1,7 @@
 import "./git.css";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { FileText } from "lucide-react";
-import { type ReactNode, useMemo, useRef, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import type { FileDiff, Hunk } from "#protocol/contract/git.ts";
 import { IconButton } from "../../ui/button.tsx";
 import type { TabProps } from "../../workbench/extension.ts";
@@ -40,6 +40,14 @@ export function Review(props: ReviewProps) {
     overscan: 20,
   });
   useTabFocus(props, () => scroller.current?.focus());
+  // Staging a hunk takes its button away, and the keyboard would go with it.
+  const lastClicked = useRef<EventTarget>(undefined);
+  useEffect(() => {
+    if (lastClicked.current instanceof Node && !lastClicked.current.isConnected) {
+      if (document.activeElement === document.body) scroller.current?.focus({ preventScroll: true });
+      lastClicked.current = undefined;
+    }
+  }, [files]);
 
   const render = (row: ReviewRow) => {
     const { file } = row;
@@ -75,7 +83,16 @@ export function Review(props: ReviewProps) {
   };
   return (
     <>
-      <div ref={scroller} className="grow measured-list review" role="group" aria-label="Diff" tabIndex={0}>
+      <div
+        ref={scroller}
+        className="grow measured-list review"
+        role="group"
+        aria-label="Diff"
+        onClick={({ target }) => {
+          lastClicked.current = target;
+        }}
+        tabIndex={0}
+      >
         <div style={{ height: virtualizer.getTotalSize() }}>
           {virtualizer.getVirtualItems().map(({ index, start }) => (
             <div key={index} ref={virtualizer.measureElement} data-index={index} style={{ translate: `0 ${start}px` }}>

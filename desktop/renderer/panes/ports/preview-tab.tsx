@@ -46,7 +46,6 @@ export default function PreviewTab({ place, tab, visible }: TabProps) {
         <Input className="mono" aria-label="Path" value={typed} onChange={({ target }) => setTyped(target.value)} />
         <IconButton icon={ExternalLink} label="Open in browser" onClick={() => openLink(address)} />
       </form>
-      {!online && <Banner>Not connected. The page cannot reach its server.</Banner>}
       {online && isSilent && <Banner>None of your programs listens on port {port}.</Banner>}
       <iframe
         key={loads}

@@ -90,6 +90,7 @@ export function Composer(props: ComposerProps) {
     }
   };
 
+  const invitation = isInTurn(session) ? "Queue another prompt" : "Write a prompt. @ for files, / for commands";
   const isOpen = suggestions.items.length > 0;
   return (
     <>
@@ -130,7 +131,7 @@ export function Composer(props: ComposerProps) {
           aria-autocomplete="list"
           aria-controls={isOpen ? listId : undefined}
           aria-activedescendant={isOpen ? `${listId}-${suggestions.index}` : undefined}
-          placeholder={isInTurn(session) ? "Queue another prompt" : "Write a prompt. @ for files, / for commands"}
+          placeholder={online ? invitation : "Not connected. What you type is kept."}
           value={text}
           onChange={({ target }) => {
             write({ text: target.value, files });

@@ -1,6 +1,7 @@
 import { ExternalLink } from "lucide-react";
 import { use, useEffect, useRef } from "react";
 import { callbackPort } from "#protocol/agents/sign-in-link.ts";
+import { hasCode, VibexError } from "#protocol/errors.ts";
 import { useHost } from "../../../bridge/app-state.ts";
 import { ActionButton } from "../../../ui/action-button.tsx";
 import { openLink } from "../../../ui/open-link.ts";
@@ -22,7 +23,11 @@ export function SignInLink({ link }: { link: string }) {
   );
   const open = async () => {
     if (port && !view?.forwards.some((other) => other.port === port && other.localPort === port)) {
-      await forward(host, port, port);
+      await forward(host, port, port).catch((error: unknown) => {
+        if (!hasCode(error, "port_in_use")) throw error;
+        const next = "The sign-in needs that very port. End the program that has it, and open the link again.";
+        throw new VibexError("port_in_use", `Port ${port} is in use on this computer.`, { next });
+      });
       isMine.current = true;
     }
     openLink(link);

@@ -53,25 +53,27 @@ export function SignIn({
       </div>
       <div className="request-body">
         <p className="muted">
-          {methods.length > 0 ? "Sign in on the host" : "Sign in with its own command in a terminal"}, or give its
-          preset a provider that has a key.
+          {methods.length === 0 && "Sign in with its own command in a terminal, and try again. "}A preset whose provider
+          has a key needs no sign-in.
         </p>
+        <div className="row attachments">
+          {methods.map(({ id, name }) => (
+            <ActionButton key={id} disabled={!online} run={() => signIn(id)}>
+              {name}
+            </ActionButton>
+          ))}
+        </div>
         {[...new Set([...signInLinks, ...screenLinks])].slice(-MAX_LINKS).map((link) => (
           <SignInLink key={link} link={link} />
         ))}
       </div>
       <div className="row request-buttons">
-        <Button variant="ghost" onClick={() => attempt(() => showSettings("providers"))}>
+        <Button variant="ghost" className="compact" onClick={() => attempt(() => showSettings("providers"))}>
           Providers…
         </Button>
-        <ActionButton variant="ghost" disabled={!online} run={resume}>
+        <ActionButton variant="ghost" className="compact" disabled={!online} run={resume}>
           Try again
         </ActionButton>
-        {methods.map(({ id, name }) => (
-          <ActionButton key={id} disabled={!online} run={() => signIn(id)}>
-            {name}
-          </ActionButton>
-        ))}
       </div>
     </section>
   );

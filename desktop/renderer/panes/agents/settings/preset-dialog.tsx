@@ -101,12 +101,14 @@ export function PresetDialog({ host, id, definition, close }: PresetDialogProps)
       <Field label="Instructions">
         <TextArea {...bind("instructions")} />
       </Field>
-      <Field label="Environment">
-        <TextArea className="mono" spellCheck={false} placeholder="NAME=value, one a line" {...bind("env")} />
-      </Field>
-      <Field label="MCP servers">
-        <TextArea className="mono" spellCheck={false} placeholder={MCP_EXAMPLE} {...bind("mcpServers")} />
-      </Field>
+      <div className="field-pair">
+        <Field label="Environment">
+          <TextArea className="mono" spellCheck={false} placeholder="NAME=value, one a line" {...bind("env")} />
+        </Field>
+        <Field label="MCP servers">
+          <TextArea className="mono" spellCheck={false} placeholder="A JSON list" {...bind("mcpServers")} />
+        </Field>
+      </div>
       <Checkbox label="It asks before it acts" checked={asks} onChange={({ target }) => setAsks(target.checked)} />
     </FormDialog>
   );

@@ -33,8 +33,8 @@ export default function PresetsPage({ host }: { host: string }) {
       {data?.map((preset) => {
         const { id, name, installed, install, provider, kind, asks, builtIn } = preset;
         const facts = [
-          id,
-          kind === "terminal" && "in a terminal",
+          id !== name && id,
+          kind === "terminal" ? "in a terminal" : "with a timeline",
           !asks && "never asks",
           provider && `provider ${provider}`,
         ];

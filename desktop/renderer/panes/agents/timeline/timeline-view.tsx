@@ -2,6 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown } from "lucide-react";
 import {
   type Ref,
+  type UIEvent,
   useCallback,
   useEffect,
   useEffectEvent,
@@ -59,7 +60,19 @@ export function TimelineView({
   });
   const scrollToEnd = () => virtualizer.scrollToEnd();
   useImperativeHandle(ref, () => ({ scrollToEnd }));
-  useLayoutEffect(scrollToEnd, [virtualizer]);
+  const position = useRef({ top: 0, isFollowing: true }).current;
+  // A card that appears below takes room from the list, which would otherwise lose its end and stop following.
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(() => position.isFollowing && scrollToEnd());
+    if (scroller.current) observer.observe(scroller.current);
+    scrollToEnd();
+    return () => observer.disconnect();
+  }, [virtualizer]);
+  const onScroll = ({ currentTarget: { scrollTop, scrollHeight, clientHeight } }: UIEvent) => {
+    if (scrollHeight - scrollTop - clientHeight <= END_MARGIN) position.isFollowing = true;
+    else if (scrollTop < position.top) position.isFollowing = false;
+    position.top = scrollTop;
+  };
 
   const shown = virtualizer.getVirtualItems();
   const wantsEarlier = online && hasEarlier && (shown[0]?.index ?? Infinity) < EARLIER_MARGIN;
@@ -71,7 +84,14 @@ export function TimelineView({
 
   return (
     <div className="stack grow">
-      <div ref={scroller} className="fill measured-list timeline" role="group" aria-label="Timeline" tabIndex={0}>
+      <div
+        ref={scroller}
+        className="fill measured-list timeline"
+        role="group"
+        aria-label="Timeline"
+        onScroll={onScroll}
+        tabIndex={0}
+      >
         <div style={{ height: virtualizer.getTotalSize() }}>
           {hasEarlier && (
             <p className="timeline-edge start">
