@@ -9,6 +9,9 @@ import { AGENT_VARIABLE, endProcessTree } from "./process-tree.ts";
 const STDERR_CHARACTERS = 4_000;
 /** How long an agent's output may hold the keeper's one thread, which keystrokes also need. */
 const SLICE_MS = 1;
+/** A flood is read for only this much of the time. A keeper that never sleeps is the last to get a busy CPU back. */
+const BUSY_SHARE = 1 / 3;
+const MAX_REST_MS = 10;
 /** Stderr is read no faster than one pipeful in this time, so that a flood of it costs next to nothing. */
 const STDERR_PAUSE_MS = 5;
 const NEWLINE = 10;
@@ -104,15 +107,19 @@ export class AgentProcess {
   }
 
   async *#messages(): AsyncGenerator<AnyMessage, void> {
-    let restedAt = performance.now();
+    let slice = { start: performance.now(), busyMs: 0 };
     for await (const line of linesOf(this.#child.stdout)) {
+      const start = performance.now();
       const message = parseMessage(line);
       if (message) yield message;
       else if (line.trim()) this.#note(`${line.slice(0, STDERR_CHARACTERS)}\n`, true);
       await this.#listener.room();
-      if (performance.now() - restedAt < SLICE_MS) continue;
-      await nextTurn();
-      restedAt = performance.now();
+      const now = performance.now();
+      slice.busyMs += now - start;
+      if (slice.busyMs < SLICE_MS) continue;
+      const restMs = Math.min(MAX_REST_MS, slice.busyMs / BUSY_SHARE - (now - slice.start));
+      await (restMs >= 1 ? sleep(restMs) : nextTurn());
+      slice = { start: performance.now(), busyMs: 0 };
     }
   }
 }
