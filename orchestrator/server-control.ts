@@ -1,5 +1,5 @@
 import type { ServerStatus } from "#protocol/contract/runtime.ts";
-import { VibexError } from "#protocol/errors.ts";
+import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { StartReport } from "#protocol/installation.ts";
 import type { Route } from "./connection/route.ts";
 import { probe } from "./install/probe.ts";
@@ -57,7 +57,13 @@ export function stopServer(route: Route, confirm: Confirm): Promise<boolean> {
     const { current, busy } = await probe(shell, { installDir: route.place.installDir });
     if (!current || !busy) return false;
     // If the server has crashed, only a new one can tell what the keeper holds.
-    const { work } = (await runServerCommand<StartReport>(shell, current.launcher, ["start"])).status;
+    const work = await runServerCommand<StartReport>(shell, current.launcher, ["start"]).then(
+      ({ status }) => status.work,
+      (error: unknown) => {
+        if (hasCode(error, "data_damaged", "data_too_new")) return ["any terminals and agents that still run"];
+        throw error;
+      },
+    );
     if (work.length > 0) await confirm(["Stop the server? This ends:", ...work.map((line) => `  ${line}`)].join("\n"));
     await runServerCommand(shell, current.launcher, ["stop", "--end-work"]);
     return true;
