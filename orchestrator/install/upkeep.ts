@@ -4,6 +4,7 @@ import type { StartReport } from "#protocol/installation.ts";
 import { type Bundle, findBundle, readBundle } from "../bundle-source.ts";
 import { CLIENT_VERSION } from "../client-version.ts";
 import type { ReportProgress } from "../progress.ts";
+import { endWork } from "./end-work.ts";
 import { type HostOptions, runHostScript } from "./host-script.ts";
 import type { HostShell } from "./host-shell.ts";
 import { cleanHost, installVersion } from "./install-version.ts";
@@ -122,18 +123,8 @@ export async function uninstall(
   const host = await probe(shell, options);
   assertOurs(host);
   if (!host.current && !purge && host.layers.length === 0) return { removed: false };
-  // Only a server can tell what a keeper holds, and end it.
-  const launcher = host.busy ? host.current?.launcher : undefined;
-  const command = (...args: string[]) =>
-    launcher ? runServerCommand<StartReport>(shell, launcher, args, undefined, signal) : undefined;
-  const work = (await command("start"))?.status.work ?? [];
-  await options.confirm(
-    [
-      `Remove vibex-server from the host, ${purge ? "with all of its data" : "and keep its data"}?`,
-      ...(work.length > 0 ? ["This ends:", ...work.map((line) => `  ${line}`)] : []),
-    ].join("\n"),
-  );
-  await command("stop", "--end-work");
+  const question = `Remove vibex-server from the host, ${purge ? "with all of its data" : "and keep its data"}?`;
+  await endWork(shell, host, (consequences) => options.confirm([question, ...consequences].join("\n")), signal);
   const reply = await runHostScript(shell, uninstallScript, { installDir, args: [purge ? "purge" : ""], signal });
   if (reply.exitCode !== 0) throw new VibexError("install_dir_unusable", undefined, { detail: reply.stderr });
   await cleanHost(shell, { installDir, signal });

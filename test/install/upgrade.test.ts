@@ -181,8 +181,15 @@ test("uninstalling asks, ends the work, keeps the data unless told, and leaves w
   const worktree = await host.state("worktrees", "feature");
   await mkdir(worktree, { recursive: true });
   await writeFile(join(worktree, "draft.txt"), "unsaved");
+  // A server that cannot start is no reason to leave its keeper behind.
+  await client.output(["term", "new", "local", "more", "--", "cat"]);
+  process.kill((await client.json(["status", "local"])).pids.server, "SIGKILL");
+  await expect.poll(host.daemons).toEqual(["keeper"]);
+  await rm(await host.state("vibex.db-wal"));
+  await writeFile(await host.state("vibex.db"), "not a database, but long enough to be taken for one".repeat(9));
   await client.output(["uninstall", "local", "--purge", "--yes"]);
   expect(await readdir(await host.state())).toEqual(["worktrees"]);
+  await expect.poll(host.daemons).toEqual([]);
   expect(await readFile(join(worktree, "draft.txt"), "utf8")).toBe("unsaved");
 
   await rm(await host.state("worktrees"), { recursive: true });

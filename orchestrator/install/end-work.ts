@@ -1,0 +1,34 @@
+import { hasCode } from "#protocol/errors.ts";
+import type { StartReport } from "#protocol/installation.ts";
+import type { HostShell } from "./host-shell.ts";
+import type { HostFacts } from "./probe.ts";
+import { runServerCommand } from "./server-command.ts";
+
+/**
+ * Stops the server and the keeper, with all that they hold. False if neither was running.
+ * `ask` comes first, with the lines that tell the user what will end: none if nothing will. It rejects to call this off.
+ */
+export async function endWork(
+  shell: HostShell,
+  { current, busy }: HostFacts,
+  ask: (consequences: string[]) => Promise<void>,
+  signal?: AbortSignal,
+): Promise<boolean> {
+  if (!current || !busy) {
+    await ask([]);
+    return false;
+  }
+  const command = (...args: string[]) =>
+    runServerCommand<StartReport>(shell, current.launcher, args, undefined, signal);
+  // If the server has crashed, only a new one can tell what the keeper holds.
+  const work = await command("start").then(
+    ({ status }) => status.work,
+    (error: unknown) => {
+      if (hasCode(error, "data_damaged", "data_too_new")) return ["any terminals and agents that still run"];
+      throw error;
+    },
+  );
+  await ask(work.length > 0 ? ["This ends:", ...work.map((line) => `  ${line}`)] : []);
+  await command("stop", "--end-work");
+  return true;
+}
