@@ -147,6 +147,9 @@ describe("a preset", () => {
     );
     const { id: terminal } = await client.json(cli("new", "plain"));
     await expect.poll(async () => (await runtime.call("terminal.read", { terminal })).text).toContain("I am plain");
+    await client.output(cli("preset set", "plain", "--env", "WHO=restarted"));
+    await runtime.call("terminal.restart", { terminal });
+    await expect.poll(async () => (await runtime.call("terminal.read", { terminal })).text).toContain("I am restarted");
   });
 });
 

@@ -198,7 +198,11 @@ describe("a bad agent", () => {
   ])("that %s shows why, with its stderr", async ([, step, state, code]) => {
     const session = await world().start();
     const end = (await session.turn(`stderr A clue; ${step}`)).at(-1);
-    expect(end).toMatchObject({ kind: "end", reason: "failed", problem: { code, detail: "A clue" } });
+    expect(end).toMatchObject({
+      kind: "end",
+      reason: "failed",
+      problem: { code, detail: expect.stringContaining("A clue") },
+    });
     expect((await session.get()).session.state).toBe(state);
   });
 

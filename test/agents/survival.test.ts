@@ -6,7 +6,6 @@ import { waitFor } from "../support/wait.ts";
 import { agentWorld } from "./agent-world.ts";
 
 const world = shared(agentWorld);
-// The first `count` is under way when the fault comes, or at the least the agent is held at the gate behind it.
 const SCRIPT =
   "think Planning; count 400 500; wait gate; count 300; edit made.txt yes; run echo no >refused.txt; say Finished.";
 let upgrades = 0;
@@ -16,7 +15,12 @@ const faults = {
   "the link is cut": async () => world().host.proxy.cut(),
   "the server is killed": () => world().kill("server"),
   async "the server is upgraded"() {
-    const { client, alias } = world();
+    const { account, workspace, runtime, client, alias } = world();
+    // An upgrade outlasts the first `count`, so the second starts just as the old server goes.
+    const { pids } = await runtime.call("runtime.status", {});
+    await account.exec(`(while kill -0 ${pids.server}; do sleep 0.02; done; touch gate) >/dev/null 2>&1 &`, {
+      cwd: workspace.path,
+    });
     const version = `9.0.${++upgrades}`;
     const status = await client.json(["upgrade", alias, "--yes", "--bundle", await makeBundle(client.home, version)]);
     expect(status.version).toBe(version);
@@ -100,6 +104,19 @@ test("with no server an agent goes on, the policy answers it, and the queue move
   await kill("server");
   const answers = (await session.bodies()).flatMap((body) => (body.kind === "approval" ? [body.answer] : []));
   expect(answers).toEqual(Array(2).fill({ outcome: "approved", by: null }));
+});
+
+test("an agent that writes more than the keeper holds waits for the server, and loses nothing", async () => {
+  const { account, workspace, runtime, start } = world();
+  const session = await start();
+  await session.send("wait stopped; flood 7; touch nearly-full; flood 5; say The end.");
+  const { pids } = await runtime.call("runtime.status", {});
+  await account.exec(`kill -STOP ${pids.server} && touch ${workspace.path}/stopped`);
+  await waitFor("the log to fill", async () => (await account.exec(["ls", workspace.path])).includes("nearly-full"));
+  await account.exec(`kill -KILL ${pids.server}`);
+  await session.until("idle");
+  const said = (await session.bodies()).map((body) => (body.kind === "message" ? body.text : "")).join("");
+  expect(said === `${"flood ".repeat(17_500 * 120)}The end.`).toBe(true);
 });
 
 test("a prompt whose reply was lost is sent once", async () => {

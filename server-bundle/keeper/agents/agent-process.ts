@@ -11,7 +11,7 @@ const STDERR_CHARACTERS = 4_000;
 const SLICE_MS = 1;
 /** A flood is read for only this much of the time. A keeper that never sleeps is the last to get a busy CPU back. */
 const BUSY_SHARE = 1 / 3;
-const MAX_REST_MS = 10;
+const MAX_REST_MS = 4;
 /** Stderr is read no faster than one pipeful in this time, so that a flood of it costs next to nothing. */
 const STDERR_PAUSE_MS = 5;
 const NEWLINE = 10;
@@ -118,7 +118,8 @@ export class AgentProcess {
       slice.busyMs += now - start;
       if (slice.busyMs < SLICE_MS) continue;
       const restMs = Math.min(MAX_REST_MS, slice.busyMs / BUSY_SHARE - (now - slice.start));
-      await (restMs >= 1 ? sleep(restMs) : nextTurn());
+      const isFlooding = this.#child.stdout.readableLength > 0;
+      await (isFlooding && restMs >= 1 ? sleep(restMs) : nextTurn());
       slice = { start: performance.now(), busyMs: 0 };
     }
   }

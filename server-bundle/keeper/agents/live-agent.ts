@@ -8,13 +8,14 @@ import {
   RequestError,
   type SessionNotification,
 } from "@agentclientprotocol/sdk";
-import type { Access, AgentDetails } from "#protocol/contract/agents.ts";
+import type { Access } from "#protocol/contract/agents.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { AgentParts } from "./agent-parts.ts";
 import { AgentProcess } from "./agent-process.ts";
 import type { AgentLaunch, AgentStatus, TerminalSignIn } from "./api.ts";
 import { EventLog } from "./event-log.ts";
 import { canResume, initialize, isSignedOut, openSession } from "./open-session.ts";
+import { Reports } from "./reports.ts";
 import { Requests } from "./requests.ts";
 import { Secrets } from "./secrets.ts";
 import { Settings } from "./settings.ts";
@@ -43,11 +44,10 @@ export class LiveAgent implements AgentParts {
   readonly #secrets: Secrets;
   readonly #process: AgentProcess;
   readonly #connection: ClientConnection;
-  readonly #reported: Pick<AgentDetails, "commands" | "usage"> = { commands: [], usage: null };
+  readonly #reports = new Reports();
   #phase: "starting" | "ready" | "signed-out" | "exited" | "closed" = "starting";
   #problem: VibexError | undefined;
   #abilities: AgentCapabilities | undefined;
-  #title: string | null = null;
   #prompts = 0;
   #bytesAtPrompt = 0;
   #hasJunk = false;
@@ -225,27 +225,15 @@ export class LiveAgent implements AgentParts {
   #update({ sessionId, update }: SessionNotification): void {
     this.turns.heard();
     if (this.sessionId && sessionId !== this.sessionId) return;
-    if (update.sessionUpdate === "available_commands_update") {
-      this.#reported.commands = update.availableCommands.map(({ name, description, input }) => ({
-        name,
-        description: clip(description, 300),
-        hint: input?.hint,
-      }));
-    } else if (update.sessionUpdate === "usage_update") {
-      const { used, size, cost } = update;
-      this.#reported.usage = { used, size, cost: cost ? { amount: cost.amount, currency: cost.currency } : null };
-    } else if (update.sessionUpdate === "session_info_update")
-      this.#title = update.title ? clip(update.title, 200) : this.#title;
+    if (this.#reports.take(update)) this.log.statusChanged();
     else if (update.sessionUpdate === "current_mode_update" || update.sessionUpdate === "config_option_update") {
       if ("currentModeId" in update) this.#settings.modeChanged(update.currentModeId);
       else this.#settings.optionsChanged(update.configOptions);
       void this.#keepAsking();
-    } else {
-      // A resumed agent may tell the whole conversation again, and the timeline has that already.
-      if (this.launch.conversation === null || this.#prompts > 0) this.transcript.update(update);
-      return;
+    } else if (this.launch.conversation === null || this.#prompts > 0) {
+      // Before that, a resumed agent may tell the whole conversation again, and the timeline has it already.
+      this.transcript.update(update);
     }
-    this.log.statusChanged();
   }
 
   async #keepAsking(): Promise<void> {
@@ -261,7 +249,7 @@ export class LiveAgent implements AgentParts {
   #turnStarting({ text }: Prompt): ContentBlock[] {
     const { instructions, conversation } = this.launch;
     const isFirst = this.#prompts++ === 0 && conversation === null;
-    if (isFirst) this.#title ??= this.#secrets.blank(text).trim().split("\n")[0]?.slice(0, 80).toWellFormed() || null;
+    if (isFirst) this.#reports.nameAfter(this.#secrets.blank(text));
     this.#bytesAtPrompt = this.log.totalBytes;
     const hasThem = this.#abilities?.sessionCapabilities?.systemPrompt;
     return isFirst && instructions && !hasThem ? [{ type: "text", text: `${instructions}\n\n` }] : [];
@@ -316,14 +304,15 @@ export class LiveAgent implements AgentParts {
     const activity = turn ? "working" : "idle";
     return this.#secrets.blankAll({
       state: this.#phase === "ready" ? (requests.length > 0 ? "waiting" : activity) : this.#phase,
-      title: this.#title,
+      title: this.#reports.title,
       requests,
       problem: this.#problem?.toJSON() ?? null,
       resumable: conversation === null || !this.#abilities || canResume(this.#abilities),
       pid: this.#phase === "exited" || this.#phase === "closed" ? null : this.#process.pid,
       conversation,
       details: {
-        ...this.#reported,
+        commands: this.#reports.commands,
+        usage: this.#reports.usage,
         settings: this.#settings.list(),
         turn,
         queue: this.turns.queue.map(({ prompt, text }) => ({ prompt, text })),

@@ -6,7 +6,8 @@ import type { Feature, ServerContext } from "../context.ts";
 import { makeId } from "../ids.ts";
 import { follow } from "./follow.ts";
 import { Catalog } from "./presets/catalog.ts";
-import { listPresets, planTerminal } from "./presets/plan-launch.ts";
+import { listPresets } from "./presets/programs.ts";
+import { TerminalPresets } from "./presets/terminal-presets.ts";
 import { hasProcess, toSession } from "./records.ts";
 import { Sessions } from "./sessions.ts";
 
@@ -14,6 +15,7 @@ export function agentsFeature(context: ServerContext): Feature<typeof agentsArea
   const { workspaces, terminals } = context;
   const catalog = new Catalog(context);
   const sessions = new Sessions(context, catalog);
+  const terminalPresets = new TerminalPresets(context, catalog);
   const { records, timelines } = sessions;
   const idOf = (reference: string): string => records.find(reference).id;
   return {
@@ -45,10 +47,7 @@ export function agentsFeature(context: ServerContext): Feature<typeof agentsArea
         return { session: toSession(record), details: record.status.details };
       },
       "agent.create": async (request, { key }) => toSession(await sessions.create(request, key)),
-      async "agent.terminal"({ preset, ...request }, { key }) {
-        const plan = await planTerminal(context, catalog, preset, workspaces.resolve(request.workspace).path);
-        return terminals.create({ ...request, ...plan }, key);
-      },
+      "agent.terminal": (request, { key }) => terminalPresets.start(request, key),
       async "agent.prompt"({ agent, text, files: named, images }, { key }) {
         if (!text.trim() && named.length + images.length === 0)
           throw new VibexError("invalid_input", "The prompt is empty.");

@@ -52,6 +52,10 @@ export class Catalog {
     return profile;
   }
 
+  profileOf({ provider }: PresetDefinition): Profile {
+    return provider ? this.profile(provider) : { baseUrl: null, model: null, key: null };
+  }
+
   async savePreset(id: string, given: PresetDefinition): Promise<Preset> {
     const definition = isBuiltIn(id) && given.kind === "acp" ? { ...given, base: given.base ?? id } : given;
     if (!definition.command && !definition.base)

@@ -1,15 +1,15 @@
 import { basename, join } from "node:path";
-import { type McpServer, type Preset, PresetDefinition } from "#protocol/agents/presets.ts";
+import { type McpServer, PresetDefinition } from "#protocol/agents/presets.ts";
 import type { Access } from "#protocol/contract/agents.ts";
-import { hasCode, VibexError } from "#protocol/errors.ts";
+import { VibexError } from "#protocol/errors.ts";
 import type { AgentLabel, AgentLaunch } from "../../../keeper/agents/api.ts";
 import type { Foundation } from "../../context.ts";
 import { findProgram, type Variables } from "../../environment.ts";
-import { BUILT_INS, type BuiltIn } from "./built-ins.ts";
+import type { BuiltIn } from "./built-ins.ts";
 import type { Catalog, Profile } from "./catalog.ts";
+import { builtInOf, locate } from "./programs.ts";
 
 const DEFAULT_PATIENCE_SECONDS = 120;
-const NO_PROFILE: Profile = { baseUrl: null, model: null, key: null };
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE)|CREDENTIAL/i;
 const PLACEHOLDER = /\{provider\.(baseUrl|model|key)\}/g;
 
@@ -37,7 +37,7 @@ export async function planLaunch(
       `${wanted.preset} acts without asking, which only full access allows.`,
     );
   }
-  const provider = definition.provider ? catalog.profile(definition.provider) : NO_PROFILE;
+  const provider = catalog.profileOf(definition);
 
   const { file, args, env: found } = await locate(foundation, definition, wanted.cwd);
   const scripts = await (await import("./write-scripts.ts")).writeScripts(stateDir);
@@ -77,78 +77,8 @@ export async function planLaunch(
   };
 }
 
-export async function planTerminal(
-  foundation: Foundation,
-  catalog: Catalog,
-  preset: string,
-  cwd: string,
-): Promise<{ command: string[]; env: Variables }> {
-  const definition = catalog.definition(preset);
-  if (definition.kind !== "terminal")
-    throw new VibexError("invalid_input", `${preset} runs over ACP, not in a terminal.`);
-  const { file, args } = await locate(foundation, definition, cwd);
-  const provider = definition.provider ? catalog.profile(definition.provider) : NO_PROFILE;
-  return { command: [file, ...args], env: ownVariables(definition, provider, true) };
-}
-
-export async function listPresets(
-  { environment }: Foundation,
-  catalog: Catalog,
-): Promise<(Preset & { installed: boolean; install: string | null })[]> {
-  const env = await environment.login();
-  return catalog.presets().map((preset) => {
-    const definition = catalog.definition(preset.id);
-    const own = { ...env, ...definition.env };
-    const installed = programsOf(definition, own).every((program) => findProgram(program, own, environment.home));
-    return { ...preset, installed, install: builtInOf(definition)?.install ?? null };
-  });
-}
-
-/** A command that names a built-in agent is that agent, and must be made to ask just the same. */
-function builtInOf({ kind, base, command = [] }: PresetDefinition): BuiltIn | undefined {
-  if (kind !== "acp") return undefined;
-  if (base) return BUILT_INS[base];
-  const programs = command.map((word) => basename(word).replace(/@[^@]*$/, ""));
-  return Object.values(BUILT_INS).find(({ command: [program], install }) =>
-    [program, basename(install.split(" ")[3] ?? "")].some((name) => programs.includes(name)),
-  );
-}
-
-function programsOf(definition: PresetDefinition, env: Variables): string[] {
-  const builtIn = builtInOf(definition);
-  const [program = ""] = definition.command ?? builtIn?.command ?? [];
-  return builtIn?.needs ? [program, env.PI_ACP_PI_COMMAND ?? builtIn.needs] : [program];
-}
-
-async function locate(
-  { environment }: Foundation,
-  definition: PresetDefinition,
-  cwd: string,
-): Promise<{ file: string; args: string[]; env: Variables }> {
-  const builtIn = builtInOf(definition);
-  const [, ...args] = definition.command ?? builtIn?.command ?? [];
-  const files: string[] = [];
-  const own = { ...(await environment.login()), ...definition.env };
-  for (const program of programsOf(definition, own)) {
-    try {
-      files.push(findProgram(program, own, cwd) ?? (await environment.locate(program, cwd)).file);
-    } catch (error) {
-      if (!hasCode(error, "command_not_found")) throw error;
-      throw new VibexError(
-        "agent_not_installed",
-        `${builtIn?.name ?? "The agent"} is not installed: the host has no ${program}.`,
-        {
-          next: builtIn ? `On the host, run: ${builtIn.install}` : "Install it on the host, or give its whole path.",
-          detail: VibexError.from(error).detail,
-        },
-      );
-    }
-  }
-  return { file: files[0] ?? "", args, env: await environment.login() };
-}
-
 /** An agent that we know nothing of gets its provider where its preset says, or else in OpenAI's variables. */
-function ownVariables({ env }: PresetDefinition, provider: Profile, isUnknown: boolean): Variables {
+export function ownVariables({ env }: PresetDefinition, provider: Profile, isUnknown: boolean): Variables {
   const fill = (value: string): string =>
     value.replace(PLACEHOLDER, (_, field: keyof Profile) => provider[field] ?? "");
   const filled = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, fill(value)]));

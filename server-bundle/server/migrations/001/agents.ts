@@ -25,6 +25,11 @@ CREATE TABLE agentImages (
   UNIQUE (agentId, id)
 ) STRICT;
 
+CREATE TABLE agentTerminals (
+  terminalId TEXT PRIMARY KEY,
+  preset TEXT NOT NULL
+) STRICT;
+
 CREATE TABLE agentPolicies (
   workspaceId TEXT PRIMARY KEY REFERENCES workspaces (id) ON DELETE CASCADE,
   access TEXT NOT NULL

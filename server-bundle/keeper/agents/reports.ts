@@ -1,0 +1,38 @@
+import type { SessionUpdate } from "@agentclientprotocol/sdk";
+import type { AgentDetails } from "#protocol/contract/agents.ts";
+import { clip } from "./tools.ts";
+
+const MAX_COMMANDS = 1000;
+
+/** What an agent says about its session, of which only the latest counts. */
+export class Reports {
+  title: string | null = null;
+  commands: AgentDetails["commands"] = [];
+  usage: AgentDetails["usage"] = null;
+
+  /** False for any other kind of update. */
+  take(update: SessionUpdate): boolean {
+    switch (update.sessionUpdate) {
+      case "available_commands_update":
+        this.commands = update.availableCommands
+          .slice(0, MAX_COMMANDS)
+          .map(({ name, description, input }) => ({ name, description: clip(description, 300), hint: input?.hint }));
+        return true;
+      case "usage_update": {
+        const { used, size, cost } = update;
+        this.usage = { used, size, cost: cost ? { amount: cost.amount, currency: cost.currency } : null };
+        return true;
+      }
+      case "session_info_update":
+        if (update.title) this.title = clip(update.title, 200);
+        return true;
+      default:
+        return false;
+    }
+  }
+
+  /** Stands in until the agent gives a title. */
+  nameAfter(prompt: string): void {
+    this.title ??= prompt.trim().split("\n")[0]?.slice(0, 80).toWellFormed() || null;
+  }
+}
