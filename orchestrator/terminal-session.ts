@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { inflateRawSync } from "node:zlib";
 import type { Terminal, TerminalSize, ViewerRequest } from "#protocol/contract/terminals.ts";
 import type { RemoteApi } from "#protocol/contract.ts";
@@ -11,6 +12,7 @@ import type { Runtime } from "./runtime.ts";
 const OUTPUT_WINDOW_BYTES = 512 * 1024;
 /** Input that the terminal has not confirmed, past which `write` makes its caller wait. */
 const MAX_UNCONFIRMED_BYTES = 1024 * 1024;
+const FLUSH_PATIENCE_MS = 2_000;
 const MAX_SNAPSHOT_BYTES = 256 * 1024 * 1024;
 
 export interface TerminalRequest extends Pick<ViewerRequest, "size" | "colours"> {
@@ -86,6 +88,16 @@ export class TerminalSession implements Disposable {
   /** Clears modes that a killed program left set, here and on the host. */
   resetModes(): void {
     if (this.#mayControl()) void this.#stream?.send({ type: "reset" });
+  }
+
+  /** Ends the input, before detaching. False if some of it has not been confirmed within a moment. */
+  async flush(): Promise<boolean> {
+    const late = sleep(FLUSH_PATIENCE_MS, true, { ref: false });
+    if (this.#unconfirmedBytes > 0) void this.#stream?.end();
+    while (this.#unconfirmedBytes > 0 && this.#stream && !this.#stop.signal.aborted) {
+      if (await Promise.race([this.#room.promise, late])) break;
+    }
+    return this.#unconfirmedBytes === 0;
   }
 
   /** Detaches. The terminal goes on. */

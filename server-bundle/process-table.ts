@@ -9,6 +9,8 @@ export interface ProcessEntry {
   readonly session: number;
   /** The group in the foreground of its terminal, or -1. */
   readonly foregroundGroup: number;
+  /** In clock ticks since the boot. */
+  readonly startedAt: number;
 }
 
 /** Live processes, from Linux's /proc. Elsewhere the list is empty. */
@@ -27,7 +29,8 @@ export function readProcess(pid: number): ProcessEntry | undefined {
   }
   // The name may itself hold spaces and brackets.
   const nameEnd = stat.lastIndexOf(")");
-  const [state, parent, group, session, , foregroundGroup] = stat.slice(nameEnd + 2).split(" ");
+  const fields = stat.slice(nameEnd + 2).split(" ");
+  const [state, parent, group, session, , foregroundGroup] = fields;
   if (state === "Z") return undefined;
   return {
     pid,
@@ -36,6 +39,7 @@ export function readProcess(pid: number): ProcessEntry | undefined {
     group: Number(group),
     session: Number(session),
     foregroundGroup: Number(foregroundGroup),
+    startedAt: Number(fields[19]),
   };
 }
 

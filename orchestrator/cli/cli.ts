@@ -42,6 +42,7 @@ export class Cli {
   /** Disposed of when the command ends, last first. */
   readonly resources = new AsyncDisposableStack();
   #interrupt: AbortController | undefined;
+  #finishing: Promise<never> | undefined;
 
   /** Aborted by Ctrl-C or a request to terminate. Asking for it takes those signals over. */
   get signal(): AbortSignal {
@@ -110,7 +111,7 @@ export class Cli {
 
   fail(error: VibexError, exitCode = this.failureCode): void {
     this.status.clear();
-    if (this.#interrupt?.signal.aborted) return;
+    if (this.#interrupt?.signal.aborted || this.resources.disposed) return;
     process.exitCode = exitCode;
     if (this.options.json) return void process.stderr.write(`${JSON.stringify({ error })}\n`);
     const style = (format: "red" | "dim", text: string): string => styleText(format, text, { stream: process.stderr });
@@ -120,7 +121,18 @@ export class Cli {
     );
   }
 
-  async finish(): Promise<never> {
+  /** Ends the command from outside, saying goodbye to the host so that it ends what it was doing for us. */
+  leave(exitCode: number): void {
+    process.exitCode = exitCode;
+    void this.finish();
+  }
+
+  finish(): Promise<never> {
+    this.#finishing ??= this.#finish();
+    return this.#finishing;
+  }
+
+  async #finish(): Promise<never> {
     this.status.clear();
     const written = [process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done)));
     const released = Promise.race([

@@ -6,6 +6,8 @@ import type { HostKeyQuestion, LoginQuestion, Prompter } from "#tunnels/link.ts"
 import { printable } from "#tunnels/ssh/printable.ts";
 import type { StatusLine } from "./status-line.ts";
 
+const MAX_REMEMBERED_NOTICES = 100;
+
 type Clack = typeof import("@clack/prompts");
 type Ask<Answer> = (clack: Clack, streams: { input: Readable; output: Writable }) => Promise<Answer>;
 
@@ -19,12 +21,16 @@ export interface TerminalHolder {
 export class Questions implements Prompter {
   holder: TerminalHolder | undefined;
   readonly #status: StatusLine;
+  readonly #told = new Set<string>();
 
   constructor(status: StatusLine) {
     this.#status = status;
   }
 
   notice = (text: string): void => {
+    // A banner is the same on every login.
+    if (this.holder && this.#told.has(text)) return;
+    if (this.#told.size < MAX_REMEMBERED_NOTICES) this.#told.add(text);
     if (this.holder) return this.holder.notice(text);
     this.#status.clear();
     process.stderr.write(`${printable(text).trimEnd()}\n`);

@@ -44,9 +44,7 @@ export async function establish(attempt: Attempt): Promise<Established> {
   let needsCode = !known || (pair !== undefined && !pair.code);
   if (known && !probe && !pair && !(isFirst && (await isOlder(known.version)))) {
     try {
-      const established = await greet(attempt, known);
-      if (!isFirst || !(await isOlder(established.server.version))) return established;
-      established.session.caller.wire.close();
+      return await greet(attempt, known);
     } catch (error) {
       needsCode = hasCode(error, "server_identity_mismatch", "not_paired");
       const probeMayHelp = needsCode || hasCode(error, ...NO_USABLE_SERVER);

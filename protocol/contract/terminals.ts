@@ -55,7 +55,7 @@ export const ViewerUp = z.discriminatedUnion("type", [
 export type ViewerUp = z.infer<typeof ViewerUp>;
 
 export const ViewerDown = z.discriminatedUnion("type", [
-  /** How much of this viewer's input the terminal has taken. The first one tells the client where to go on from. */
+  /** How much of this viewer's input the terminal has taken. The first says where to go on from, and one answers the end of the input. */
   z.object({ type: z.literal("input"), offset: z.int() }),
   z.object({ type: z.literal("size"), size: TerminalSize, yours: z.boolean() }),
   /**

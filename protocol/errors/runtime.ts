@@ -99,8 +99,12 @@ export const runtimeErrors = {
     retryable: true,
   },
   command_not_found: {
-    meaning: "The host has no such program, or it cannot be run.",
+    meaning: "The host has no such program.",
     next: "Check the name, and that it is on the PATH of your login shell on the host.",
+  },
+  command_not_runnable: {
+    meaning: "The program is there, but cannot be run.",
+    next: "Check its execute permission, and the interpreter on its first line.",
   },
   command_lost: {
     meaning: "A command run by `exec` was lost: the server restarted, or the link was down for too long.",

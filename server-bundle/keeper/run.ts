@@ -1,4 +1,5 @@
-import { createServer } from "node:net";
+import { existsSync, lstatSync, mkdirSync } from "node:fs";
+import { createServer, type Socket } from "node:net";
 import { VibexError } from "#protocol/errors.ts";
 import { serve, trustingService } from "#protocol/wire/callee.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
@@ -38,15 +39,23 @@ export async function runKeeper(layout: Layout): Promise<void> {
     if (servers > 0) return;
     if (!holdsWork()) process.exit();
     orphanCheck.refresh();
+    stayReachable();
   }, ORPHAN_CHECK_MS);
-  const listener = createServer((socket) => {
+  const accept = (socket: Socket): void => {
     servers++;
     void serve(socketTransport(socket), service).closed.then(() => {
       servers--;
       orphanCheck.refresh();
+      stayReachable();
     });
-  });
+  };
+  /** Temporary folders get emptied. The server then leaves, and the next one must find what is held here. */
+  const stayReachable = (): void => {
+    if (existsSync(path)) return;
+    mkdirSync(layout.runDir, { recursive: true, mode: 0o700 });
+    if (lstatSync(layout.runDir).uid === process.getuid?.()) void listenOn(createServer(accept), path);
+  };
   // A fault in one terminal or agent must not take all the others with it.
   process.on("uncaughtException", (error) => console.error(error));
-  await listenOn(listener, path);
+  await listenOn(createServer(accept), path);
 }

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { basename, delimiter, resolve } from "node:path";
 import { VibexError } from "#protocol/errors.ts";
 
@@ -10,6 +10,9 @@ export type Variables = Record<string, string>;
 const CAPTURE_TIMEOUT_MS = 10_000;
 /** These describe the shell that printed them, not the user. */
 const SHELL_STATE = ["_", "PWD", "OLDPWD", "SHLVL", "TERM", "PS1"];
+/** Other names that start alike, such as LC_TERMINAL, are only riding on what sshd lets through. */
+const LOCALE_CATEGORY =
+  /^LC_(COLLATE|MESSAGES|MONETARY|NUMERIC|TIME|PAPER|NAME|ADDRESS|TELEPHONE|MEASUREMENT|IDENTIFICATION)$/;
 /** WSL appends the Windows PATH, and a startup file may put it first. */
 const WINDOWS_FOLDER = /^\/mnt\/[a-z]\//;
 
@@ -54,6 +57,9 @@ export class Environment {
       file = findProgram(program, env, cwd);
     }
     if (file) return { file, env };
+    if (program.includes("/") && existsSync(resolve(cwd, program))) {
+      throw new VibexError("command_not_runnable", `${program} is not an executable file.`);
+    }
     throw new VibexError("command_not_found", `${program}: no such program on the host.`, {
       detail: program.includes("/") ? undefined : `PATH=${env.PATH}`,
     });
@@ -100,7 +106,10 @@ async function withUtf8Locale(variables: Variables): Promise<Variables> {
   const canonical = (name: string): string => name.toLowerCase().replace("utf-8", "utf8");
   const available = (await outputOf("locale", ["-a"], variables)).split("\n").map(canonical);
   const isUsable = (name = ""): boolean => canonical(name).includes("utf8") && available.includes(canonical(name));
-  const kept = Object.entries(variables).filter(([name, value]) => !name.startsWith("LC_") || isUsable(value));
+  const kept = Object.entries(variables).filter(([name, value]) => {
+    if (name === "LC_ALL" || name === "LC_CTYPE") return isUsable(value);
+    return !LOCALE_CATEGORY.test(name) || available.includes(canonical(value));
+  });
   const LANG = [variables.LANG, "C.UTF-8", "en_US.UTF-8", ...available].find(isUsable) ?? "C.UTF-8";
   return { ...Object.fromEntries(kept), LANG };
 }

@@ -32,7 +32,7 @@ import { Workspaces } from "./workspaces/workspaces.ts";
 
 /** With no client and no work for this long the server leaves, so that it does not hold a WSL distro for ever. */
 const IDLE_EXIT_MS = Number(process.env.VIBEX_IDLE_EXIT_MS) || 15 * 60_000;
-const UPKEEP_INTERVAL_MS = Math.min(20_000, IDLE_EXIT_MS / 4);
+const UPKEEP_INTERVAL_MS = Math.min(5_000, IDLE_EXIT_MS / 4);
 /** How long a stop waits for mutations in the middle of their work. Clients are served meanwhile. */
 const DRAIN_MS = 10_000;
 

@@ -1,6 +1,6 @@
 import type { runtimeArea } from "#protocol/contract/runtime.ts";
 import type { Feature, ServerContext } from "./context.ts";
-import { Commands } from "./exec.ts";
+import { Commands } from "./exec/commands.ts";
 
 type Collections = () => [string, () => { id: string }[]][];
 

@@ -197,6 +197,56 @@ test("exec passes arguments, bytes and the exit code exactly, also through cuts"
   expect({ same: stdout === input, exitCode, stderr }).toEqual({ same: true, exitCode: 0, stderr: "" });
 });
 
+test("exec has real pipes, and its command ends with its reader or its server", async () => {
+  await using world = await sshWorld({ host: host() });
+  const { client, alias, account } = world;
+  const named = ["exec", alias, "--", "sh", "-ec", "cat /dev/stdin >/dev/stdout; echo b >/dev/stderr"];
+  expect(await client.run(named, { input: "a" })).toMatchObject({ exitCode: 0, stdout: "a", stderr: "b\n" });
+  expect((await client.run(["exec", alias, "--", "./.bashrc"])).exitCode).toBe(126);
+
+  const running = () => account.exec(`ps -o args= -u ${account.uid} | grep -c '^sh -c .*tic[k]' || true`);
+  const start = async (script) => {
+    const command = client.spawn(["exec", alias, "--", "sh", "-c", script]);
+    await expect.poll(running).toBe("1");
+    return { command };
+  };
+  const { command: unread } = await start("while sleep 0.05; do echo tick; done");
+  unread.stdout.destroy();
+  expect((await unread).exitCode).toBe(141);
+  await expect.poll(running).toBe("0");
+
+  const { command: orphan } = await start("sleep 1000; echo tick");
+  await account.exec(`kill -9 ${(await client.json(["status", alias])).pids.server}`);
+  expect(await orphan).toMatchObject({ exitCode: 255, stderr: expect.stringContaining("command_lost") });
+  await expect.poll(running).toBe("0");
+
+  await using runtime = runtimeOf(world);
+  const { generation } = (await runtime.ready()).status;
+  const request = { id: "slept", command: ["sh", "-c", "sleep 1000; echo tick"] };
+  const first = await runtime.attach("exec", request);
+  await expect.poll(running).toBe("1");
+  first.close();
+  await expect.poll(running).toBe("0");
+  const resumed = await runtime.attach("exec", { ...request, resume: generation });
+  await expect(Array.fromAsync(resumed)).rejects.toMatchObject({ code: "command_lost" });
+});
+
+test("a terminal outlives the deletion of the sockets, and a new notice is shown on a reconnect", async () => {
+  await using world = await sshWorld();
+  const { client, alias, account } = world;
+  const terminal = client.terminal(["shell", alias]);
+  await terminal.waitForText("$");
+  const { socket, pids } = await client.json(["status", alias]);
+  await account.exec(`rm "$(dirname ${socket})"/*.sock`);
+  await expect.poll(() => account.exec(`test -e /proc/${pids.server} || echo gone`)).toBe("gone");
+  await world.host.writeFile("/etc/banner", "Approve this login first\n");
+  await world.host.configureSshd("Banner /etc/banner");
+  world.host.proxy.cut();
+  terminal.type("echo back-$((6*7))\r");
+  expect(await terminal.waitForText("back-42", { scrollback: true })).toContain("Approve this login first");
+  expect((await client.json(["status", alias])).pids.keeper).toBe(pids.keeper);
+});
+
 test("Ctrl-C stops a flood on a slow link, a cut in it does no harm, and its last lines are exact", async () => {
   await using world = await sshWorld({ host: host() });
   const { client, alias } = world;

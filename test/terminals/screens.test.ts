@@ -155,6 +155,28 @@ test("a bare line feed moves down and not back, as it does on the host", async (
   expect(await terminal.waitForText("cd")).toBe("ab\n  cd");
 });
 
+test("what is typed just before a detach, or piped in, arrives", async () => {
+  const { client, alias, account } = world();
+  const terminal = attach("hasty");
+  await terminal.waitForText("$");
+  terminal.type("touch typed\r~.");
+  expect(await terminal.waitForText("Detached")).not.toContain("may not have arrived");
+  await client.output(["shell", alias, "hasty"], { input: "touch piped\n" });
+  await expect.poll(() => account.exec("ls typed piped || true")).toBe("piped\ntyped");
+});
+
+test("an absurd repeat count holds nothing up", async () => {
+  await vibex(
+    "term new",
+    "absurd",
+    "--",
+    "sh",
+    "-c",
+    String.raw`printf 'x\033[2000000000b\033[2000000000Sover'; exec cat`,
+  );
+  await expect.poll(() => vibex("term read", "absurd")).toContain("over");
+});
+
 test("an ended command keeps its exit code and screen, and an ended shell is replaced", async () => {
   await vibex("term new", "job", "--", "sh", "-c", "echo last words; exit 3");
   await expect.poll(() => listed("job")).toMatchObject({ state: "exited", exitCode: 3 });

@@ -49,8 +49,8 @@ export function addTerminalCommands(program: Command, cli: Cli): void {
       try {
         process.exitCode = await runCommand(runtime, { ...request, signal: cli.signal });
       } catch (error) {
-        if (!hasCode(error, "command_not_found")) throw error;
-        cli.fail(VibexError.from(error), 127);
+        if (!hasCode(error, "command_not_found", "command_not_runnable")) throw error;
+        cli.fail(VibexError.from(error), hasCode(error, "command_not_found") ? 127 : 126);
       }
     });
 

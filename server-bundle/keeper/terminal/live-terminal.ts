@@ -4,6 +4,7 @@ import type { TerminalSize } from "#protocol/contract/terminals.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { LEAVE_ALTERNATE_SCREEN, RESET_MODES } from "#protocol/terminal-modes.ts";
 import { readProcess } from "../../process-table.ts";
+import { ptyMasters } from "../pty-masters.ts";
 import type { KeptTerminal, TerminalLaunch } from "./api.ts";
 import { hangUp } from "./hang-up.ts";
 import { OutputFilter } from "./output-filter.ts";
@@ -61,7 +62,11 @@ export class LiveTerminal {
     }
     this.input = new PtyInput(this.#pty.fd);
     this.screen = new Screen(size, (reply) => this.input.answer(Buffer.from(reply)));
-    this.#pty.on("close", () => this.input.close());
+    ptyMasters.add(this.#pty.fd);
+    this.#pty.on("close", () => {
+      ptyMasters.delete(this.#pty.fd);
+      this.input.close();
+    });
     this.#pty.onData((text) => this.#output(text));
     this.#pty.onExit(({ exitCode, signal }) => this.#exit(signal ? 128 + signal : exitCode));
   }

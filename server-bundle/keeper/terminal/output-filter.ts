@@ -3,6 +3,10 @@ const UNFINISHED = /\x1b(?:\[[0-?]*[ -/]*|[ -/]+|[\]PX^_][^\x07\x18\x1a\x1b]*\x1
 /** A longer one, such as an image, is passed on in pieces. */
 const MAX_HELD_CHARACTERS = 64 * 1024;
 
+/** xterm.js carries these out one by one, two billion times if asked, and every terminal would wait for it. */
+const LARGE_REPEAT = /(?:\x1b\[|\x9b)(\d{4,})((?:[;:][\d;:]*)?[STLMIZb])/g;
+const MAX_REPEAT = 1000;
+
 /** Whatever would make a terminal type a reply. */
 const QUERIES = new RegExp(
   [
@@ -30,12 +34,17 @@ export class OutputFilter {
 
   push(chunk: string): FilteredOutput {
     const text = this.#held + chunk;
-    if (!text.includes("\x1b")) return { whole: text, forViewers: text };
+    if (!text.includes("\x1b") && !text.includes("\x9b")) return { whole: text, forViewers: text };
     // An unfinished sequence holds one more escape at most: the start of its terminator.
     const from = Math.max(0, text.lastIndexOf("\x1b", text.length - 2));
     const unfinished = UNFINISHED.exec(text.slice(from))?.[0] ?? "";
     this.#held = unfinished.length > MAX_HELD_CHARACTERS ? "" : unfinished;
-    const whole = text.slice(0, text.length - this.#held.length);
+    const whole = text
+      .slice(0, text.length - this.#held.length)
+      .replace(
+        LARGE_REPEAT,
+        (_all, count: string, rest: string) => `\x1b[${Math.min(Number(count), MAX_REPEAT)}${rest}`,
+      );
     return { whole, forViewers: whole.replace(QUERIES, "") };
   }
 }

@@ -124,6 +124,7 @@ export class Viewer implements Watcher, Disposable {
       confirmed = input.offsetOf(this.#id);
       void this.#stream.send({ type: "input", offset: confirmed });
     }
+    void this.#stream.send({ type: "input", offset: input.offsetOf(this.#id) });
   }
 
   #obey(message: ViewerUp): void {

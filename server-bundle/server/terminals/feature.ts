@@ -107,6 +107,7 @@ async function view({ terminals, keeper, audit }: ServerContext, { request, stre
       isAudited ||= bytes !== undefined;
       await passed;
     }
+    await kept.end();
   };
   stream.signal.addEventListener("abort", () => kept.close());
   passInput().catch((error: unknown) => stream.close(VibexError.from(error)));

@@ -99,8 +99,10 @@ export class Terminals {
       const { name, workspaceId, command, createdAt, generation, cwd } = this.find({ terminal: id });
       const { path } = this.#workspaces.resolve(workspaceId);
       const label = { name, workspaceId, command, createdAt, key };
+      // A command's paths and arguments mean what they did only where it first started.
+      const mayMove = command === null || (command.length === 1 && !command[0]?.includes("/"));
       return this.#launch(
-        { id, generation: generation + 1, label, cwd: existsSync(cwd) ? cwd : path, size },
+        { id, generation: generation + 1, label, cwd: mayMove && existsSync(cwd) ? cwd : path, size },
         this.variablesFor(id),
       );
     });

@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { statSync } from "node:fs";
 import { constants } from "node:os";
@@ -10,15 +9,17 @@ import { OFFLINE_PATIENCE_MS } from "#protocol/limits.ts";
 import type { AttachInputOf, CalleeStream, DownOf } from "#protocol/wire/api.ts";
 import { ResumableStream } from "#protocol/wire/resumable.ts";
 import { bytesOf, writeAll } from "#protocol/wire/stream.ts";
-import { signalProcess } from "../process-table.ts";
-import type { Device } from "./access/devices.ts";
-import type { ServerContext, Work } from "./context.ts";
+import type { Device } from "../access/devices.ts";
+import type { ServerContext, Work } from "../context.ts";
+import { endGroup, ProcessGroups } from "./process-groups.ts";
+import { spawnPiped } from "./spawn-piped.ts";
 
 type Request = AttachInputOf<RemoteApi, "exec">;
 type ExecStream = CalleeStream<RemoteApi, "exec">;
 
-const KILL_AFTER_MS = 2_000;
-/** Longer than a client tries, so that none can come back to find its command forgotten and start it again. */
+/** A client that has slept comes back whenever it wakes, and must not start its command a second time. */
+const REMEMBERED_COMMANDS = 20_000;
+/** Longer than a client that is awake goes on trying. */
 const ABANDON_AFTER_MS = OFFLINE_PATIENCE_MS + 60_000;
 
 interface Running extends Work {
@@ -31,9 +32,12 @@ interface Running extends Work {
 export class Commands {
   readonly #context: ServerContext;
   readonly #running = new Map<string, Running>();
+  readonly #started = new Set<string>();
+  readonly #groups: ProcessGroups;
 
   constructor(context: ServerContext) {
     this.#context = context;
+    this.#groups = new ProcessGroups(context.layout.runDir);
     process.on("exit", () => {
       for (const { stream } of this.#running.values()) stream.close();
     });
@@ -59,7 +63,9 @@ export class Commands {
 
   #start(id: string, request: Request): Running {
     const { events, workspaces } = this.#context;
-    if ((request.resume ?? events.generation) !== events.generation) throw new VibexError("command_lost");
+    const mayHaveRun =
+      this.#started.has(id) || (request.resume !== undefined && this.#started.size >= REMEMBERED_COMMANDS);
+    if (mayHaveRun || (request.resume ?? events.generation) !== events.generation) throw new VibexError("command_lost");
     const workspace = workspaces.resolve(request.workspace);
     const cwd = resolve(workspace.path, request.cwd ?? ".");
     if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
@@ -69,6 +75,7 @@ export class Commands {
     const command: Running = { workspaceId: workspace.id, description, stream: new ResumableStream() };
     const { stream } = command;
     this.#running.set(id, command);
+    if (this.#started.size < REMEMBERED_COMMANDS) this.#started.add(id);
     stream.signal.addEventListener("abort", () => this.#running.delete(id));
     this.#run(request.command, cwd, stream).catch((error: unknown) => stream.close(VibexError.from(error)));
     return command;
@@ -77,19 +84,19 @@ export class Commands {
   async #run([program = "", ...args]: string[], cwd: string, stream: ExecStream): Promise<void> {
     const { file, env } = await this.#context.environment.locate(program, cwd);
     if (stream.signal.aborted) return;
-    const child = spawn(file, args, { argv0: program, cwd, env: { ...env, PWD: cwd }, detached: true });
-    await once(child, "spawn").catch((error: unknown) => {
-      throw new VibexError("command_not_found", `${program} could not be run: ${VibexError.from(error).message}`);
+    const options = { argv0: program, cwd, env: { ...env, PWD: cwd }, detached: true };
+    const { child, stdin, stdout, stderr } = await spawnPiped(file, args, options).catch((error: unknown) => {
+      throw new VibexError("command_not_runnable", `${program} could not be run: ${VibexError.from(error).message}`);
     });
-    const end = (): void => {
-      const group = -Number(child.pid);
-      if (signalProcess(group, "SIGHUP")) setTimeout(() => signalProcess(group, "SIGKILL"), KILL_AFTER_MS);
-    };
+    using _noted = this.#groups.note(Number(child.pid));
+    const end = (): void => endGroup(Number(child.pid));
+    if (stream.signal.aborted) end();
     stream.signal.addEventListener("abort", end);
     // A command need not read all of its input.
-    pipeline(bytesOf(stream), child.stdin).catch(() => {});
-    await Promise.all([once(child, "exit"), writeAll(stream, child.stdout, 0), writeAll(stream, child.stderr, 1)]);
+    pipeline(bytesOf(stream), stdin).catch(() => {});
+    await Promise.all([once(child, "exit"), writeAll(stream, stdout, 0), writeAll(stream, stderr, 1)]);
     stream.signal.removeEventListener("abort", end);
+    stdin.destroy();
     const exitCode = child.signalCode ? 128 + constants.signals[child.signalCode] : Number(child.exitCode);
     await stream.send({ type: "exit", exitCode });
   }
