@@ -32,9 +32,11 @@ export function readProcess(pid: number): ProcessEntry | undefined {
   const fields = stat.slice(nameEnd + 2).split(" ");
   const [state, parent, group, session, , foregroundGroup] = fields;
   if (state === "Z") return undefined;
+  const name = stat.slice(stat.indexOf("(") + 1, nameEnd);
   return {
     pid,
-    name: stat.slice(stat.indexOf("(") + 1, nameEnd),
+    // Node names its main thread, and so hides its own name.
+    name: name === "MainThread" ? "node" : name,
     parent: Number(parent),
     group: Number(group),
     session: Number(session),

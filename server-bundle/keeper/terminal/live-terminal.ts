@@ -62,9 +62,9 @@ export class LiveTerminal {
     }
     this.input = new PtyInput(this.#pty.fd);
     this.screen = new Screen(size, (reply) => this.input.answer(Buffer.from(reply)));
-    ptyMasters.add(this.#pty.fd);
+    ptyMasters.add(this.#pty);
     this.#pty.on("close", () => {
-      ptyMasters.delete(this.#pty.fd);
+      ptyMasters.delete(this.#pty);
       this.input.close();
     });
     this.#pty.onData((text) => this.#output(text));
