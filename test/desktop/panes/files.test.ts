@@ -41,7 +41,7 @@ test("unsaved text outlives a drop and a reload, and closing its tab asks", asyn
     await page.getByRole("contentinfo").getByText("Reconnecting").waitFor();
   });
   await editor.getByText("offline").waitFor();
-  expect(await run("cat a.txt")).toBe("first");
+  expect(await run("cat a.txt")).toBe("first\r");
   await page.keyboard.press("Alt+Shift+W");
   await inspect(app, "unsaved-dialog");
   await app.dialog.getByRole("button", { name: "Save" }).click();

@@ -63,9 +63,10 @@ function Session({ session, ...props }: TabProps & { session: AgentSession }) {
         />
       );
     if (session.state === "starting") return <Loading label={`Starting ${session.name}`} />;
+    if (session.state !== "idle") return <div className="grow" />;
     return (
       <Empty icon={Bot} title={session.name}>
-        {session.state === "idle" && "It works on the host, and goes on when you close this window."}
+        It works on the host, and goes on when you close this window.
       </Empty>
     );
   };

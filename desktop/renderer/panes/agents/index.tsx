@@ -1,6 +1,6 @@
 import { Bot, KeyRound, ShieldQuestion } from "lucide-react";
-import { lazy } from "react";
 import { collectionOf, useEntity } from "../../bridge/app-state.ts";
+import { lazy } from "../../ui/lazy.tsx";
 import type { Extension } from "../../workbench/extension.ts";
 import { AgentBadge, AgentRows, AgentWatcher, WaitingItem } from "./presence.tsx";
 import { openSession, sessionMenu, stateMark, titleOf } from "./sessions.ts";

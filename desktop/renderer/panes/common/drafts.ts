@@ -4,7 +4,7 @@ import { store, stored } from "../../bridge/storage.ts";
 import { reportError } from "../../ui/toast.tsx";
 import { type Place, placeKey } from "../../workbench/extension.ts";
 
-/** Between two writes of one draft, so that typing in a large file stays smooth. */
+/** The least between two writes of one draft. A large one rests longer, so that typing in it stays smooth. */
 const PAUSE_MS = 150;
 
 /** Every draft that has been asked for. Null where there is none. */
@@ -47,8 +47,10 @@ export function setDraft(key: string, value: unknown): void {
 async function keepWriting(key: string): Promise<void> {
   writing.add(key);
   while (unwritten.delete(key)) {
+    const start = performance.now();
     await write(key);
-    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+    const pause = Math.max(PAUSE_MS, 3 * (performance.now() - start));
+    await new Promise((resolve) => setTimeout(resolve, pause));
   }
   writing.delete(key);
 }

@@ -1,11 +1,11 @@
 import { TriangleAlert } from "lucide-react";
-import { type ReactNode, Suspense, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useOnline } from "../../bridge/app-state.ts";
 import { ActionButton } from "../../ui/action-button.tsx";
 import { Button } from "../../ui/button.tsx";
 import { confirm } from "../../ui/dialog.tsx";
 import { Segmented } from "../../ui/form.tsx";
-import { Badge, Banner, Loading } from "../../ui/states.tsx";
+import { Badge, Banner, Boundary } from "../../ui/states.tsx";
 import { attempt } from "../../ui/toast.tsx";
 import { Layer } from "../../workbench/deck.tsx";
 import type { TabProps } from "../../workbench/extension.ts";
@@ -118,7 +118,7 @@ export function DocumentView(props: DocumentViewProps) {
         </Layer>
         {mode === "preview" && (
           <div ref={previewed} className="layer scroll document-preview" role="group" aria-label="Preview" tabIndex={0}>
-            <Suspense fallback={<Loading />}>{preview}</Suspense>
+            <Boundary>{preview}</Boundary>
           </div>
         )}
       </div>

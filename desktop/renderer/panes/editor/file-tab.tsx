@@ -1,9 +1,10 @@
 import { FileX } from "lucide-react";
-import { lazy, useEffect, useState } from "react";
+import { useEffect, useState } from "react";
 import { hasCode } from "#protocol/errors.ts";
 import { useOnline } from "../../bridge/app-state.ts";
 import { call } from "../../bridge/remote.ts";
 import { Button } from "../../ui/button.tsx";
+import { lazy } from "../../ui/lazy.tsx";
 import { Empty, Pending, WithCode } from "../../ui/states.tsx";
 import { placeKey, type TabProps } from "../../workbench/extension.ts";
 import { removeTab } from "../../workbench/tabs.ts";

@@ -1,5 +1,5 @@
 import { NotebookPen } from "lucide-react";
-import { lazy } from "react";
+import { lazy } from "../../ui/lazy.tsx";
 import { showOverlay } from "../../ui/overlays.tsx";
 import { copyText } from "../../ui/toast.tsx";
 import type { Extension, TabLabel } from "../../workbench/extension.ts";

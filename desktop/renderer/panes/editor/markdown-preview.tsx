@@ -8,7 +8,9 @@ import { useImage } from "./use-image.ts";
 export default function MarkdownPreview({ place, path, text }: { place: Place; path: string; text: string }) {
   const Image = useCallback(
     function Image({ source, description }: { source: string; description: string }) {
-      const name = decodeURIComponent(source.replace(/[?#].*/, ""));
+      // Unlike `decodeURIComponent`, this takes a stray percent sign as it is.
+      const name =
+        new URLSearchParams(`n=${source.replace(/[?#].*/, "").replaceAll(/[+&]/g, encodeURIComponent)}`).get("n") ?? "";
       const { data } = useImage(place, name.startsWith("/") ? name.slice(1) : joinPath(folderOf(path), name));
       return data ? <img src={data.address} alt={description} /> : <span className="faint">{description || name}</span>;
     },

@@ -1,6 +1,7 @@
-import { lazy, useEffect, useEffectEvent } from "react";
+import { useEffect, useEffectEvent } from "react";
 import { useEntity, useOnline } from "../../bridge/app-state.ts";
 import { call } from "../../bridge/remote.ts";
+import { lazy } from "../../ui/lazy.tsx";
 import { Pending } from "../../ui/states.tsx";
 import { attempt } from "../../ui/toast.tsx";
 import type { TabProps } from "../../workbench/extension.ts";

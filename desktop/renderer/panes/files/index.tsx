@@ -1,5 +1,5 @@
 import { FilePlus, FileSearch, Files, Search } from "lucide-react";
-import { lazy } from "react";
+import { lazy } from "../../ui/lazy.tsx";
 import { showOverlay } from "../../ui/overlays.tsx";
 import type { Extension } from "../../workbench/extension.ts";
 import { focusPanel } from "../common/panel-focus.ts";

@@ -1,6 +1,6 @@
 import { ArrowDown, ArrowUp, FileDiff, GitBranch, GitCommitHorizontal, History, RefreshCw } from "lucide-react";
-import { lazy } from "react";
 import { collectionOf } from "../../bridge/app-state.ts";
+import { lazy } from "../../ui/lazy.tsx";
 import type { Extension, Place, WorkspaceCommand } from "../../workbench/extension.ts";
 import { openTab } from "../../workbench/tabs.ts";
 import { focusPanel } from "../common/panel-focus.ts";

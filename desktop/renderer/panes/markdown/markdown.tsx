@@ -8,6 +8,7 @@ import { openLink } from "../../ui/open-link.ts";
 import { copyText } from "../../ui/toast.tsx";
 import { highlightLines, languageNamed, useLanguage } from "../syntax/highlight.ts";
 import { Tokens } from "../syntax/tokens.tsx";
+import { isTooTangled, piecesOf } from "./pieces.ts";
 
 /** Longer text is shown as it is, since it is parsed in one go. */
 const MAX_MARKDOWN_LENGTH = 100_000;
@@ -22,10 +23,19 @@ export const Markdown = memo(function Markdown({ text }: { text: string }) {
   if (text.length > MAX_MARKDOWN_LENGTH) return <div className="markdown unparsed">{text}</div>;
   return (
     <div className="markdown">
-      <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
-        {text}
-      </ReactMarkdown>
+      {piecesOf(text).map((piece, index) => (
+        <Piece key={index} text={piece} />
+      ))}
     </div>
+  );
+});
+
+const Piece = memo(function Piece({ text }: { text: string }) {
+  if (isTooTangled(text)) return <p className="unparsed">{text}</p>;
+  return (
+    <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
+      {text}
+    </ReactMarkdown>
   );
 });
 

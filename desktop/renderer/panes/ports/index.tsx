@@ -1,5 +1,5 @@
 import { Cable, Globe } from "lucide-react";
-import { lazy } from "react";
+import { lazy } from "../../ui/lazy.tsx";
 import type { Extension } from "../../workbench/extension.ts";
 
 export const ports: Extension = {

@@ -52,10 +52,9 @@ export function SignIn({
         <span className="grow">{session.name} is not signed in</span>
       </div>
       <div className="request-body">
-        <p className="muted">
-          {methods.length === 0 && "Sign in with its own command in a terminal, and try again. "}A preset whose provider
-          has a key needs no sign-in.
-        </p>
+        {[...new Set([...signInLinks, ...screenLinks])].slice(-MAX_LINKS).map((link) => (
+          <SignInLink key={link} link={link} />
+        ))}
         <div className="row attachments">
           {methods.map(({ id, name }) => (
             <ActionButton key={id} disabled={!online} run={() => signIn(id)}>
@@ -63,9 +62,10 @@ export function SignIn({
             </ActionButton>
           ))}
         </div>
-        {[...new Set([...signInLinks, ...screenLinks])].slice(-MAX_LINKS).map((link) => (
-          <SignInLink key={link} link={link} />
-        ))}
+        <p className="muted">
+          {methods.length === 0 && "Sign in with its own command in a terminal, and try again. "}A preset whose provider
+          has a key needs no sign-in.
+        </p>
       </div>
       <div className="row request-buttons">
         <Button variant="ghost" className="compact" onClick={() => attempt(() => showSettings("providers"))}>
