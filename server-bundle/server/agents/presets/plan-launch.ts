@@ -57,7 +57,12 @@ export async function planLaunch(
   const hasBrowser = process.platform !== "linux" || given.BROWSER || given.DISPLAY || given.WAYLAND_DISPLAY;
   const env = overlay(given, {
     ...builtIn?.variables({ provider, env: given, scripts }),
-    ...(!hasBrowser && { BROWSER: join(scripts, "browser.sh"), VIBEX_AGENT_LINKS: linksFile }),
+    // A host's own xdg-open goes by BROWSER. Where it has none, ours is found last on the PATH.
+    ...(!hasBrowser && {
+      PATH: `${given.PATH}:${scripts}`,
+      BROWSER: join(scripts, "browser.sh"),
+      VIBEX_AGENT_LINKS: linksFile,
+    }),
   });
   return {
     file,

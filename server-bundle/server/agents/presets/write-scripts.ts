@@ -5,7 +5,7 @@ import browser from "./scripts/browser.sh" with { type: "text" };
 import pi from "./scripts/pi.sh" with { type: "text" };
 import piExtension from "./scripts/pi-extension.mjs" with { type: "text" };
 
-const SCRIPTS = { "browser.sh": browser, "pi.sh": pi, "pi-extension.js": piExtension };
+const SCRIPTS = { "browser.sh": browser, "xdg-open": browser, "pi.sh": pi, "pi-extension.js": piExtension };
 
 /** Puts the scripts where agents can run them. A version's own folder will not do, as agents outlive it. */
 export async function writeScripts(stateDir: string): Promise<string> {
