@@ -1,7 +1,7 @@
 import type { ServerStatus } from "#protocol/contract/runtime.ts";
-import { hasCode, VibexError } from "#protocol/errors.ts";
-import type { StartReport } from "#protocol/installation.ts";
+import { VibexError } from "#protocol/errors.ts";
 import type { Route } from "./connection/route.ts";
+import { endWork } from "./install/end-work.ts";
 import { probe } from "./install/probe.ts";
 import { inspect, runServerCommand } from "./install/provision.ts";
 import type { Confirm } from "./install/upkeep.ts";
@@ -53,19 +53,9 @@ export function readLog(route: Route, lines: number): Promise<string> {
 
 /** Stops the server and all its work, after asking if there is any. False if nothing was running. */
 export function stopServer(route: Route, confirm: Confirm): Promise<boolean> {
-  return route.withShell(async (shell) => {
-    const { current, busy } = await probe(shell, { installDir: route.place.installDir });
-    if (!current || !busy) return false;
-    // If the server has crashed, only a new one can tell what the keeper holds.
-    const work = await runServerCommand<StartReport>(shell, current.launcher, ["start"]).then(
-      ({ status }) => status.work,
-      (error: unknown) => {
-        if (hasCode(error, "data_damaged", "data_too_new")) return ["any terminals and agents that still run"];
-        throw error;
-      },
-    );
-    if (work.length > 0) await confirm(["Stop the server? This ends:", ...work.map((line) => `  ${line}`)].join("\n"));
-    await runServerCommand(shell, current.launcher, ["stop", "--end-work"]);
-    return true;
-  });
+  return route.withShell(async (shell) =>
+    endWork(shell, await probe(shell, { installDir: route.place.installDir }), async (lines) => {
+      if (lines.length > 0) await confirm(`Stop the server? ${lines.join("\n")}`);
+    }),
+  );
 }
