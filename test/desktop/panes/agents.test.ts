@@ -17,7 +17,8 @@ const said = (text: string | RegExp) => timeline().locator(".markdown").getByTex
 test("a turn waits for approvals and answers, and what the agent says stays text", async () => {
   const { app, page, folder, run } = await openProject(world(), "shop", SHOP);
   const prompt = await agentTurnWithApproval(app, world(), folder);
-  await prompt("plan Read the cart,Round the total,Test it; run touch refused; ask");
+  await prompt("plan Read the cart,Round the total,Test it; run touch refused \u202Eb; ask");
+  await page.getByRole("region", { name: "Approval" }).getByText("Run touch refused <U+202E>b").waitFor();
   await app.button("Reject").click();
   const question = page.getByRole("form", { name: "Question" });
   await question.getByRole("radio", { name: "blue" }).check();
@@ -38,6 +39,9 @@ test("a turn waits for approvals and answers, and what the agent says stays text
   await app.button("Resume").waitFor();
   await inspect(app, "agent-exited");
   await app.button("Resume").click();
+  await page.getByRole("main").getByRole("tab").press("Alt+Shift+W");
+  await app.command("Open an agent session");
+  await page.getByRole("option", { name: "It needs a file" }).click();
   await prompt("say Back again");
   await said("Back again").waitFor();
 });

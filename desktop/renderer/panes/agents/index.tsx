@@ -1,6 +1,8 @@
 import { Bot, KeyRound, ShieldQuestion } from "lucide-react";
 import { collectionOf, useEntity } from "../../bridge/app-state.ts";
 import { lazy } from "../../ui/lazy.tsx";
+import { showOverlay } from "../../ui/overlays.tsx";
+import { Picker } from "../../ui/picker.tsx";
 import type { Extension } from "../../workbench/extension.ts";
 import { AgentBadge, AgentRows, AgentWatcher, WaitingItem } from "./presence.tsx";
 import { openSession, sessionMenu, stateMark, titleOf } from "./sessions.ts";
@@ -26,6 +28,32 @@ export const agents: Extension = {
       keys: ["Alt+Shift+KeyA"],
       startsTab: true,
       run: async (place) => (await import("./new-agent.tsx")).newAgent(place),
+    },
+    {
+      id: "agent.open",
+      title: "Open an agent session…",
+      icon: Bot,
+      async run({ host, workspaceId }) {
+        const items = collectionOf(host, "agents")
+          .filter((session) => session.workspaceId === workspaceId)
+          .toSorted((one, other) => other.createdAt - one.createdAt)
+          .map((session) => ({
+            id: session.id,
+            label: titleOf(session),
+            detail: `${session.name} · ${session.state}`,
+            icon: Bot,
+            session,
+          }));
+        const picked = await showOverlay<(typeof items)[number]>((close) => (
+          <Picker
+            label="Agent sessions"
+            placeholder="Open a session of this workspace"
+            empty="No sessions."
+            {...{ items, close }}
+          />
+        ));
+        if (picked) openSession(host, picked.session);
+      },
     },
     {
       id: "agent.waiting",

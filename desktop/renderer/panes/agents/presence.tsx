@@ -7,7 +7,10 @@ import { countOf } from "../../ui/format.ts";
 import { notify } from "../../ui/notify.ts";
 import { Badge, Dot } from "../../ui/states.tsx";
 import type { Place } from "../../workbench/extension.ts";
-import { isInTurn, openSession, sessionMenu, stateMark, titleOf } from "./sessions.ts";
+import { hasProcess, isInTurn, openSession, sessionMenu, stateMark, titleOf } from "./sessions.ts";
+
+/** Sessions that ended before these are reached through the palette. */
+const ENDED_ROWS = 3;
 
 export function AgentBadge({ place }: { place: Place }) {
   const sessions = useSessions(place);
@@ -33,7 +36,13 @@ export function AgentBadge({ place }: { place: Place }) {
 
 export function AgentRows({ place }: { place: Place }) {
   const online = useOnline(place.host);
-  return useSessions(place).map((session) => {
+  const sessions = useSessions(place);
+  const older = sessions
+    .filter((session) => !hasProcess(session))
+    .toSorted((one, other) => other.createdAt - one.createdAt)
+    .slice(ENDED_ROWS);
+  return sessions.map((session) => {
+    if (older.includes(session)) return null;
     const mark = stateMark(session);
     return (
       <SidebarRow

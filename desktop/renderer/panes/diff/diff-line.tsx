@@ -1,5 +1,6 @@
 import "./diff.css";
 import type { Language } from "@codemirror/language";
+import { revealControls } from "../common/reveal-controls.ts";
 import { highlightLines, languageOfFile, type Token, useLanguage } from "../syntax/highlight.ts";
 import { Tokens } from "../syntax/tokens.tsx";
 
@@ -54,7 +55,7 @@ function linesOf(hunk: HunkLines, language: Language | undefined): readonly Line
   if (known && known.language === language) return known.lines;
   const side = (sign: string) =>
     highlightLines(
-      hunk.lines.filter(([first]) => first === " " || first === sign).map((line) => line.slice(1)),
+      hunk.lines.filter(([first]) => first === " " || first === sign).map((line) => revealControls(line.slice(1))),
       language,
     );
   const [oldSide, newSide] = [side("-"), side("+")];

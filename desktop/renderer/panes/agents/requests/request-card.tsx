@@ -7,6 +7,7 @@ import { Button } from "../../../ui/button.tsx";
 import { Menu } from "../../../ui/menu.tsx";
 import { Badge } from "../../../ui/states.tsx";
 import { reportError } from "../../../ui/toast.tsx";
+import { revealControls } from "../../common/reveal-controls.ts";
 import { AgentContext } from "../agent-context.ts";
 import { ToolDetails } from "../timeline/tool.tsx";
 import { QuestionField, valuesOf } from "./question-field.tsx";
@@ -53,13 +54,15 @@ export function RequestCard({
 }
 
 function Approval({ body: { tool, reason, options }, others, disabled, answer }: CardProps<"approval">) {
+  // The host picks this one. It is an "always" only where the agent offers nothing less, and the button then says so.
+  const approval = options.find(({ approves }) => approves)?.name ?? "";
   // The second click of a double one would land on the next request, unread.
   const onClick = (approve: boolean) => (event: MouseEvent) => event.detail <= 1 && answer({ approve });
   return (
     <section className="agent-card request" aria-label="Approval">
       <div className="row request-title" role="status">
         <ShieldQuestion />
-        <span className="grow">{tool.title}</span>
+        <span className="grow">{revealControls(tool.title)}</span>
         {others > 0 && <Badge tone="warning">{others} more</Badge>}
       </div>
       <div className="request-body" role="group" aria-label="What is asked" tabIndex={0}>
@@ -83,7 +86,7 @@ function Approval({ body: { tool, reason, options }, others, disabled, answer }:
           Reject
         </Button>
         <Button variant="primary" disabled={disabled} onClick={onClick(true)}>
-          Allow
+          {/always/i.test(approval) ? approval : "Allow"}
         </Button>
       </div>
     </section>

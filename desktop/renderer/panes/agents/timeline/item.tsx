@@ -97,6 +97,13 @@ export const Item = memo(function Item({ item: { id, at, body }, unfolded, toggl
         </div>
       );
     case "end":
+      // An agent that has ended gets a card by the composer, with the way to resume it.
+      if (body.problem && ["agent_exited", "agent_stale", "agent_closed"].includes(body.problem.code))
+        return (
+          <Step icon={TriangleAlert} title={body.problem.message} {...fold}>
+            {body.problem.detail && <Output label="Details">{body.problem.detail}</Output>}
+          </Step>
+        );
       if (body.problem) return <ErrorCard error={body.problem} />;
       return <p className="turn-end">{ENDINGS[body.reason]}</p>;
     default:

@@ -14,6 +14,7 @@ import { use } from "react";
 import type { Tool } from "#protocol/agents/items.ts";
 import { Button, Spinner } from "../../../ui/button.tsx";
 import { Badge, Output } from "../../../ui/states.tsx";
+import { revealControls } from "../../common/reveal-controls.ts";
 import { TextDiff } from "../../diff/text-diff.tsx";
 import { openFile } from "../../editor/open-file.ts";
 import { AgentContext, useShortPath } from "../agent-context.ts";
@@ -52,7 +53,7 @@ export function ToolDetails({ tool: { action, input, content, paths } }: { tool:
   const others = paths.filter((path) => !diffed.includes(path)).map(shorten);
   return (
     <>
-      {showsInput && <Output label="Input">{input}</Output>}
+      {showsInput && <Output label="Input">{revealControls(input)}</Output>}
       {content.map((part, index) => {
         if (part.type === "image") return <TimelineImage key={index} image={part.image} />;
         if (part.type === "diff") return <TextDiff key={index} {...part} path={shorten(part.path)} />;
