@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import * as files from "node:fs";
-import { basename } from "node:path";
 import type { EntryPath, Skipped } from "#protocol/contract/transfer.ts";
 import { type Disk, locateCopy } from "#protocol/copy/disk.ts";
 import type { CopyObserver } from "#protocol/copy/observer.ts";
@@ -9,6 +8,7 @@ import { sendCopy } from "#protocol/copy/send.ts";
 import { comparePaths } from "#protocol/copy/survey.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Runtime } from "../runtime.ts";
+import { nameOnHost, ownName } from "./location.ts";
 
 /** How long a copy waits for a lost link. Running it again later goes on from its large files' parts. */
 const PATIENCE_MS = 5 * 60_000;
@@ -38,7 +38,7 @@ export async function upload(
   options: CopyOptions = {},
 ): Promise<CopyResult> {
   const { recursive = false, signal } = options;
-  const { path } = await runtime.call("copy.locate", { path: to, name: ownName(basename(from)) }, { signal });
+  const { path } = await runtime.call("copy.locate", { path: to, name: ownName(from) }, { signal });
   const journal = new Journal(options);
   await runtime.follow("copy.upload", {
     signal,
@@ -58,7 +58,7 @@ export async function download(
   options: CopyOptions = {},
 ): Promise<CopyResult> {
   const { recursive = false, signal } = options;
-  const path = await locateCopy(disk, to, from === "~" ? "" : ownName(basename(from)));
+  const path = await locateCopy(disk, to, nameOnHost(from));
   const { CopyMessage } = await import("#protocol/contract/transfer.ts");
   const validate = (message: unknown) => {
     const { data } = CopyMessage.safeParse(message);
@@ -73,11 +73,6 @@ export async function download(
     use: (stream) => receiveCopy(disk, path, stream, { ...journal.observe(stream.signal), recursive, validate }),
   });
   return journal.result(path);
-}
-
-/** `folder/.` has no name of its own: it stands for what the folder holds. */
-function ownName(name: string): string {
-  return name === "." || name === ".." ? "" : name;
 }
 
 /** What a copy has done so far, over all of its attempts. */

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { VibexError } from "#protocol/errors.ts";
 
 /** One end of a copy. With no target it is on this machine. */
@@ -23,4 +24,15 @@ export function parseLocation(text: string, platform: string = process.platform)
   if (/^wsl:/i.test(text)) throw refuse("Write wsl:DISTRO:PATH, or wsl::PATH for the default distro.");
   if (/^ssh:\/\//i.test(text)) throw refuse("Write HOST:PATH, or HOST:PORT:PATH.");
   return { path: text };
+}
+
+/** What a copy of this path is called. `folder/.` has no name of its own: it stands for what the folder holds. */
+export function ownName(path: string): string {
+  const name = basename(path);
+  return name === "." || name === ".." ? "" : name;
+}
+
+/** A folder named `~` is a trap for whoever removes it. */
+export function nameOnHost(path: string): string {
+  return /^~\/*$/.test(path) ? "" : ownName(path);
 }

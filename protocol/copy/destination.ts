@@ -94,13 +94,18 @@ export class Destination {
     return io((done) => this.#disk.files.open(path, "wx", (old?.isFile() ? old.mode : mode) & 0o777, done));
   }
 
-  /** A file that is replaced keeps its mode. */
+  /** A file that is replaced keeps its mode, and the owner and group that the mode speaks of. */
   async moveIn(sibling: string, place: Place, isFile: boolean): Promise<void> {
     const { files } = this.#disk;
     try {
       const old = await this.#replaceable(place);
-      // Some file systems have no modes.
-      if (isFile && old?.isFile()) await io((done) => files.chmod(sibling, old.mode & 0o777, done)).catch(() => {});
+      if (isFile && old?.isFile()) {
+        // Only root may give a file away, and some file systems have neither owners nor modes.
+        await io((done) => files.chown(sibling, old.uid, old.gid, done))
+          .catch(() => io((done) => files.chown(sibling, -1, old.gid, done)))
+          .catch(() => {});
+        await io((done) => files.chmod(sibling, old.mode & 0o777, done)).catch(() => {});
+      }
       await io((done) => files.rename(sibling, place.path, done));
     } catch (error) {
       await this.discard(sibling);

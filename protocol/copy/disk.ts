@@ -7,6 +7,7 @@ export interface Facts {
   readonly size: number;
   readonly mode: number;
   readonly uid: number;
+  readonly gid: number;
   readonly mtimeMs: number;
   isFile(): boolean;
   isDirectory(): boolean;
@@ -34,6 +35,7 @@ export interface Disk {
     write(file: number, from: Uint8Array, span: Span, done: Done<number>): void;
     close(file: number, done: Done): void;
     chmod(path: string, mode: number, done: Done): void;
+    chown(path: string, user: number, group: number, done: Done): void;
     mkdir(path: string, mode: number, done: Done): void;
     symlink(target: string, path: string, done: Done): void;
     rename(from: string, to: string, done: Done): void;

@@ -133,3 +133,15 @@ test("a part left by a broken copy is not used once the source differs from it",
   expect((await readFile(to)).equals(second)).toBe(true);
   expect(await readdir(top)).toEqual(["from", "outside", "to"]);
 });
+
+test("a file that is replaced keeps its owner and group", async () => {
+  const { to } = await scratch();
+  await writeFile(to, "old");
+  // Root may choose any. Another account has only its own groups.
+  const isRoot = disk.user === 0;
+  const { uid, gid } = await stat(to);
+  const owner = isRoot ? { uid: 1234, gid: 5678 } : { uid, gid: process.getgroups?.().find((id) => id !== gid) ?? gid };
+  files.chownSync(to, owner.uid, owner.gid);
+  await receive(to, scripted([file()]));
+  expect(await stat(to)).toMatchObject({ ...owner, size: 1 });
+});
