@@ -56,7 +56,7 @@ export const workspacesArea = {
       input: z.object({
         path: HostPath,
         name: Name.optional(),
-        /** Makes the folder a repository if it is in none. */
+        /** Makes the folder a repository if it is not the root of one. */
         init: z.boolean().default(false),
       }),
       output: Project,

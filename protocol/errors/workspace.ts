@@ -32,6 +32,10 @@ export const workspaceErrors = {
     meaning: "The folder is not a linked worktree of this project.",
     next: "See `vibex project targets`, or make a new worktree with --branch.",
   },
+  worktree_unlinked: {
+    meaning: "The worktree's `.git` file leads nowhere: its repository has moved, or Git for Windows made it.",
+    next: "Give the project's new root to `vibex workspace relocate`, or run `git worktree repair` there.",
+  },
   notebook_conflict: {
     meaning: "The notebook has changed since it was read, so nothing was written.",
     next: "Read it again, and make your change to that text.",

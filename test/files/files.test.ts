@@ -221,6 +221,26 @@ test("a read-only device reads a workspace, and not the home folder", async () =
   await using reader = runtimeOf(world(), { home: `${world().client.home}/reader`, pair: { code } });
   expect((await reader.call("file.list", { workspace })).folders).toContain(".git");
   await expect(reader.call("file.list", { path: ".ssh" })).rejects.toEqual(failure("permission_denied"));
+
+  await sh("ln -s .git/config settings && echo hello >greeting");
+  expect(await reader.call("file.readText", { workspace, path: "greeting" })).toMatchObject({ text: "hello\n" });
+  for (const path of [".git/config", "settings"]) {
+    await expect(reader.call("file.readText", { workspace, path })).rejects.toEqual(failure("permission_denied"));
+    const read = async () => Array.fromAsync(bytesOf(await reader.attach("file.read", { workspace, path })));
+    await expect(read()).rejects.toEqual(failure("permission_denied"));
+  }
+  expect((await call("file.readText", { path: ".git/config" })).text).toContain("[core]");
+
+  await addWorkspace("dotfiles", world().account.home);
+  const path = ".ssh/authorized_keys";
+  const [file, diff] = [
+    { workspace: "dotfiles", path },
+    { workspace: "dotfiles", paths: [path] },
+  ];
+  await expect(reader.call("file.readText", file)).rejects.toEqual(failure("permission_denied"));
+  await expect(reader.call("git.diff", diff)).rejects.toEqual(failure("permission_denied"));
+  expect(await call("git.diff", diff)).toMatchObject({ files: [{ path }] });
+  await world().account.exec("rm -rf .git");
 });
 
 test("a pasted file lands in a private place, under a name that is safe to type", async () => {

@@ -1,4 +1,4 @@
-import { existsSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { entitiesOf } from "#protocol/projection.ts";
@@ -196,6 +196,75 @@ describe("a workspace", () => {
     rmSync(again.path, { recursive: true });
     await call("workspace.delete", { ...again, withWorktree: true });
     expect(world.at(`${repo.path}-moved`).git("worktree", "list")).not.toContain(`${again.path} `);
+  });
+
+  test("on a worktree shows Files that worktree, and not the project's root", async () => {
+    const repo = await repository({ shared: "root\n" });
+    const { workspace, path } = await worktreeOf(repo);
+    repo.write({ "only-in-root": "needle\n" });
+    const { revision } = await call("file.readText", { workspace, path: "shared" });
+    await call("file.writeText", { workspace, path: "shared", text: "needle\n", revision });
+    expect([path, repo.path].map((top) => readFileSync(join(top, "shared"), "utf8"))).toEqual(["needle\n", "root\n"]);
+    expect(await call("file.list", { workspace })).toMatchObject({ files: [".git", "shared"] });
+    expect(await call("file.find", { workspace, query: "" })).toMatchObject({ files: [{ path: "shared" }] });
+    const outside = call("file.readText", { workspace, path: join(repo.path, "shared") });
+    await expect(outside).rejects.toMatchObject(failure("outside_workspace"));
+  });
+
+  test("whose worktree Git for Windows made says so, and its branch is not checked out twice", async () => {
+    const repo = await repository({});
+    const topic = await worktreeOf(repo);
+    topic.write({ ".git": "gitdir: C:/code/app/.git/worktrees/topic\n" });
+    repo.write({ ".git/worktrees/topic/gitdir": "C:/code/topic/.git\n" });
+    const unlinked = { code: "worktree_unlinked", message: expect.stringContaining("Git for Windows") };
+    await expect(call("git.status", topic)).rejects.toMatchObject(unlinked);
+    await expect(call("project.add", { path: topic.path })).rejects.toMatchObject(unlinked);
+    await call("workspace.delete", topic);
+    const request = { project: repo.workspace, name: "again" };
+    await expect(call("workspace.create", { ...request, worktree: topic.path })).rejects.toMatchObject(unlinked);
+    await expect(call("workspace.create", { ...request, branch: "topic" })).rejects.toMatchObject(
+      failure("folder_taken"),
+    );
+  });
+
+  test("whose repository has moved says so, and is not taken for the project's root", async () => {
+    const repo = await repository({});
+    const topic = await worktreeOf(repo);
+    for (const { path } of [repo, topic]) renameSync(path, `${path}-moved`);
+    const relocated = call("workspace.relocate", { ...topic, path: `${topic.path}-moved` });
+    await expect(relocated).rejects.toMatchObject(failure("worktree_unlinked"));
+  });
+
+  test("whose repository is damaged is not taken for part of one above it", async () => {
+    const outer = await repository({});
+    outer.git("init", "inner");
+    const inner = await world.adopt(world.at(join(outer.path, "inner")));
+    inner.commit({ precious: "" });
+    inner.write({ ".git/HEAD": "" });
+    await expect(call("git.discard", { ...inner, paths: ["."] })).rejects.toMatchObject(failure("not_a_repository"));
+    expect(existsSync(join(inner.path, "precious"))).toBe(true);
+  });
+
+  test("keeps a worktree that hides another, or whose lost folder's commits are on no branch", async () => {
+    const repo = await repository({ ".gitignore": "hidden/\n" });
+    const topic = await worktreeOf(repo);
+    const remove = () => call("workspace.delete", { ...topic, withWorktree: true });
+    topic.git("worktree", "add", "hidden/inner");
+    await expect(remove()).rejects.toMatchObject(failure("workspace_in_use", "hidden/inner"));
+    topic.git("switch", "--detach");
+    topic.commit({ orphan: "" });
+    rmSync(topic.path, { recursive: true });
+    await expect(remove()).rejects.toMatchObject(failure("workspace_in_use", "on no branch"));
+  });
+
+  test("is compared without writing a submodule's index", async () => {
+    const [repo, library] = [await repository({}), await repository({ file: "" })];
+    repo.git("submodule", "add", library.path, "library");
+    utimesSync(join(repo.path, "library/file"), 1, 1);
+    const index = () => statSync(join(repo.path, ".git/modules/library/index")).ino;
+    const before = index();
+    await call("git.diff", repo);
+    expect(index()).toBe(before);
   });
 
   test("keeps a notebook that a stale write cannot change, and a layout", async () => {

@@ -1,8 +1,10 @@
+import { relative, sep } from "node:path";
 import type { filesArea } from "#protocol/contract/files.ts";
 import { onFile } from "#protocol/file-error.ts";
 import type { CallContext, Feature, ServerContext } from "../context.ts";
 import { requirePermission } from "../dispatch.ts";
-import { HOME_WORKSPACE } from "../workspaces/workspaces.ts";
+import { readableWorkspace } from "../workspaces/readable.ts";
+import { confine } from "./confine.ts";
 import { createEntry, deleteEntry, renameEntry } from "./entries.ts";
 import { FileIndex } from "./file-index.ts";
 import { listFolder } from "./list-folder.ts";
@@ -11,14 +13,29 @@ import { searchFiles } from "./search.ts";
 import { readText, writeText } from "./text-file.ts";
 import { watchPaths } from "./watch.ts";
 
-export function filesFeature({ workspaces, layout }: ServerContext): Feature<typeof filesArea> {
+export function filesFeature(context: ServerContext): Feature<typeof filesArea> {
+  const { layout } = context;
   const index = new FileIndex(layout);
 
-  function rootOf(workspace: string | undefined, { device }: CallContext): string {
-    const { id, path } = workspaces.present(workspace);
-    // Whoever reads the account's keys can get full control anyway.
-    if (id === HOME_WORKSPACE) requirePermission(device, "full-control", "Reading the home folder");
-    return path;
+  function rootOf(workspace: string | undefined, call: CallContext): string {
+    return readableWorkspace(context, workspace, call).path;
+  }
+
+  /** As `rootOf`, for reading one file. Git's own files may hold a remote's password. */
+  async function rootAbove(
+    { workspace, path }: { workspace?: string; path: string },
+    call: CallContext,
+  ): Promise<string> {
+    const root = rootOf(workspace, call);
+    if (
+      call.device.permission !== "full-control" &&
+      relative(root, await confine(root, path))
+        .split(sep)
+        .includes(".git")
+    ) {
+      requirePermission(call.device, "full-control", "Reading Git's own files");
+    }
+    return root;
   }
 
   /** A handler that works on one path of a workspace. */
@@ -38,7 +55,8 @@ export function filesFeature({ workspaces, layout }: ServerContext): Feature<typ
     handlers: {
       "file.list": onPath((root, { path }) => listFolder(root, path)),
       "file.stat": onPath((root, { path }) => statFile(root, path)),
-      "file.readText": onPath((root, { path }) => readText(root, path)),
+      "file.readText": (input, call) =>
+        onFile(input.path, async () => readText(await rootAbove(input, call), input.path)),
       "file.writeText": onPath(async (root, input, { isRepeat }) => {
         const revision = await writeText(root, input, isRepeat);
         if (input.revision === null) index.forget(root);
@@ -49,7 +67,7 @@ export function filesFeature({ workspaces, layout }: ServerContext): Feature<typ
       "file.delete": onPath((root, { path, recursive }) => changingNames(root, deleteEntry(root, path, recursive))),
       "file.find": (input, call) => index.find(rootOf(input.workspace, call), input, call.signal),
       "file.read": (input, stream, call) =>
-        onFile(input.path, () => sendFile(rootOf(input.workspace, call), input, stream)),
+        onFile(input.path, async () => sendFile(await rootAbove(input, call), input, stream)),
       "file.search": (input, stream, call) => searchFiles(layout, rootOf(input.workspace, call), input, stream),
       "file.watch": (input, stream, call) => watchPaths(rootOf(input.workspace, call), input.paths, stream),
     },

@@ -58,7 +58,11 @@ export async function requireCommit(git: Git, name: string): Promise<string> {
 
 async function compare(git: Git, [command = "", ...args]: string[], anchor: "oldStart" | "newStart"): Promise<Diff> {
   const options = { config: CONFIG, truncateAt: MAX_DIFF_BYTES, answers: args.includes("--no-index") ? [1] : [] };
-  const { stdout, truncated } = await git.run([command, ...FORMAT, ...PREFIXES, ...args], options);
+  // Git looks into a submodule with `git status`, which would take the lock there.
+  const { stdout, truncated } = await git.run(
+    ["--no-optional-locks", command, ...FORMAT, ...PREFIXES, ...args],
+    options,
+  );
   const files = parsePatch(stdout, anchor);
   const cut = truncated ? files.pop() : undefined;
   if (cut?.withheld) files.push(cut);

@@ -2,6 +2,7 @@ import type { GitStatus, gitArea } from "#protocol/contract/git.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { CallContext, Feature, ServerContext } from "../context.ts";
 import { Serially } from "../serially.ts";
+import { readableWorkspace } from "../workspaces/readable.ts";
 import { finishOperation, readConflict, takeSide } from "./conflicts.ts";
 import { readDiff, requireCommit } from "./diff.ts";
 import { Git } from "./git.ts";
@@ -14,12 +15,13 @@ import { StatusWatches } from "./status-watch.ts";
 type Task<Input> = (git: Git, input: Input) => Promise<unknown>;
 type Handler<Input> = (input: Input, call: CallContext) => Promise<GitStatus>;
 
-export function gitFeature({ workspaces, environment }: ServerContext): Feature<typeof gitArea> {
+export function gitFeature(context: ServerContext): Feature<typeof gitArea> {
+  const { workspaces, environment } = context;
   const watches = new StatusWatches();
   const serially = new Serially();
 
   function open(reference: string, call: CallContext): Git {
-    const { projectId, path } = workspaces.present(reference);
+    const { projectId, path } = readableWorkspace(context, reference, call);
     if (projectId) return new Git(environment, path, call);
     throw new VibexError("not_a_repository", "The home workspace belongs to no project.", {
       next: "Import a repository with `vibex project add`, and make a workspace on it.",

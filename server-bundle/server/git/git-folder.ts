@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { GitStatus } from "#protocol/contract/git.ts";
+import { VibexError } from "#protocol/errors.ts";
 
 /** In order: a rebase that stops on a merge has both marks. */
 const OPERATION_MARKS = [
@@ -17,6 +18,28 @@ export function gitFolder(root: string): string {
   const entry = join(root, ".git");
   if (statSync(entry).isDirectory()) return entry;
   return resolve(root, readFileSync(entry, "utf8").replace(/^gitdir: |\r?\n$/g, ""));
+}
+
+/** Whether Git for Windows wrote this path: it has a drive, or leads to WSL as a share. Newer Gits put a folder first. */
+export function isWindowsPath(path: string): boolean {
+  return /(^|\/)[a-z]:[/\\]|^\/+wsl(\$|\.localhost)\//i.test(path);
+}
+
+/** Git calls a worktree that has lost its repository "not a repository", which sends people the wrong way. */
+export function requireLinked(root: string): void {
+  if (!existsSync(join(root, ".git"))) return;
+  const folder = gitFolder(root);
+  if (existsSync(folder)) return;
+  if (isWindowsPath(folder)) {
+    throw new VibexError(
+      "worktree_unlinked",
+      `${root} was made by Git for Windows, whose paths this Git cannot follow.`,
+      {
+        next: "Use one Git for each repository: remove the worktree in Windows, and make it here with `vibex workspace new --branch`.",
+      },
+    );
+  }
+  throw new VibexError("worktree_unlinked", `${root} belongs to a repository that is no longer at ${folder}.`);
 }
 
 /** Read without starting Git, so that listing many workspaces costs nothing. */

@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { Call } from "#protocol/wire/callee.ts";
 import type { Environment, Variables } from "../environment.ts";
 import { explainFailure, printedLines } from "./failures.ts";
+import { requireLinked } from "./git-folder.ts";
 import { endTagged, TAG_VARIABLE } from "./tagged-processes.ts";
 
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
@@ -70,7 +73,9 @@ export class Git {
     signal.throwIfAborted();
     const tag = `${key}/${randomUUID()}`;
     const kept = Object.entries(login).filter(([name]) => !WITHHELD.test(name));
-    const env = { ...Object.fromEntries(kept), ...UNATTENDED, [TAG_VARIABLE]: `${tag}/` };
+    // Git passes over a damaged `.git`, and would take the whole folder for untracked files of a repository above it.
+    const ceiling = existsSync(join(this.cwd, ".git")) && { GIT_CEILING_DIRECTORIES: dirname(this.cwd) };
+    const env = { ...Object.fromEntries(kept), ...UNATTENDED, ...ceiling, [TAG_VARIABLE]: `${tag}/` };
     const stopper = new AbortController();
     const stop = (): void => {
       // simple-git signals Git alone, which would leave its hooks and its ssh running.
@@ -117,6 +122,7 @@ export class Git {
       });
     }
     if (output.truncated || exitCode === 0 || answers.includes(exitCode)) return output;
+    requireLinked(this.cwd);
     throw explainFailure(args, Buffer.concat([output.stdout, ...result.stdErr]));
   }
 

@@ -53,7 +53,7 @@ export function isRepository(folder: string): Promise<boolean> {
 }
 
 export function isWithin(folder: string, path: string): boolean {
-  return `${path}/`.startsWith(`${folder}/`);
+  return `${path}/`.startsWith(join(folder, "/"));
 }
 
 /** `stem`, or the first of `stem-2`, `stem-3` and so on that is not taken. */

@@ -6,12 +6,13 @@ import { VibexError } from "#protocol/errors.ts";
 import type { InputOf, MethodName, OutputOf } from "#protocol/wire/api.ts";
 import type { CallContext, ServerContext } from "../context.ts";
 import { Git } from "../git/git.ts";
+import { requireLinked } from "../git/git-folder.ts";
 import { listBranches } from "../git/history.ts";
 import { outlastTagged } from "../git/tagged-processes.ts";
 import { makeId } from "../ids.ts";
 import { Serially } from "../serially.ts";
 import { existingFolder, fromHome, isRepository } from "./folders.ts";
-import { ignoredIn, othersWithin, refuseToLose, runningIn, unsavedIn } from "./losses.ts";
+import { ignoredIn, othersWithin, refuseToLose, runningIn, unsavedIn, unsavedOfMissing } from "./losses.ts";
 import type { Projects } from "./projects.ts";
 import { requireProject } from "./workspaces.ts";
 import { listWorktrees, lockOn, usualPlace, worktreeFor } from "./worktrees.ts";
@@ -92,6 +93,7 @@ export class Lifecycle {
         });
       }
       if (!(await isRepository(path))) throw new VibexError("not_a_repository", `${path} is not a repository's root.`);
+      requireLinked(path);
       const other = this.#projects.all().find(({ rootPath }) => rootPath === path);
       if (other) throw new VibexError("folder_taken", `${path} is already project ${JSON.stringify(other.name)}.`);
       await repair(new Git(environment, path, call), []);
@@ -105,6 +107,10 @@ export class Lifecycle {
     const context = this.#context;
     const git = this.#doomed(workspace, withWorktree, call);
     const unsaved = git ? await unsavedIn(git) : [];
+    if (withWorktree && !git) {
+      const root = await this.#root(this.#projects.find(requireProject(workspace)), call);
+      unsaved.push(...(await unsavedOfMissing(root, workspace.path)));
+    }
     await context.terminals.reprobe();
     const others = git ? othersWithin(context, this.#projects.all(), workspace) : [];
     return [...runningIn(context, workspace), ...others, ...unsaved];
@@ -133,7 +139,9 @@ export class Lifecycle {
       const isKnown = root && (await listWorktrees(root)).some((worktree) => worktree.path === path);
       // Without `--force` Git checks once more, which catches a file written since.
       if (git || isKnown) {
-        await root?.run(["worktree", "remove", ...(force ? ["--force"] : []), path]);
+        await root?.run(["worktree", "remove", ...(force ? ["--force"] : []), path], {
+          config: ["status.showUntrackedFiles=normal"],
+        });
       }
       workspaces.delete(id);
     });
@@ -210,6 +218,7 @@ export class Lifecycle {
 
 async function requireWorktree(root: Git, path: string): Promise<string> {
   if ((await listWorktrees(root)).some((worktree) => worktree.isLinked && worktree.path === path)) return path;
+  requireLinked(path);
   throw new VibexError("worktree_invalid", `${path} is not a linked worktree of ${root.cwd}.`);
 }
 

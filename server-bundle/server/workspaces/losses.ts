@@ -7,6 +7,7 @@ import type { Git } from "../git/git.ts";
 import { gitFolder } from "../git/git-folder.ts";
 import { readStatus } from "../git/status.ts";
 import { isWithin } from "./folders.ts";
+import { listWorktrees } from "./worktrees.ts";
 
 const MAX_LISTED = 50;
 
@@ -36,11 +37,19 @@ export async function unsavedIn(git: Git): Promise<string[]> {
   const changes = files.map(({ path, staged, unstaged, conflict }) => `${conflict ?? unstaged ?? staged}: ${path}`);
   const losses = shortened(changes, omitted);
   if (operation) losses.push(`unfinished: a ${operation}`);
-  if (!branch && head && !(await git.text(["for-each-ref", "--count=1", `--contains=${head}`]))) {
-    losses.push(`on no branch: commit ${head.slice(0, 12)}`);
+  if (!branch && head) losses.push(...(await unheld(git, head)));
+  // In an ignored folder, no status shows what another worktree holds.
+  for (const { path, isPresent } of await listWorktrees(git)) {
+    if (isPresent && path !== git.cwd && isWithin(git.cwd, path)) losses.push(`inside it: worktree ${path}`);
   }
   if (existsSync(join(gitFolder(git.cwd), "modules"))) losses.push("submodules: their repositories, pushed or not");
   return losses;
+}
+
+/** Of a worktree whose folder is gone, Git still has the HEAD, which may be all that holds its commits. */
+export async function unsavedOfMissing(root: Git, path: string): Promise<string[]> {
+  const worktree = (await listWorktrees(root)).find((other) => other.path === path);
+  return worktree && !worktree.branch ? unheld(root, worktree.head) : [];
 }
 
 export async function ignoredIn(git: Git): Promise<string[]> {
@@ -53,6 +62,11 @@ export function refuseToLose(subject: string, blockers: string[]): void {
   throw new VibexError("workspace_in_use", `${subject} has work that would be lost, so nothing was deleted.`, {
     detail: blockers.join("\n"),
   });
+}
+
+async function unheld(git: Git, head: string): Promise<string[]> {
+  const holder = await git.text(["for-each-ref", "--count=1", `--contains=${head}`]);
+  return holder ? [] : [`on no branch: commit ${head.slice(0, 12)}`];
 }
 
 function shortened(lines: string[], omitted = 0): string[] {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { requireCommit } from "../git/diff.ts";
 import type { Git } from "../git/git.ts";
-import { gitFolder } from "../git/git-folder.ts";
+import { gitFolder, isWindowsPath } from "../git/git-folder.ts";
 import { listBranches, requireBranchName } from "../git/history.ts";
 import { firstFree } from "./folders.ts";
 
@@ -63,6 +63,12 @@ export async function worktreeFor(root: Git, request: BranchRequest): Promise<{ 
   if (holder && !holder.isLinked) {
     throw new VibexError("folder_taken", `Branch ${branch} is checked out at ${holder.path}.`, {
       next: "Leave out --branch to work in the project's root, or name another branch.",
+    });
+  }
+  const foreign = holders.find(({ path }) => isWindowsPath(path));
+  if (foreign) {
+    throw new VibexError("folder_taken", `Git for Windows has branch ${branch} checked out at ${foreign.path}.`, {
+      next: "Remove that worktree in Windows, or name another branch.",
     });
   }
   if (holder && lockOn(holder.path) === "initializing") {
