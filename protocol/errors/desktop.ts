@@ -9,6 +9,10 @@ export const desktopErrors = {
     meaning: "The app's process on this computer has stopped. Work on your hosts carries on.",
     next: "Run `vibex ui` again.",
   },
+  ui_load_failed: {
+    meaning: "A part of the app could not be loaded.",
+    next: "Reload the page. Your terminals and unsaved text are kept.",
+  },
   electron_unavailable: {
     meaning: "Electron could not be downloaded or run, so the app has no window of its own.",
     next: "Use `vibex ui`, which is the same app in a browser.",

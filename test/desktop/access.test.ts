@@ -11,7 +11,7 @@ import { webSocketTransport } from "#protocol/wire/transport.ts";
 import { createClient } from "#test/support/client.ts";
 import { shared } from "#test/support/shared.ts";
 import { openApp, serveApp, startWithoutHosts } from "./support/app.ts";
-import { launchBrowser } from "./support/browser.ts";
+import { fetchOutsideChromium, launchBrowser } from "./support/browser.ts";
 
 const client = shared(async () => startWithoutHosts(await createClient()));
 
@@ -91,6 +91,7 @@ test("a used link gives another browser nothing, and a page says when the app ha
   await using app = await openApp(client(), { browser, local: false });
   expect(app.page.url()).not.toContain("#");
   const other = await browser.newPage();
+  await fetchOutsideChromium(other.context());
   await other.goto(app.url);
   await other.getByText("This page has no session").waitFor({ timeout: 0 });
   expect(await other.getByRole("navigation").count()).toBe(0);

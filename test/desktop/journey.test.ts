@@ -1,6 +1,7 @@
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { type SshWorld, sshWorld } from "#test/support/world.ts";
+import { agentTurnWithApproval, editSaveConflictCommit } from "./panes/steps.ts";
 import { type App, openApp } from "./support/app.ts";
 
 test("a day's work over SSH survives a cut, a reload and a reboot", async () => {
@@ -15,11 +16,13 @@ test("a day's work over SSH survives a cut, a reload and a reboot", async () => 
   await importProject(app);
   const worktree = await makeWorktreeWorkspace(app, world);
 
+  await editSaveConflictCommit(app, world, worktree);
+  await agentTurnWithApproval(app, world, worktree);
+
   await app.newTerminal();
   await app.type('export KEPT=$((6*7)); echo "in $PWD 漢字"', `in ${worktree} 漢字`);
   await app.command("Split right");
-  await app.page.locator(".xterm").nth(1).waitFor();
-  await app.page.locator(".xterm").first().click();
+  await app.page.getByRole("group", { name: "Timeline" }).waitFor();
   await app.screenshot("terminals");
   await app.expectAccessible();
 
@@ -88,16 +91,17 @@ async function reload(app: App) {
   await app.page.locator(".xterm-screen", { hasText: "back with 42" }).click();
   expect(await tabs.allTextContents()).toEqual(before);
   expect(await app.page.getByRole("main").getByRole("tablist").count()).toBe(2);
+  await app.page.getByRole("group", { name: "Timeline" }).getByText("All done.", { exact: true }).waitFor();
   await app.type('echo "still $KEPT"', "still 42");
 }
 
 async function recoverFromReboot(app: App, { host }: SshWorld, worktree: string) {
   await host.restart();
   const stale = app.page.getByRole("status").filter({ hasText: "most likely because the host restarted" });
-  await stale.nth(1).waitFor();
+  await stale.waitFor();
   await app.screenshot("stale");
   await app.expectAccessible();
-  await stale.first().getByRole("button", { name: "Restart" }).click();
-  await stale.nth(1).waitFor({ state: "detached" });
+  await stale.getByRole("button", { name: "Restart" }).click();
+  await stale.waitFor({ state: "detached" });
   await app.type('echo "fresh [$KEPT] in $PWD"', `fresh [] in ${worktree}`);
 }

@@ -1,4 +1,5 @@
 import { type ComponentType, useEffect, useState } from "react";
+import { VibexError } from "#protocol/errors.ts";
 import { Loading } from "./states.tsx";
 
 /**
@@ -15,7 +16,7 @@ export function lazy<Props extends object>(
       if (View) return;
       load().then(
         (module) => setState({ View: (loaded = module.default) }),
-        (thrown: Error) => setState({ error: thrown }),
+        (cause: unknown) => setState({ error: new VibexError("ui_load_failed", undefined, { cause }) }),
       );
     }, [View]);
     if (error) throw error;

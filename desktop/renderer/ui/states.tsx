@@ -1,5 +1,5 @@
 import { CircleAlert, CloudOff, type LucideIcon } from "lucide-react";
-import { Component, type ReactNode, Suspense } from "react";
+import { Component, type ReactNode } from "react";
 import { type ErrorShape, VibexError } from "#protocol/errors.ts";
 import { Button, Spinner } from "./button.tsx";
 
@@ -114,7 +114,7 @@ export function Dot({ tone, label, pulse }: { tone: Tone; label: string; pulse?:
   return <span className="dot" data-tone={tone} data-pulse={pulse} role="img" aria-label={label} title={label} />;
 }
 
-/** Waits for a view's code, and keeps a fault in one view from taking the window with it. */
+/** Keeps a fault in one view from taking the window with it. */
 export class Boundary extends Component<{ children: ReactNode }, { error?: VibexError }> {
   override state: { error?: VibexError } = {};
 
@@ -125,6 +125,6 @@ export class Boundary extends Component<{ children: ReactNode }, { error?: Vibex
   override render() {
     const { error } = this.state;
     if (error) return <Pending online error={error} reload={() => this.setState({ error: undefined })} />;
-    return <Suspense fallback={<Loading />}>{this.props.children}</Suspense>;
+    return this.props.children;
   }
 }

@@ -5,7 +5,7 @@ import axe from "axe-core";
 import type { Browser, Locator, Page } from "playwright-core";
 import { Storage } from "#desktop/host/storage.ts";
 import type { Client } from "#test/support/client.ts";
-import { launchBrowser } from "./browser.ts";
+import { fetchOutsideChromium, launchBrowser } from "./browser.ts";
 
 const PATIENCE_MS = Number(process.env.VIBEX_TEST_PATIENCE_MS ?? 120_000);
 const LARGE = { width: 1440, height: 900 };
@@ -43,10 +43,13 @@ export async function openApp(client: Client, { browser, local = true }: { brows
     permissions: ["clipboard-read", "clipboard-write"],
   });
   stack.use(context).setDefaultTimeout(PATIENCE_MS);
+  await fetchOutsideChromium(context);
   const page = await context.newPage();
   const app = new App(page, url);
   await page.goto(url);
-  await page.getByRole("navigation").waitFor();
+  await app.sidebar.waitFor().catch(async (cause) => {
+    throw new Error(`The app did not open:\n${await page.textContent("body")}\n${app.errors.join("\n")}`, { cause });
+  });
   app.owned.use(stack.move());
   return Object.assign(app, { server });
 }
