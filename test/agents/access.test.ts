@@ -98,6 +98,16 @@ describe("the policy", () => {
   });
 });
 
+test("an agent inherits no terminal of the user's", async () => {
+  const { runtime, account, start } = world();
+  await runtime.call("terminal.create", { name: "private", command: ["cat"] });
+  // Through `sh`, as Node closes what it inherits before anybody could look.
+  await start({ command: ["sh", "-c", "ls -l /proc/$$/fd >~/descriptors"] });
+  const descriptors = await account.exec("cat descriptors");
+  expect(descriptors).toMatch(/ 0 -> /);
+  expect(descriptors).not.toContain("ptmx");
+});
+
 describe("a preset", () => {
   const KEY = "sk-dummy-4f6c2a9d71";
   const TOKEN = "token-for-the-tools";

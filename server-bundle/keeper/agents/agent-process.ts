@@ -3,10 +3,12 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 import { stripVTControlCharacters } from "node:util";
 import { type AnyMessage, DEFAULT_MAX_MESSAGE_BYTES, type Stream } from "@agentclientprotocol/sdk";
 import { VibexError } from "#protocol/errors.ts";
+import { stdioWithoutPtys } from "../pty-masters.ts";
 import type { AgentLaunch } from "./api.ts";
 import { AGENT_VARIABLE, endProcessTree } from "./process-tree.ts";
 
 const STDERR_CHARACTERS = 4_000;
+const STDERR_LINES = 30;
 /** How long an agent's output may hold the keeper's one thread, which keystrokes also need. */
 const SLICE_MS = 1;
 /** A flood is read for only this much of the time. A keeper that never sleeps is the last to get a busy CPU back. */
@@ -39,7 +41,9 @@ export class AgentProcess {
   #ending: Promise<void> | undefined;
 
   constructor({ id, file, args, cwd, env }: AgentLaunch, listener: ProcessListener) {
-    const child = spawn(file, args, { cwd, env: { ...env, [AGENT_VARIABLE]: id }, detached: true });
+    const options = { cwd, env: { ...env, [AGENT_VARIABLE]: id }, detached: true, stdio: stdioWithoutPtys() };
+    // The first three are pipes, which the types see only where there are no more.
+    const child = spawn(file, args, options) as ChildProcessWithoutNullStreams;
     this.#id = id;
     this.#child = child;
     this.#listener = listener;
@@ -76,7 +80,7 @@ export class AgentProcess {
   /** The last that it printed besides messages. */
   get stderr(): string {
     const text = this.#stderr.length < STDERR_CHARACTERS ? this.#stderr : this.#stderr.replace(/^\S+/, "…");
-    return stripVTControlCharacters(text).trim();
+    return stripVTControlCharacters(text).trim().split("\n").slice(-STDERR_LINES).join("\n");
   }
 
   /** Ends its whole tree. What it had written can still be read. */
