@@ -43,8 +43,9 @@ test("unsaved text outlives a drop and a reload, and closing its tab asks", asyn
   await editor.getByText("offline").waitFor();
   expect(await run("cat a.txt")).toBe("first\r");
   await page.keyboard.press("Alt+Shift+W");
+  await app.dialog.getByRole("button", { name: "Save" }).waitFor();
   await inspect(app, "unsaved-dialog");
-  await app.dialog.getByRole("button", { name: "Save" }).click();
+  await page.keyboard.press("Enter");
   await page.getByRole("tab", { name: "a.txt" }).waitFor({ state: "detached" });
   expect(await run("tr '\\r\\n' RN <a.txt")).toBe("onlineRNofflineRNfirstRN");
 

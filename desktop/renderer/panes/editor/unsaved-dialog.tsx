@@ -29,9 +29,18 @@ export default function UnsavedDialog(props: { place: Place; path: string; close
       title={`Save ${nameOf(path)}?`}
       description="It has changes that are not on the host."
       action="Save"
-      aside={<Button onClick={finish}>Discard changes</Button>}
+      aside={
+        <Button ref={focusSave} onClick={finish}>
+          Discard changes
+        </Button>
+      }
       onSubmit={save}
       onClose={() => close(false)}
     />
   );
+}
+
+/** A dialog gives the keyboard to its first button, and Enter must not be what throws the text away. */
+function focusSave(discard: HTMLButtonElement | null): void {
+  discard?.form?.querySelector<HTMLElement>("[type=submit]")?.focus();
 }
