@@ -38,6 +38,14 @@ describe("cp", () => {
     expect(await localTree("back")).toBe(await localTree("tree"));
   });
 
+  test("an upload into a folder writes through a link of its name", async () => {
+    const { account, runtime } = world();
+    await account.exec("echo old >kept-rc && ln -s kept-rc rc");
+    await writeFile(here("rc"), "new");
+    await upload(runtime, here("rc"), "");
+    expect(await account.exec("readlink rc; cat kept-rc")).toBe("kept-rc\nnew");
+  });
+
   test("a file goes into a folder or to a name, and what it replaces keeps its mode and its link", async () => {
     const { runtime, account } = world();
     await writeFile(here("note"), "new");

@@ -143,6 +143,16 @@ describe("files", () => {
     );
   });
 
+  test("discarding removes nothing that is merely in a file's way", async () => {
+    const repo = await repository({ "src/a": "", config: "", other: "1", ".gitignore": ".env\n" });
+    for (const name of ["src", "config"]) rmSync(join(repo.path, name), { recursive: true });
+    repo.write({ src: "work", "config/.env": "key", other: "2" });
+    const discarded = call("git.discard", { ...repo, paths: ["src/a", "config", "other"] });
+    await expect(discarded).rejects.toMatchObject(failure("file_exists", "config\nsrc/a"));
+    const left = ["src", "config/.env", "other"].map((name) => readFileSync(join(repo.path, name), "utf8"));
+    expect(left).toEqual(["work", "key", "1"]);
+  });
+
   test("no path reaches outside the repository", async () => {
     const repo = await repository({});
     const outside = world.folder();

@@ -40,6 +40,12 @@ describe("projects", () => {
     expect(await call("project.add", { path: "my code/plain", init: true })).toMatchObject({ name: "plain" });
   });
 
+  test("are cloned through a link to an empty folder", async () => {
+    const [{ path: url }, { path: rootPath }] = [await repository({}), world.folder()];
+    symlinkSync(rootPath, `${rootPath}-link`);
+    expect(await call("project.clone", { url, path: `${rootPath}-link` })).toMatchObject({ rootPath });
+  });
+
   test("are removed without deleting a file, and with running work only by force", async () => {
     const repo = await repository({ file: "" });
     const topic = await worktreeOf(repo);
@@ -71,6 +77,8 @@ describe("a new workspace", () => {
     expect(world.at(fresh.path).git("rev-parse", "HEAD")).toBe(repo.git("rev-parse", "main"));
     expect((await worktreeOf(repo, "old")).git("rev-parse", "HEAD")).toBe(repo.git("rev-parse", "main~"));
     expect((await worktreeOf(repo, "theirs")).git("rev-parse", "--abbrev-ref", "@{u}")).toBe("origin/theirs");
+    const hiding = call("workspace.create", { project, name: "hiding", branch: "origin/main" });
+    await expect(hiding).rejects.toMatchObject(failure("invalid_input"));
     expect((await call("project.targets", { project })).worktrees).toContainEqual({
       path: byHand,
       branch: null,

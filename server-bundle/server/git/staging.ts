@@ -1,8 +1,11 @@
+import { lstat } from "node:fs/promises";
 import { posix } from "node:path";
-import { VibexError } from "#protocol/errors.ts";
+import { hasCode, VibexError } from "#protocol/errors.ts";
 import { readDiff } from "./diff.ts";
 import { type Git, literally } from "./git.ts";
 import { readStatus } from "./status.ts";
+
+const MAX_LISTED = 50;
 
 export interface HunkRequest {
   readonly action: "stage" | "unstage" | "discard";
@@ -29,7 +32,26 @@ export async function discard(git: Git, paths: string[]): Promise<void> {
   const listing = ["diff-files", "-z", "--name-only", "-0", "--diff-filter=u", "--ignore-submodules", ...within];
   const { stdout: changed } = await git.run(listing);
   await git.run(["clean", "--force", "-d", "--quiet", ...within]);
-  if (changed.length > 0) await git.run(["checkout-index", "--force", "--index", "-z", "--stdin"], { input: changed });
+  // As bytes, since a name need not be UTF-8.
+  const names = changed
+    .toString("latin1")
+    .split("\0")
+    .filter(Boolean)
+    .map((name) => Buffer.from(name, "latin1"));
+  const free: Buffer[] = [];
+  const blocked: Buffer[] = [];
+  for (const name of names) ((await isBlocked(git, name)) ? blocked : free).push(name);
+  const input = Buffer.concat(free.flatMap((name) => [name, Buffer.of(0)]));
+  if (free.length > 0) await git.run(["checkout-index", "--force", "--index", "-z", "--stdin"], { input });
+  if (blocked.length === 0) return;
+  throw new VibexError(
+    "file_exists",
+    "Some files were not brought back, as a folder has their name or a file their folder's.",
+    {
+      detail: blocked.slice(0, MAX_LISTED).join("\n"),
+      next: "Move or delete what is in the way, and discard again.",
+    },
+  );
 }
 
 export async function applyHunk(git: Git, { action, path: typed, hunk: id }: HunkRequest): Promise<void> {
@@ -45,4 +67,12 @@ export async function applyHunk(git: Git, { action, path: typed, hunk: id }: Hun
   const where = { stage: ["--cached"], unstage: ["--cached", "--reverse"], discard: ["--reverse"] }[action];
   const input = file.alone(hunk, action === "stage" ? "oldStart" : "newStart");
   await git.run(["apply", "--whitespace=nowarn", ...where], { input });
+}
+
+/** To bring a file back, Git removes whatever is in its way, even what is ignored or was not named. */
+function isBlocked({ cwd }: Git, name: Buffer): Promise<boolean> {
+  return lstat(Buffer.concat([Buffer.from(`${cwd}/`), name])).then(
+    (stats) => stats.isDirectory(),
+    (error: unknown) => hasCode(error, "ENOTDIR"),
+  );
 }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import * as files from "node:fs";
+import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { transferArea } from "#protocol/contract/transfer.ts";
 import { type Disk, locateCopy } from "#protocol/copy/disk.ts";
@@ -21,7 +22,11 @@ export function transferFeature({ environment, layout }: ServerContext): Feature
   return {
     collections: {},
     handlers: {
-      "copy.locate": async ({ path, name }) => ({ path: await locateCopy(disk, fromHome(path), name) }),
+      "copy.locate": async ({ path, name }) => {
+        const place = await locateCopy(disk, fromHome(path), name);
+        // As with scp, `cp .bashrc HOST:` writes through a link of that name. Only a download has a sender to distrust.
+        return { path: await realpath(place).catch(() => place) };
+      },
       "copy.download": ({ path, ...options }, stream) => sendCopy(disk, fromHome(path), stream, options),
       "copy.upload": ({ path, recursive }, stream) => receiveCopy(disk, fromHome(path), stream, { recursive }),
       "upload.store": (input, stream) => storeUpload(layout, input, stream),

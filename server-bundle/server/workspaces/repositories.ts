@@ -1,4 +1,4 @@
-import { mkdir, readdir, rename, rm } from "node:fs/promises";
+import { mkdir, readdir, realpath, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { CallContext } from "../context.ts";
@@ -37,7 +37,9 @@ export async function cloneRepository(
   const git = new Git(environment, home, call);
   await requireRecentGit(git);
   const url = typed.startsWith("~/") ? fromHome(home, typed) : typed.trim();
-  const destination = path === undefined ? join(home, folderNameOf(url)) : fromHome(home, path);
+  const named = path === undefined ? join(home, folderNameOf(url)) : fromHome(home, path);
+  // A folder cannot be renamed over a link.
+  const destination = await realpath(named).catch(() => named);
   const unfinished = join(dirname(destination), `.${makeId("vibex-clone", call.key)}`);
   const removeUnfinished = (): Promise<void> => rm(unfinished, { recursive: true, force: true, maxRetries: 3 });
   if (call.isRepeat) {

@@ -104,6 +104,15 @@ async function startOf(root: Git, { branch, from, isRepeat }: BranchRequest): Pr
       next: "Leave out --from, or name a new branch.",
     });
   }
+  if (branches.some(({ name, remote }) => remote && name === branch)) {
+    throw new VibexError(
+      "invalid_input",
+      `${branch} is a remote's branch, and a local one of that name would hide it.`,
+      {
+        next: `Give --branch ${branch.slice(branch.indexOf("/") + 1)}, or a new name with --from ${branch}.`,
+      },
+    );
+  }
   const twins = branches.filter(({ name, remote }) => remote && name.slice(name.indexOf("/") + 1) === branch);
   const twin = twins.find(({ name }) => name.startsWith("origin/")) ?? twins[0];
   if (from === undefined && twin) return ["--track", "-b", branch, `refs/remotes/${twin.name}`];
