@@ -150,6 +150,16 @@ describe("a preset", () => {
     expect(await account.exec(holders)).toBe(`600 ${await stateFolder()}/agents.json`);
   });
 
+  test("whose profile has an address and no key keeps the user's own key from it", async () => {
+    const { account, runtime, command, start } = world();
+    await account.exec("echo export OPENAI_API_KEY=mine >>.profile");
+    await runtime.call("environment.refresh", {});
+    await runtime.call("agent.provider.save", { name: "open", baseUrl: "http://127.0.0.1:9/v1" });
+    await runtime.call("agent.preset.save", { name: "open", definition: { command: [command], provider: "open" } });
+    expect(await (await start()).show("OPENAI_API_KEY")).toBe("mine");
+    expect(await (await start({ preset: "open" })).show("OPENAI_API_KEY")).toBe("none");
+  });
+
   test("can be a plain CLI agent in a terminal", async () => {
     const { runtime, client, cli } = world();
     await client.output(

@@ -195,6 +195,8 @@ export class LiveAgent implements AgentParts {
     if (await this.patiently("say whether it is signed in", isSignedOut(this.acp, abilities))) {
       throw new VibexError("agent_signed_out", "The agent is not signed in.");
     }
+    // The access level may have been lowered since the session opened.
+    await this.#settings.keepAsking();
     if (this.#ending) return;
     this.#phase = "ready";
     this.#problem = undefined;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { decide } from "./policy.ts";
 
-const place = { workspace: "/home/u/work", protectedFolder: "/home/u/.state" };
+const place = { workspace: "/home/u/work", home: "/home/u", protectedFolder: "/home/u/.state" };
 
 test.for([
   ["ask", "edit", ["/home/u/work/a"], "ask"],
@@ -15,6 +15,9 @@ test.for([
   ["edits", "read", ["/etc/passwd"], "ask"],
   ["edits", "edit", ["/home/u/work/sub/.git/hooks/pre-commit"], "ask"],
   ["edits", "edit", ["/home/u/work/.claude/settings.json"], "ask"],
+  ["edits", "edit", ["/home/u/work/.husky/pre-commit"], "ask"],
+  ["edits", "delete", ["/home/u/work"], "ask"],
+  ["edits", "search", ["/home/u/work"], "allow"],
   ["edits", "execute", ["/home/u/work/a"], "ask"],
   ["edits", "something-new", ["/home/u/work/a"], "ask"],
   ["full", "execute", [], "allow"],
@@ -23,4 +26,10 @@ test.for([
   ["ask", "edit", ["/home/u/.state/vibex.db"], "deny"],
 ] as const)("at %s, %s of %j gets %s", ([access, action, paths, decision]) => {
   expect(decide({ access, action, paths, ...place }).decision).toBe(decision);
+});
+
+test("in the home workspace every dot file asks", () => {
+  const edit = (path: string) =>
+    decide({ ...place, workspace: place.home, access: "edits", action: "edit", paths: [path] }).decision;
+  expect([edit("/home/u/.emacs"), edit("/home/u/notes/.keep")]).toEqual(["ask", "allow"]);
 });

@@ -9,6 +9,7 @@ export interface PolicyRequest {
   /** Null stands for a path that could not be resolved. */
   readonly paths: readonly (string | null)[];
   readonly workspace: string;
+  readonly home: string;
   readonly protectedFolder: string;
 }
 
@@ -19,10 +20,13 @@ export interface Verdict {
 
 const FILE_ACTIONS = ["read", "search", "edit", "delete", "move"];
 /** Whoever writes these runs commands, or stops an agent from asking. */
-const CONTROLLING_NAME =
-  /^(\.(git|ssh|claude|codex|gemini|opencode|pi|envrc|(bash|zsh|csh|tcsh)rc|z?profile|bash_profile|zshenv|gitconfig|config|local)|\.(mcp|claude)\.json|opencode\.jsonc?)$/i;
+const CONTROLLING_NAMES = [
+  /^\.(git|gitconfig|githooks|husky|pre-commit-config\.yaml|vscode|ssh|config|local|envrc|npmrc|vimrc|tmux\.conf)$/i,
+  /^\.(bash.*|zsh(rc|env)|zlogin|z?profile|t?cshrc|login)$/i,
+  /^(\.(claude|codex|gemini|opencode|pi)|\.(mcp|claude)\.json|opencode\.jsonc?)$/i,
+];
 
-export function decide({ access, action, paths, workspace, protectedFolder }: PolicyRequest): Verdict {
+export function decide({ access, action, paths, workspace, home, protectedFolder }: PolicyRequest): Verdict {
   const known = paths.filter((path) => path !== null);
   const isProtected = (path: string): boolean =>
     isInside(protectedFolder, path) && !(isInside(protectedFolder, workspace) && isInside(workspace, path));
@@ -33,12 +37,14 @@ export function decide({ access, action, paths, workspace, protectedFolder }: Po
   if (outside) return { decision: "ask", reason: `${outside} is outside the workspace.` };
   if (access === "ask" || !FILE_ACTIONS.includes(action) || known.length === 0)
     return { decision: "ask", reason: null };
-  const controlling = known.find((path) =>
-    relative(workspace, path)
-      .split(sep)
-      .some((name) => CONTROLLING_NAME.test(name)),
-  );
-  if (controlling) return { decision: "ask", reason: `${controlling} can make programs run.` };
+  const isControlling = (path: string): boolean => {
+    const names = relative(workspace, path).split(sep);
+    if (names[0] === "") return action === "delete" || action === "move";
+    if (workspace === home && names[0]?.startsWith(".")) return true;
+    return names.some((name) => CONTROLLING_NAMES.some((pattern) => pattern.test(name)));
+  };
+  const controlling = known.find(isControlling);
+  if (controlling) return { decision: "ask", reason: `${controlling} holds more than ordinary files.` };
   return { decision: "allow", reason: null };
 }
 

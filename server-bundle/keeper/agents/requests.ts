@@ -124,11 +124,11 @@ export class Requests {
   }
 
   async #judge({ action, paths: named }: Tool): Promise<() => Verdict> {
-    const { cwd, protectedFolder: folder } = this.#agent.launch;
+    const { cwd, env, protectedFolder: folder } = this.#agent.launch;
     const real = (path: string): Promise<string> => realpath(path).catch(() => path);
-    const [workspace, protectedFolder] = await Promise.all([real(cwd), real(folder)]);
+    const [workspace, home, protectedFolder] = await Promise.all([real(cwd), real(env.HOME ?? "/"), real(folder)]);
     const paths = (await Promise.all(named.map((path) => realPaths(path, cwd)))).flat();
-    return () => decide({ access: this.#agent.access, action, paths, workspace, protectedFolder });
+    return () => decide({ access: this.#agent.access, action, paths, workspace, home, protectedFolder });
   }
 
   #wait(request: Omit<Waiting, "resolve">, signal: AbortSignal, link?: string): Promise<Decision | undefined> {

@@ -5,10 +5,11 @@ const MAX_OUTPUT_CHARACTERS = 64_000;
 /** Each update stores the whole tool again, so one that still runs shows only the end of its output. */
 const MAX_RUNNING_OUTPUT_CHARACTERS = 4_000;
 /** All the diffs of one tool. */
-const MAX_DIFF_CHARACTERS = 2_000_000;
+const MAX_DIFF_CHARACTERS = 1_000_000;
 const MAX_CONTENT_PARTS = 100;
 /** Arguments that name a file. Not every agent repeats them among a tool's locations. */
-const PATH_ARGUMENT = /^(file_?|dir_?|notebook_|absolute_|move_|old_|new_)?path$|^(source|destination)$/i;
+const PATH_ARGUMENT = /path(s)?$|^(source|destination)$/i;
+const MAX_ARGUMENT_DEPTH = 4;
 
 /** Gives an id for an image, or nothing for one that cannot be shown. */
 export type KeepImage = (image: { mimeType: string; data: string }) => string | undefined;
@@ -40,9 +41,12 @@ export function mergeTool(tool: Tool, update: ToolCallUpdate, keepImage: KeepIma
     ...(update.content ?? []).flatMap((part) => (part.type === "diff" ? [part.path] : [])),
     ...pathArguments(update.rawInput),
   ];
+  // An agent may call a command a read or a search, going by how it looks.
+  const { command, cmd } = fieldsOf(update.rawInput);
+  const isCommand = tool.action === "execute" || (command ?? cmd) !== undefined;
   return {
     title: update.title ?? tool.title,
-    action: update.kind ?? tool.action,
+    action: isCommand ? "execute" : (update.kind ?? tool.action),
     status: update.status ?? tool.status,
     paths: [...new Set([...tool.paths, ...paths])],
     input: update.rawInput == null ? tool.input : describeInput(update.rawInput),
@@ -52,7 +56,8 @@ export function mergeTool(tool: Tool, update: ToolCallUpdate, keepImage: KeepIma
 
 /** A tool as the timeline holds it: within bounds, and saying where something was left out. */
 export function boundedTool(tool: Tool): Tool {
-  const limit = tool.status === "in_progress" ? MAX_RUNNING_OUTPUT_CHARACTERS : MAX_OUTPUT_CHARACTERS;
+  const textRoom = tool.status === "in_progress" ? MAX_RUNNING_OUTPUT_CHARACTERS : MAX_OUTPUT_CHARACTERS;
+  const limit = Math.ceil(textRoom / tool.content.filter(({ type }) => type === "text").length);
   let diffRoom = MAX_DIFF_CHARACTERS;
   const content = tool.content.map((part): ToolContent => {
     if (part.type === "text" && part.text.length > limit) return { type: "text", text: `…${part.text.slice(-limit)}` };
@@ -60,7 +65,7 @@ export function boundedTool(tool: Tool): Tool {
     diffRoom -= (part.before?.length ?? 0) + part.after.length;
     return diffRoom >= 0 ? part : { type: "text", text: `The change to ${part.path} is too large to show.` };
   });
-  const paths = tool.paths.slice(0, 1000).map((path) => clip(path, 4096));
+  const paths = tool.paths.slice(0, 200).map((path) => clip(path, 1000));
   return { ...tool, title: clip(tool.title, 2000), input: tool.input && clip(tool.input), paths, content };
 }
 
@@ -91,9 +96,10 @@ function terminalOutput(meta: ToolCallUpdate["_meta"]): string {
   return typeof data === "string" ? data : "";
 }
 
-function pathArguments(input: unknown): string[] {
-  return Object.entries(fieldsOf(input)).flatMap(([name, value]) =>
-    PATH_ARGUMENT.test(name) && typeof value === "string" && value ? [value] : [],
+function pathArguments(input: unknown, depth = MAX_ARGUMENT_DEPTH, isPath = false): string[] {
+  if (typeof input === "string") return isPath && input ? [input] : [];
+  return Object.entries(depth > 0 ? fieldsOf(input) : {}).flatMap(([name, value]) =>
+    pathArguments(value, depth - 1, Array.isArray(input) ? isPath : PATH_ARGUMENT.test(name)),
   );
 }
 

@@ -4,7 +4,7 @@ import type { agentsArea } from "#protocol/contract/agents.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { Feature, ServerContext } from "../context.ts";
 import { makeId } from "../ids.ts";
-import { follow } from "./follow.ts";
+import { detailsFor, follow } from "./follow.ts";
 import { Catalog } from "./presets/catalog.ts";
 import { listPresets } from "./presets/programs.ts";
 import { TerminalPresets } from "./presets/terminal-presets.ts";
@@ -42,9 +42,9 @@ export function agentsFeature(context: ServerContext): Feature<typeof agentsArea
         await sessions.reprobe();
         return records.all(workspace === undefined ? undefined : workspaces.find(workspace).id).map(toSession);
       },
-      "agent.get"({ agent }) {
+      "agent.get"({ agent }, { device }) {
         const record = records.find(agent);
-        return { session: toSession(record), details: record.status.details };
+        return { session: toSession(record), details: detailsFor(device, record.status.details) };
       },
       "agent.create": async (request, { key }) => toSession(await sessions.create(request, key)),
       "agent.terminal": (request, { key }) => terminalPresets.start(request, key),
@@ -118,7 +118,7 @@ export function agentsFeature(context: ServerContext): Feature<typeof agentsArea
       "agent.preset.delete": ({ name }, { isRepeat }) => catalog.deletePreset(name, isRepeat),
       "agent.provider.save": ({ name, ...change }) => catalog.saveProvider(name, change),
       "agent.provider.delete": ({ name }, { isRepeat }) => catalog.deleteProvider(name, isRepeat),
-      "agent.follow": (request, stream) => follow(sessions, request, stream),
+      "agent.follow": (request, stream, { device }) => follow(sessions, request, stream, device),
     },
   };
 }

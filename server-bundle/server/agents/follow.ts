@@ -1,7 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { AgentDetails, agentsArea } from "#protocol/contract/agents.ts";
 import type { ServerApi } from "#protocol/contract/declare.ts";
+import { permits } from "#protocol/permission.ts";
 import type { AttachInputOf, CalleeStream } from "#protocol/wire/api.ts";
+import type { Device } from "../access/devices.ts";
 import type { Sessions } from "./sessions.ts";
 
 type AgentsApi = ServerApi<typeof agentsArea>;
@@ -11,6 +13,7 @@ export async function follow(
   { records, timelines }: Sessions,
   { agent, after }: AttachInputOf<AgentsApi, "agent.follow">,
   stream: CalleeStream<AgentsApi, "agent.follow">,
+  device: Device,
 ): Promise<void> {
   const { id } = records.find(agent);
   // A client that is ahead has seen events that a restore has since taken back.
@@ -21,7 +24,7 @@ export async function follow(
     if (details !== seen) {
       const isSame = JSON.stringify(details) === JSON.stringify(seen);
       seen = details;
-      if (!isSame) await stream.send({ type: "details", details });
+      if (!isSame) await stream.send({ type: "details", details: detailsFor(device, details) });
     } else if (sequence === undefined) {
       const page = timelines.page(id);
       sequence = page.sequence;
@@ -33,4 +36,9 @@ export async function follow(
       else if (await stream.send({ type: "events", events })) await nextTurn();
     }
   }
+}
+
+/** Whoever has a sign-in link can choose the account that the agent is signed in to. */
+export function detailsFor(device: Device, details: AgentDetails): AgentDetails {
+  return permits(device.permission, "full-control") ? details : { ...details, signInLinks: [] };
 }

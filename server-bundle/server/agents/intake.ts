@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import type { TimelineEvent } from "#protocol/agents/items.ts";
-import { VibexError } from "#protocol/errors.ts";
+import { hasCode, VibexError } from "#protocol/errors.ts";
 import { INITIAL_CREDIT_BYTES } from "#protocol/limits.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
 import type { Batch } from "../../keeper/agents/api.ts";
@@ -33,8 +33,10 @@ export class Intake {
     this.#id = id;
     this.generation = generation;
     void this.#run(keeper)
-      // The keeper has gone or has dropped the agent. The next comparison finds which.
-      .catch(() => {})
+      .catch((error: unknown) => {
+        // Whatever it was, the next comparison attaches again or finds the agent gone.
+        if (!keeper.wire.reason && !hasCode(error, "agent_exited")) stores.log.error(error, "lost an agent's events");
+      })
       .finally(() => {
         this.isOver = true;
         this.#progress.notify();

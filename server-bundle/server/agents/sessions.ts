@@ -176,6 +176,8 @@ export class Sessions {
     const plan = await planLaunch(this.#context, this.#catalog, { id, ...label, cwd, access });
     const lastMode = earlier?.status.details.settings.find(({ category }) => category === "mode")?.value;
     const keeper = await this.#context.keeper.get();
+    // It may have been closed or deleted while the login shell ran.
+    this.#context.workspaces.resolve(label.workspaceId);
     const kept = await keeper.call("agent.launch", {
       ...plan,
       id,
@@ -198,10 +200,11 @@ export class Sessions {
 
   #adopt(keeper: Keeper, { id, generation, label, access }: KeptAgent): void {
     const { workspaces, audit, log } = this.#context;
+    const intake = this.#intakes.get(id);
     const record = this.records.get(id);
     if (
       this.#deleting.has(id) ||
-      this.#intakes.get(id)?.generation === generation ||
+      (intake?.generation === generation && !intake.isOver) ||
       generation < (record?.generation ?? 0)
     )
       return;

@@ -39,9 +39,9 @@ export const BUILT_INS: Readonly<Record<BuiltInPreset, BuiltIn>> = {
     variables: ({ provider: { baseUrl, model, key } }) => ({
       ANTHROPIC_BASE_URL: baseUrl,
       ANTHROPIC_MODEL: model,
-      ANTHROPIC_API_KEY: key,
+      ANTHROPIC_API_KEY: keyFor(baseUrl, key),
       // It would win over the profile's key, and so be sent to the profile's address.
-      ANTHROPIC_AUTH_TOKEN: key === null ? null : undefined,
+      ANTHROPIC_AUTH_TOKEN: (baseUrl ?? key) === null ? null : undefined,
     }),
   },
   codex: {
@@ -76,7 +76,7 @@ export const BUILT_INS: Readonly<Record<BuiltInPreset, BuiltIn>> = {
     variables: ({ provider: { baseUrl, model, key } }) => ({
       GOOGLE_GEMINI_BASE_URL: baseUrl,
       GEMINI_MODEL: model,
-      GEMINI_API_KEY: key,
+      GEMINI_API_KEY: keyFor(baseUrl, key),
     }),
   },
   opencode: {
@@ -118,6 +118,11 @@ export const BUILT_INS: Readonly<Record<BuiltInPreset, BuiltIn>> = {
 
 export function isBuiltIn(id: string): id is BuiltInPreset {
   return Object.hasOwn(BUILT_INS, id);
+}
+
+/** Left unset, the user's own key would go to the profile's address. */
+export function keyFor(baseUrl: string | null, key: string | null): string | null {
+  return key ?? (baseUrl && "none");
 }
 
 async function needsModel({ provider }: Pick<Surroundings, "provider">): Promise<string | undefined> {

@@ -5,7 +5,7 @@ import { VibexError } from "#protocol/errors.ts";
 import type { AgentLabel, AgentLaunch } from "../../../keeper/agents/api.ts";
 import type { Foundation } from "../../context.ts";
 import { findProgram, type Variables } from "../../environment.ts";
-import type { BuiltIn } from "./built-ins.ts";
+import { type BuiltIn, keyFor } from "./built-ins.ts";
 import type { Catalog, Profile } from "./catalog.ts";
 import { builtInOf, locate } from "./programs.ts";
 
@@ -91,7 +91,7 @@ export function ownVariables({ env }: PresetDefinition, provider: Profile, isUnk
   return overlay(filled, {
     OPENAI_BASE_URL: provider.baseUrl,
     OPENAI_MODEL: provider.model,
-    OPENAI_API_KEY: provider.key,
+    OPENAI_API_KEY: env.OPENAI_API_KEY && !provider.key ? null : keyFor(provider.baseUrl, provider.key),
   });
 }
 
