@@ -27,7 +27,7 @@ test("a day's work over SSH survives a cut, a reload and a reboot", async () => 
   await app.expectAccessible();
 
   await recoverFromCut(app, world);
-  await reload(app);
+  await reload(app, world);
   await recoverFromReboot(app, world, worktree);
 });
 
@@ -84,9 +84,15 @@ async function recoverFromCut(app: App, { host, account }: SshWorld) {
   expect(await account.exec("wc -l <typed")).toBe("1");
 }
 
-async function reload(app: App) {
+async function reload(app: App, { host }: SshWorld) {
   const tabs = app.page.getByRole("main").getByRole("tab");
   const before = await tabs.allTextContents();
+  host.proxy.refuse();
+  await app.button("Retry now").waitFor();
+  await app.page.reload();
+  await expect.poll(() => tabs.allTextContents()).toEqual(before);
+  host.proxy.restore();
+  await app.page.locator(".xterm-screen", { hasText: "back with 42" }).waitFor();
   await app.page.reload();
   await app.page.locator(".xterm-screen", { hasText: "back with 42" }).click();
   expect(await tabs.allTextContents()).toEqual(before);

@@ -50,6 +50,11 @@ test("tabs and splits are worked by keyboard, and plain Ctrl keys are the shell'
   await app.terminal.filter({ hasText: "one 42" }).waitFor();
   await app.type("echo on the $WHICH", "on the left");
 
+  await app.page.keyboard.press("Alt+Shift+H");
+  await app.sidebar.locator("[aria-current=true]:focus").waitFor();
+  await app.page.keyboard.press("Alt+Shift+O");
+  await app.type("echo back $WHICH", "back left");
+
   await app.page.keyboard.press("Alt+Shift+W");
   await expect.poll(tabsOf(app)).toEqual(["shell-2"]);
   await app.type("echo on the $WHICH", "on the right");

@@ -18,12 +18,14 @@ export default function NewWorkspaceDialog(props: { host: string; project: Proje
   const [from, setFrom] = useState("");
   const [chosenWorktree, setWorktree] = useState<string>();
   const { branches = [], worktrees = [] } = useQuery(host, "project.targets", { project: project.id }).data ?? {};
-  const branchList = useId();
+  const [branchList, startList] = [useId(), useId()];
 
   const free = worktrees.filter(({ workspaceId }) => workspaceId === null);
   const worktree = chosenWorktree ?? free[0]?.path;
   const branch = typedBranch.trim() || branchFor(name);
-  const isNew = !branches.some((existing) => existing.name === branch);
+  // Given a remote's branch without the remote's name, the server makes one that tracks it.
+  const names = new Set(branches.map((known) => (known.remote ? known.name.replace(/^[^/]*\//, "") : known.name)));
+  const isNew = !names.has(branch);
   const submit = async () => {
     const where = { branch: { branch, from: (isNew && from.trim()) || undefined }, worktree: { worktree }, root: {} };
     const made = await call(host, "workspace.create", { project: project.id, name: name.trim(), ...where[target] });
@@ -59,7 +61,7 @@ export default function NewWorkspaceDialog(props: { host: string; project: Proje
           {isNew && (
             <Field label="Starts from">
               <Input
-                list={branchList}
+                list={startList}
                 placeholder="What the project root has checked out"
                 value={from}
                 onChange={(event) => setFrom(event.target.value)}
@@ -67,6 +69,11 @@ export default function NewWorkspaceDialog(props: { host: string; project: Proje
             </Field>
           )}
           <datalist id={branchList}>
+            {[...names].map((known) => (
+              <option key={known} value={known} />
+            ))}
+          </datalist>
+          <datalist id={startList}>
             {branches.map((existing) => (
               <option key={existing.name} value={existing.name} />
             ))}

@@ -33,7 +33,7 @@ export function EndBanner({ place, tab, terminal }: { place: Place; tab: Tab; te
   );
   return state === "stale" ? (
     <Banner tone="warning" icon={TriangleAlert} actions={actions}>
-      Its process is gone, most likely because the host restarted. It starts again in the same folder.
+      Its process is gone, most likely because the host restarted.
     </Banner>
   ) : (
     <Banner tone={exitCode ? "danger" : "neutral"} icon={CircleStop} actions={actions}>

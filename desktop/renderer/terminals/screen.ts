@@ -12,6 +12,8 @@ import { accelerate } from "./accelerate.ts";
 
 /** Output that may wait to be parsed, here and again in the bridge. Less makes Ctrl-C show sooner. */
 const BACKLOG_BYTES = 128 * 1024;
+/** A layout passes through odd sizes while it changes, and each would rewrap the scrollback and redraw the program. */
+const SETTLE_MS = 40;
 const encoder = new TextEncoder();
 
 export interface ScreenEvents {
@@ -29,6 +31,7 @@ export class Screen {
   readonly #observer = new ResizeObserver(() => this.fit());
   readonly #accelerate: () => void;
   #stream: CallerStream<BridgeApi, "terminal.open"> | undefined;
+  #settling: number | undefined;
   #asked: TerminalSize = { cols: 80, rows: 24 };
 
   constructor(parent: HTMLElement, options: ITerminalOptions, events: ScreenEvents) {
@@ -81,12 +84,21 @@ export class Screen {
     }
   }
 
-  /** Asks for the size that there is room for, if that has changed or `takeOver` is set. */
-  fit(takeOver = false): void {
-    const size = this.#room();
-    if (!size || (!takeOver && sameSize(size, this.#asked))) return;
+  /** Asks for the size that there is room for, once that has settled, if it has changed. */
+  fit(): void {
+    clearTimeout(this.#settling);
+    this.#settling = setTimeout(() => {
+      const size = this.#room();
+      if (size && !sameSize(size, this.#asked)) this.takeOver();
+    }, SETTLE_MS);
+  }
+
+  /** Makes the terminal this viewer's size. */
+  takeOver(): void {
+    const size = this.#room() ?? this.#asked;
     this.#asked = size;
-    void this.#stream?.send({ type: "resize", size });
+    if (this.#stream?.signal.aborted === false) void this.#stream.send({ type: "resize", size });
+    else this.xterm.resize(size.cols, size.rows);
   }
 
   revealed(): void {
@@ -100,6 +112,7 @@ export class Screen {
   }
 
   dispose(): void {
+    clearTimeout(this.#settling);
     this.#observer.disconnect();
     this.xterm.dispose();
   }
@@ -108,10 +121,10 @@ export class Screen {
     return new Promise((resolve) => this.xterm.write(data, resolve));
   }
 
-  /** Nothing while the terminal is hidden. */
+  /** Nothing while the terminal is hidden or has no room yet. */
   #room(): TerminalSize | undefined {
     const size = this.xterm.element?.checkVisibility() ? this.#fit.proposeDimensions() : undefined;
-    if (!size?.cols || !size.rows) return undefined;
+    if (!size || !(size.cols > 2 && size.rows > 1)) return undefined;
     return { cols: Math.min(size.cols, MAX_TERMINAL_COLUMNS), rows: Math.min(size.rows, MAX_TERMINAL_ROWS) };
   }
 }

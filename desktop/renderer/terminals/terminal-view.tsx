@@ -102,7 +102,7 @@ export default function TerminalView(props: TabProps) {
           </Banner>
         )}
         {online && isRunning && foreignSize && (
-          <Banner icon={Scaling} actions={<Button onClick={() => screen?.fit(true)}>Take over</Button>}>
+          <Banner icon={Scaling} actions={<Button onClick={() => screen?.takeOver()}>Take over</Button>}>
             Sized {foreignSize.cols}×{foreignSize.rows} by another viewer
           </Banner>
         )}

@@ -21,7 +21,8 @@ export function showOverlay<Result = void>(
       useOverlays.setState((overlays) => overlays.filter((overlay) => overlay.id !== id), true);
       // What comes next may take the focus, so it waits until the overlay has let go of it.
       setTimeout(() => {
-        if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
+        if (opener instanceof HTMLElement && document.activeElement === document.body)
+          opener.focus({ preventScroll: true });
         resolve(result);
       });
     });

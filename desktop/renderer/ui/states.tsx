@@ -97,7 +97,7 @@ export function Banner(props: { tone?: Tone; icon?: LucideIcon; children: ReactN
     <div className="banner" data-tone={tone} role="status">
       {Icon && <Icon />}
       <span className="grow">{children}</span>
-      {actions}
+      {actions && <span className="row">{actions}</span>}
     </div>
   );
 }

@@ -11,18 +11,19 @@ import {
   type WorkspaceModelInput,
 } from "react-resizable-panels";
 import { useEpoch, useOnline } from "../bridge/app-state.ts";
-import { useQuery } from "../bridge/hooks.ts";
+import { useLoaded, useQuery } from "../bridge/hooks.ts";
 import { call } from "../bridge/remote.ts";
+import { store, stored } from "../bridge/storage.ts";
 import { splitTab, tabStarters } from "../commands/registry.ts";
 import { IconButton } from "../ui/button.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { Pending } from "../ui/states.tsx";
 import { attempt } from "../ui/toast.tsx";
 import { EmptyWorkspace } from "./empty-workspace.tsx";
-import type { Place, Tab } from "./extension.ts";
+import { type Place, placeKey, type Tab } from "./extension.ts";
 import { TabContent } from "./tab-content.tsx";
 import { TabHandle } from "./tab-handle.tsx";
-import { activeTab, closeTab, focusTab, registerDock } from "./tabs.ts";
+import { activeTab, closeTab, focusTab, openTabs, registerDock, tabId } from "./tabs.ts";
 
 const NO_TABS: WorkspaceModelInput<Tab> = { version: 1, root: { type: "tabset", tabs: [] } };
 const renderSeparator = () => <Separator aria-label="Size of the split" />;
@@ -33,7 +34,9 @@ export const Dock = memo(function Dock({ place, visible }: { place: Place; visib
   const input = layout ? undefined : { workspace: place.workspaceId };
   const { data, error, reload } = useQuery(place.host, "layout.read", input);
   const online = useOnline(place.host);
-  if (data && !layout) setLayout(parseLayout(data.layout));
+  // The copy on this computer brings unsaved text back after a reload, even with the host away.
+  const copy = useLoaded(online || layout ? undefined : copyKey(place), 0, () => stored<string>(copyKey(place))).data;
+  if (!layout && (data || copy)) setLayout(parseLayout(data ? data.layout : copy));
   return layout ? <Splits {...{ place, visible, layout }} /> : <Pending {...{ online, error, reload }} />;
 });
 
@@ -44,6 +47,7 @@ function Splits({ place, visible, layout }: { place: Place; visible: boolean; la
     const tab = dock && visible ? activeTab(place) : undefined;
     if (tab) focusTab(place, tab);
   }, [place, dock, visible]);
+  const save = useLayoutSaver(place);
   const renderers = useMemo(
     () => ({
       renderTab: ({ data }: TabNode<Tab>, props: TabRenderProps) => (
@@ -68,7 +72,10 @@ function Splits({ place, visible, layout }: { place: Place; visible: boolean; la
       tabsetMinHeight="60px"
       renderSeparator={renderSeparator}
       {...renderers}
-      onModelChanged={useLayoutSaver(place)}
+      onModelChanged={(model) => {
+        save(model);
+        followDraggedTab(place);
+      }}
       onBeforeModelChange={({ reason, removedTabs }) => {
         if (reason !== "close") return true;
         for (const { data } of removedTabs) attempt(() => closeTab(place, data));
@@ -76,6 +83,13 @@ function Splits({ place, visible, layout }: { place: Place; visible: boolean; la
       }}
     />
   );
+}
+
+/** Called before the change is drawn, while the tab is still marked as dragged. */
+function followDraggedTab(place: Place): void {
+  const id = document.querySelector<HTMLElement>("[data-tab-dragging]")?.dataset.tabId;
+  const tab = openTabs(place).find((open) => tabId(open) === id);
+  if (tab) requestAnimationFrame(() => focusTab(place, tab));
 }
 
 function Toolbar({ place }: { place: Place }) {
@@ -94,8 +108,10 @@ function useLayoutSaver({ host, workspaceId }: Place): (model: WorkspaceModel<Ta
   const unsaved = useRef<WorkspaceModel<Tab>>(undefined);
   const save = useCallback(
     (model: WorkspaceModel<Tab>) => {
+      const layout = JSON.stringify(model);
       unsaved.current = model;
-      call(host, "layout.write", { workspace: workspaceId, layout: JSON.stringify(model) }).then(
+      attempt(() => store(copyKey({ host, workspaceId }), layout));
+      call(host, "layout.write", { workspace: workspaceId, layout }).then(
         () => {
           if (unsaved.current === model) unsaved.current = undefined;
         },
@@ -111,8 +127,12 @@ function useLayoutSaver({ host, workspaceId }: Place): (model: WorkspaceModel<Ta
   return save;
 }
 
+function copyKey(place: Place): string {
+  return `layout ${placeKey(place)}`;
+}
+
 /** Any client may have written it, so what cannot be read is dropped. */
-function parseLayout(text: string | null): WorkspaceModelInput<Tab> {
+function parseLayout(text: string | null | undefined): WorkspaceModelInput<Tab> {
   const mapTab = (node: TabNode<Tab>) =>
     typeof node.data?.kind === "string" && typeof node.data.key === "string" ? node : null;
   try {
