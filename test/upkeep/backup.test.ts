@@ -143,6 +143,7 @@ test("a restore onto a bare host installs a server with an identity of its own, 
   mkdirSync(inHome("app"));
   await execa("git", ["init", inHome("app")], { env: client.env, extendEnv: false });
   await client.output(["project", "add", "local", inHome("app")]);
+  const agent = await client.json(["agent", "new", "local", "--", localScriptedAgent]);
   const file = await backUp("five");
   await execa("mv", [inHome("app"), inHome("moved")]);
 
@@ -151,6 +152,12 @@ test("a restore onto a bare host installs a server with an identity of its own, 
   expect(serverId).not.toBe((await client.json(["status", "local"])).serverId);
   expect(warnings).toEqual([expect.stringContaining(inHome("app"))]);
   expect(await other.json(["project", "list", "local"])).toMatchObject([{ name: "app" }]);
+  // The two installations share an account, and the copy must leave the original's agent alone.
+  expect(await other.json(["agent", "list", "local"])).toContainEqual(
+    expect.objectContaining({ id: agent.id, state: "stale" }),
+  );
+  await other.output(["stop", "local", "--yes"]);
+  expect(await client.output(["agent", "prompt", "local", agent.id, "say Alive"])).toContain("Alive");
   const devices = await other.json(["device", "list", "local"]);
   expect(devices.filter(({ permission, revokedAt }) => permission === "full-control" && !revokedAt)).toMatchObject([
     { isCaller: true },

@@ -14,8 +14,12 @@ const formats = MIGRATIONS.map((_, index) => index + 1);
 const stored = (format: number, extension: string) =>
   join(import.meta.dirname, "stored", `format-${format}.${extension}`);
 
-function writeStored(path: string, format: number, more = ""): void {
+function removeDatabase(path: string): void {
   for (const suffix of ["", "-wal", "-shm"]) rmSync(path + suffix, { force: true });
+}
+
+function writeStored(path: string, format: number, more = ""): void {
+  removeDatabase(path);
   new Sqlite(path)
     .exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; ${readFileSync(stored(format, "sql"), "utf8")} ${more}`)
     .close();
@@ -29,6 +33,8 @@ function structureOf(database) {
 
 /** What store-format.ts put there. */
 async function expectStoredWork(): Promise<void> {
+  // The server has another identity now, which a connect learns.
+  await server().client.output(["connect", "local"]);
   using session = await server().hello();
   const { call } = session;
   expect(await call("project.list", {})).toMatchObject([{ name: "app" }]);
@@ -55,12 +61,12 @@ describe.each(formats)("format %i", (format) => {
   test("a server starts on a stored database, and has all that was in it", async () => {
     await server().stop();
     writeStored(server().database, format);
-    await server().client.output(["connect", "local"]);
     await expectStoredWork();
   });
 
   test("a stored backup restores", async () => {
-    await server().client.output(["project", "remove", "local", "app", "--yes"]);
+    await server().stop();
+    removeDatabase(server().database);
     await server().client.output(["restore", "local", stored(format, "backup"), "--yes"]);
     await expectStoredWork();
   });

@@ -7,6 +7,9 @@ import { type KeeperApi, keeperSocket } from "../../keeper/api.ts";
 import type { KeptTerminal } from "../../keeper/terminal/api.ts";
 import type { Layout } from "../../layout.ts";
 import { callerAt } from "../../private-socket.ts";
+import { loseAgent } from "../../server/agents/lost-agent.ts";
+import { type AgentRecord, hasProcess } from "../../server/agents/records.ts";
+import { Timelines } from "../../server/agents/timelines.ts";
 
 const AUDIT_COLUMNS = "at, deviceId, deviceName, action, subject, outcome";
 
@@ -38,6 +41,7 @@ export async function carryOver(database: Database, layout: Layout): Promise<str
     .map(([name]) => name);
   if (isAttached) database.exec("DETACH host");
   giveWay(database, terminals, agents);
+  markAbsentAgents(database, agents);
   if (lost.length === 0) return [];
   const devices = lost.includes("devices")
     ? " Devices that were revoked or limited after the backup was made can pair again: see `vibex device list`."
@@ -88,6 +92,18 @@ function giveWay(database: Database, terminals: KeptTerminal[], agents: KeptAgen
   for (const { id, label } of terminals)
     dropNamesake.run({ id, held, workspaceId: label.workspaceId, name: label.name });
   for (const { id, label } of agents) renameNamesake.run({ id, name: label.name });
+}
+
+/** Left to the server, it would end their processes as strays, and those may be another installation's on this account. */
+function markAbsentAgents(database: Database, held: KeptAgent[]): void {
+  const timelines = new Timelines(database);
+  for (const text of database.prepare<[], string>("SELECT record FROM agents").pluck().all()) {
+    const record = JSON.parse(text) as AgentRecord;
+    if (!hasProcess(record) || held.some(({ id }) => id === record.id)) continue;
+    const { status, events } = loseAgent(record, timelines);
+    timelines.append(record.id, events);
+    database.prepare("UPDATE agents SET record = ? WHERE id = ?").run(JSON.stringify({ ...record, status }), record.id);
+  }
 }
 
 /** Damage shows as almost any error. A full disk is no damage, and must stop the restore. */
