@@ -43,7 +43,10 @@ async function expectStoredWork(): Promise<void> {
     revision: 1,
   });
   expect(await call("layout.read", { workspace: "feature" })).toEqual({ layout: "{}" });
-  expect(await call("terminal.list", {})).toMatchObject([{ name: "build", command: ["cat"], state: "stale" }]);
+  expect(await call("terminal.list", {})).toMatchObject([
+    { name: "build", command: ["cat"], state: "stale" },
+    { name: "plain" },
+  ]);
   expect(await call("agent.list", {})).toMatchObject([{ name: "helper", access: "edits", state: "stale" }]);
   expect(await server().client.output(["agent", "log", "local", "helper"])).toContain("Stored reply");
   expect(await call("audit.list", {})).toContainEqual(expect.objectContaining({ action: "project.add" }));

@@ -36,6 +36,8 @@ const { id: workspace } = await runtime.call("workspace.create", {
 await runtime.call("notebook.write", { workspace, text: "# Notes\n\nIt's naïve 😀", revision: 0 });
 await runtime.call("layout.write", { workspace, layout: "{}" });
 await runtime.call("terminal.create", { workspace, name: "build", command: ["cat"] });
+await runtime.call("agent.preset.save", { name: "plain", definition: { kind: "terminal", command: ["cat"] } });
+await runtime.call("agent.terminal", { workspace, name: "plain", preset: "plain" });
 await runtime.call("agent.policy.set", { workspace, access: "edits" });
 await runtime.call("agent.create", { workspace, name: "helper", command: [await installScriptedAgent(world.host)] });
 await runtime.call("agent.prompt", { agent: "helper", text: "say Stored reply;image" });

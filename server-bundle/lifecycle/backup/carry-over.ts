@@ -65,6 +65,7 @@ function carryWork(database: Database, terminals: KeptTerminal[], agents: KeptAg
   const workspace = `iif(${isKnown}, workspaceId, 'home')`;
   for (const { id } of terminals) {
     database.prepare(`REPLACE INTO terminals SELECT * FROM host.terminals WHERE id = ? AND ${isKnown}`).run(id);
+    database.prepare("REPLACE INTO agentTerminals SELECT * FROM host.agentTerminals WHERE terminalId = ?").run(id);
   }
   // The keeper has let go of the events that the host has stored, so the backup's timeline would have a gap.
   const statements = [
