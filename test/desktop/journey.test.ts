@@ -39,10 +39,10 @@ async function connectForTheFirstTime(app: App, { host, alias }: SshWorld) {
   await listed.click();
   const { stdout } = await execa("ssh-keygen", ["-lf", "-"], { input: await host.hostKey() });
   expect(await app.dialog.textContent()).toContain(stdout.split(" ")[1]);
+  expect(await app.page.locator("[aria-current=step]").textContent()).toBe("Logging in");
   await app.screenshot("host-key");
   await app.expectAccessible();
   await app.button("Trust and connect").click();
-  await app.page.getByRole("list", { name: "Steps" }).getByRole("progressbar").waitFor();
   await app.screenshot("steps");
   await app.page.getByRole("heading", { name: "home" }).waitFor();
   await app.screenshot("empty-workspace");

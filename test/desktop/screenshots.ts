@@ -46,6 +46,7 @@ await app.sidebar.getByRole("button", { name: /^Make sure/ }).click();
 await page.getByRole("region", { name: "Approval" }).waitFor();
 await app.command("Split right");
 await page.getByRole("tab", { name: "cart.ts" }).click();
+await app.newTerminal();
 await app.command("Split down");
 await app.terminal.filter({ hasText: "$" }).waitFor();
 await app.type("PS1='\\[\\e[1;34m\\]\\W\\[\\e[0m\\] $ '; clear");
