@@ -68,6 +68,8 @@ export class Cli {
   /** Starts connecting and shows the steps. Calls can be made at once. */
   connect(target: string, { steps, ...options }: CliConnectOptions = {}): Runtime {
     const runtime = this.resources.use(new Runtime(target, { ...this.settings, ...options }));
+    // Hanging up on a host that is still sending resets the connection, and a cancel could be lost with it.
+    this.resources.defer(() => (this.#interrupt?.signal.aborted ? runtime.connection.flush() : undefined));
     let before = runtime.connection.state.phase;
     runtime.connection.on("state", (state) => {
       if (state.phase === "connecting") {
@@ -124,6 +126,7 @@ export class Cli {
   /** Ends the command from outside, saying goodbye to the host so that it ends what it was doing for us. */
   leave(exitCode: number): void {
     process.exitCode = exitCode;
+    this.#interrupt?.abort();
     void this.finish();
   }
 
