@@ -1,4 +1,5 @@
 import { isBuiltin } from "node:module";
+import { relative } from "node:path";
 import type { BuildOptions, Plugin } from "esbuild";
 import { ROOT } from "./launcher/stamp.cjs";
 
@@ -22,8 +23,11 @@ const builtinsAsCommonJs: Plugin = {
   name: "builtins-as-commonjs",
   setup(build) {
     if (build.initialOptions.platform !== "node") return;
-    build.onResolve({ filter: /^node:/ }, ({ path, kind }) =>
-      isBuiltin(path) && kind !== "require-call" ? { path, namespace: "builtin" } : undefined,
+    // One for each importer, or each would become a chunk of its own.
+    build.onResolve({ filter: /^node:/ }, ({ path, kind, importer }) =>
+      isBuiltin(path) && kind !== "require-call"
+        ? { path, namespace: "builtin", suffix: `?${relative(ROOT, importer)}` }
+        : undefined,
     );
     build.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
       contents: `module.exports = process.getBuiltinModule(${JSON.stringify(path)});`,
