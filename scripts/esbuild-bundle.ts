@@ -25,7 +25,7 @@ const builtinsAsCommonJs: Plugin = {
     if (build.initialOptions.platform !== "node") return;
     // One for each importer, or each would become a chunk of its own.
     build.onResolve({ filter: /^node:/ }, ({ path, kind, importer }) =>
-      isBuiltin(path) && kind !== "require-call"
+      isBuiltin(path) && kind === "import-statement"
         ? { path, namespace: "builtin", suffix: `?${relative(ROOT, importer)}` }
         : undefined,
     );

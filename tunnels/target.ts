@@ -1,4 +1,4 @@
-import { isIPv6 } from "node:net";
+import { isIPv6 as matchesIPv6 } from "node:net";
 import { VibexError } from "#protocol/errors.ts";
 
 export type Target = SshTarget | WslTarget | { readonly kind: "local" };
@@ -22,6 +22,9 @@ export interface WslTarget {
 const HOST = /^[\p{L}\p{N}_.][\p{L}\p{M}\p{N}_.+=/~-]*$/u;
 const USER = /^(?!-)[\p{L}\p{M}\p{N}_.+=/@:#%\\ -]+\$?(?<![\\ ])$/u;
 const DISTRO = /^(?!-)[^\p{C}"/\\]+$/u;
+
+/** Node's pattern takes milliseconds to compile, and every command parses a target. */
+const isIPv6 = (text: string) => /:.*:/.test(text) && matchesIPv6(text);
 
 /** Reads `local`, `wsl:[[USER@]DISTRO]` or `[ssh://][user@]host[:port]`. No part can be taken for an option. */
 export function parseTarget(input: string): Target {

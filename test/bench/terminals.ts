@@ -4,7 +4,7 @@ import { type Bench, type LinkName, links, timed } from "./support/bench.ts";
 import { echoTimes, StopwatchTerminal } from "./support/stopwatch-terminal.ts";
 
 const PROMPT = "$ ";
-const COLOURED_LOG = `awk 'BEGIN { for (i = 0; i < 400000; i++) printf "\\033[1;32m   Compiling\\033[0m crate-%d v0.%d.0 \\033[2m(/work/target/deps/lib%x.rlib)\\033[0m\\n", i, i % 97, i * 7919 }'`;
+const COLOURED_LOG = `awk 'BEGIN { for (i = 0; i < 400000; i++) printf "\\033[1;32m   Compiling\\033[0m crate-%d v0.%d.0 \\033[2m(/build/target/deps/lib%x.rlib)\\033[0m\\n", i, i % 97, i * 7919 }'`;
 
 export async function measure(bench: Bench) {
   for (const link of links) {

@@ -37,6 +37,28 @@ test("a host that cannot be reached says why, and an unknown key can be declined
   expect(await readFile(world.client.knownHostsFile, "utf8")).toBe("");
 });
 
+test("what is being typed when a reconnect asks for a password is not taken for it", async () => {
+  await using world = await sshWorld({ host: host(), authorize: false, account: { password: "first" } });
+  await using app = await openApp(world.client, { browser: browser(), local: false });
+  await app.button(/^test-host/).click();
+  const password = app.dialog.getByLabel(/password/i).first();
+  await password.fill("first");
+  await app.page.keyboard.press("Enter");
+  await app.page.getByRole("heading", { name: "home" }).waitFor();
+  await app.newTerminal();
+
+  await host().exec(`echo ${world.account.name}:second | chpasswd`);
+  host().proxy.cut();
+  await password.waitFor();
+  await app.page.keyboard.type("make test\n");
+  expect(await password.inputValue()).toBe("");
+  await password.fill("second");
+  await app.page.keyboard.press("Enter");
+  await app.page.getByRole("dialog").waitFor({ state: "detached" });
+  await app.page.locator(".xterm").click();
+  await app.type("echo back-$((6*7))", "back-42");
+});
+
 test("a host that asks for a password is managed from its page, and uninstalled", async () => {
   await using world = await sshWorld({ host: host(), authorize: false, account: { password: "correct horse" } });
   const { client, account, alias } = world;

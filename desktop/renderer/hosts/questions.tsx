@@ -16,9 +16,11 @@ export function Questions() {
 
 function QuestionDialog({ question }: { question: Question }) {
   const [text, setText] = useState("");
-  const notices = useAppState(({ hosts }) => hosts.find(({ id }) => id === question.target)?.notices.join("\n"));
+  const host = useAppState(({ hosts }) => hosts.find(({ id }) => id === question.target));
+  const notices = host?.notices.join("\n");
+  const unbidden = host?.phase === "reconnecting";
   const answer = (given: string | null) => bridge().call("question.answer", { id: question.id, answer: given });
-  const ends = { onClose: () => attempt(() => answer(null)), onSubmit: () => answer(text) };
+  const ends = { onClose: () => attempt(() => answer(null)), onSubmit: () => answer(text), unbidden };
   if (question.type === "confirm") {
     return (
       <FormDialog title={hostName(question.host)} description={question.text} action="Go ahead" danger {...ends} />

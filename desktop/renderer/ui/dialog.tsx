@@ -11,10 +11,12 @@ export interface DialogProps {
   description?: ReactNode;
   onClose: () => void;
   className?: string;
+  /** It may open in the middle of typing, so no control gets the keyboard until the user chooses one. */
+  unbidden?: boolean;
   children?: ReactNode;
 }
 
-export function Dialog({ title, description, onClose, className = "", children }: DialogProps) {
+export function Dialog({ title, description, onClose, className = "", unbidden, children }: DialogProps) {
   return (
     <Primitive.Root open onOpenChange={onClose}>
       <Primitive.Portal>
@@ -22,6 +24,11 @@ export function Dialog({ title, description, onClose, className = "", children }
         <Primitive.Content
           className={`dialog ${className}`}
           {...(description ? {} : { "aria-describedby": undefined })}
+          onOpenAutoFocus={(event) => {
+            if (!unbidden || !(event.currentTarget instanceof HTMLElement)) return;
+            event.preventDefault();
+            event.currentTarget.focus();
+          }}
           onPointerDownOutside={(event) => event.preventDefault()}
         >
           <Primitive.Title className="dialog-title">{title}</Primitive.Title>

@@ -1,3 +1,4 @@
+import type { Socket } from "node:net";
 import { Duplex } from "node:stream";
 import type { ClientChannel } from "ssh2";
 
@@ -5,7 +6,7 @@ import type { ClientChannel } from "ssh2";
  * Gives a channel the manners of a Node stream. ssh2's own neither destroys nor closes as streams do, and never calls
  * back a write that was under way when the channel went.
  */
-export function channelStream(channel: ClientChannel): Duplex {
+export function channelStream(channel: ClientChannel, socket: Socket): Duplex {
   let written: ((error?: Error) => void) | undefined;
   const settleWrite = (error?: Error) => {
     const done = written;
@@ -14,7 +15,10 @@ export function channelStream(channel: ClientChannel): Duplex {
   };
   const write = (bytes: Buffer, done: () => void) => {
     written = done;
+    // ssh2 would make a system call for each packet of 32 KiB.
+    socket.cork();
     channel.write(bytes, () => settleWrite());
+    socket.uncork();
   };
   const stream = new Duplex({
     read: () => void channel.resume(),

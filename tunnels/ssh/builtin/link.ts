@@ -52,7 +52,7 @@ export async function openBuiltinLink(socket: Socket, plan: LoginPlan, options: 
       (cause) =>
         new VibexError("session_refused", `${alias} would not run a command.`, { detail: printable(cause.message) }),
     );
-    const stream = channelStream(channel);
+    const stream = channelStream(channel, socket);
     const gone = Promise.withResolvers<ShellEnd>();
     let exitCode: number | undefined;
     const settle = () => gone.resolve(exitCode === undefined ? { failure: ended } : { exitCode });
@@ -114,7 +114,7 @@ export async function openBuiltinLink(socket: Socket, plan: LoginPlan, options: 
           new VibexError("socket_unavailable", `${alias} did not open ${path}.`, { detail: printable(cause.message) }),
       );
       dropSpare();
-      return channelStream(channel);
+      return channelStream(channel, socket);
     },
 
     async [Symbol.asyncDispose]() {
