@@ -13,8 +13,6 @@ import { type HostSettings, Place } from "./place.ts";
 import { Route } from "./route.ts";
 import type { Session } from "./session.ts";
 
-/** The WebSocket code loads while the login waits for the host, and so after what the login itself has to load. */
-const PRELOAD_DELAY_MS = 30;
 const FIRST_BACKOFF_MS = 100;
 const BACKOFF_GROWTH = 1.5;
 const MAX_BACKOFF_MS = 5_000;
@@ -183,7 +181,8 @@ export class Connection extends EventEmitter<ConnectionEvents> implements AsyncD
     this.#dropRoute();
     report({ step: "login" });
     const opening = Route.open(place, { ownLogin, signal, reconnecting: !isFirst });
-    setTimeout(() => void import("./session.ts"), PRELOAD_DELAY_MS);
+    // The WebSocket code loads while the login is on its way.
+    void import("./session.ts");
     this.#route = await opening;
     return greet(this.#route);
   }

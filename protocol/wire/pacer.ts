@@ -41,7 +41,7 @@ export class Pacer {
     return this.inFlight < (this.#draining ? this.#window / 2 : this.#window);
   }
 
-  /** The size of a frame. */
+  /** The size of a frame, and the distance between marks. */
   get stride(): number {
     return Math.min(128 * KIB, Math.floor(this.#window / 16));
   }
@@ -49,12 +49,12 @@ export class Pacer {
   /** Counts a frame, and says whether a mark should follow it. */
   sent(bytes: number): boolean {
     this.#sentBytes += bytes;
-    return this.#sentBytes - this.#markedBytes >= this.#window / 16;
+    return this.#sentBytes - this.#markedBytes >= this.stride;
   }
 
   marked(now: number): void {
     const { inFlight } = this;
-    const drained = this.#draining && inFlight <= (this.#window * 5) / 8;
+    const drained = this.#draining && inFlight <= this.#window / 2 + 2 * this.stride;
     this.#markedBytes = this.#sentBytes;
     this.#marks.push({ sentBytes: this.#sentBytes, inFlight, at: now, drained });
   }

@@ -1,7 +1,7 @@
 import { Command } from "cmdk";
 import type { LucideIcon } from "lucide-react";
 import { Dialog } from "radix-ui";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Keys } from "./keys.tsx";
 
 export interface PickerItem {
@@ -30,13 +30,20 @@ export interface PickerProps<Item extends PickerItem> {
 export function Picker<Item extends PickerItem>(props: PickerProps<Item>) {
   const { label, placeholder, items, query, onQuery, empty = "Nothing matches.", footer, close } = props;
   const groups = Map.groupBy(items, (item) => item.group);
+  // cmdk selects the first item when the query changes, but not when its answer arrives later.
+  const list = items.map(({ id }) => id).join("\n");
+  const [chosen, setChosen] = useState<{ list: string; id: string }>();
+  const selection = onQuery && {
+    value: chosen?.list === list ? chosen.id : (items[0]?.id ?? ""),
+    onValueChange: (id: string) => id && setChosen({ list, id }),
+  };
   return (
     <Dialog.Root open onOpenChange={() => close()}>
       <Dialog.Portal>
         <Dialog.Overlay className="scrim light" />
         <Dialog.Content className="picker" aria-describedby={undefined}>
           <Dialog.Title hidden>{label}</Dialog.Title>
-          <Command label={label} shouldFilter={!onQuery} filter={matchWords} loop>
+          <Command label={label} shouldFilter={!onQuery} filter={matchWords} loop {...selection}>
             <Command.Input placeholder={placeholder} value={query} onValueChange={onQuery} />
             <Command.List label={label}>
               {[...groups].map(([heading, members]) => (

@@ -1,6 +1,7 @@
 /** A viewer that is no further behind than this gets every byte. One that is gets a snapshot. */
 const REPLAY_BYTES = 1024 * 1024;
-const PIECE_BYTES = 16 * 1024;
+const PIECE_BYTES = 48 * 1024;
+const CUT_SPACING_BYTES = 16 * 1024;
 
 /** A terminal's latest output, by offset. In memory only. */
 export class OutputLog {
@@ -21,7 +22,7 @@ export class OutputLog {
     const written = this.#buffer.write(text, this.#used);
     this.#used += written;
     this.end += written;
-    if (this.end - (this.#cuts.at(-1) ?? 0) >= PIECE_BYTES) this.#cuts.push(this.end);
+    if (this.end - (this.#cuts.at(-1) ?? 0) >= CUT_SPACING_BYTES) this.#cuts.push(this.end);
   }
 
   /** The next piece from an offset that the log has. */

@@ -8,7 +8,8 @@ import type { LiveTerminal, Watcher } from "./live-terminal.ts";
 
 /** After a piece this large more is likely on its way, and is given a moment to gather. */
 const BURST_BYTES = 512;
-const GATHER_MS = 2;
+const GATHER_MS = 5;
+const GATHER_BYTES = 16 * 1024;
 /** A viewer that has fallen behind a flood sees the screen this often, until less than this comes in between. */
 const GLIMPSE_INTERVAL_MS = 25;
 const CALM_BYTES = 8 * 1024;
@@ -82,7 +83,7 @@ export class Viewer implements Watcher, Disposable {
         const piece = log.read(this.#offset);
         this.#offset += piece.length;
         await this.#stream.write(piece);
-        if (piece.length >= BURST_BYTES && log.end - this.#offset < CALM_BYTES) await sleep(GATHER_MS);
+        if (piece.length >= BURST_BYTES && log.end - this.#offset < GATHER_BYTES) await sleep(GATHER_MS);
       } else if (this.#terminal.isRunning) {
         await new Promise<void>((resolve) => {
           this.#wake = resolve;
