@@ -9,7 +9,6 @@ import { Route, type RouteOptions } from "../connection/route.ts";
 import { LINGER_MS } from "../connection/sharing.ts";
 import type { Step } from "../progress.ts";
 import { Runtime } from "../runtime.ts";
-import { expectBulk } from "./expect-bulk.ts";
 import { Questions } from "./questions.ts";
 import { StatusLine } from "./status-line.ts";
 
@@ -29,8 +28,6 @@ export interface GlobalOptions {
 export interface CliConnectOptions extends ConnectOptions {
   /** Which steps get a line where stderr is no terminal. */
   readonly steps?: "all" | "none";
-  /** Set where the command may move a lot of data. */
-  readonly bulk?: boolean;
 }
 
 /** What every command has: the global options, connections that are closed for it, and the ways to speak. */
@@ -69,8 +66,7 @@ export class Cli {
   }
 
   /** Starts connecting and shows the steps. Calls can be made at once. */
-  connect(target: string, { steps, bulk, ...options }: CliConnectOptions = {}): Runtime {
-    if (bulk) expectBulk();
+  connect(target: string, { steps, ...options }: CliConnectOptions = {}): Runtime {
     const runtime = this.resources.use(new Runtime(target, { ...this.settings, ...options }));
     // Hanging up on a host that is still sending resets the connection, and a cancel could be lost with it.
     this.resources.defer(() => (this.#interrupt?.signal.aborted ? runtime.connection.flush() : undefined));

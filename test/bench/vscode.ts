@@ -24,7 +24,7 @@ const rows = {
 };
 const UNPACK = "mkdir vscode && tar -xzf - -C vscode";
 const SERVE =
-  "vscode/bin/node vscode/share/code-server/out/node/entry.js --auth none --socket ~/vscode.sock --disable-telemetry --disable-update-check --disable-workspace-trust";
+  "OPENSSL_CONF=/dev/null vscode/bin/node vscode/share/code-server/out/node/entry.js --auth none --socket ~/vscode.sock --disable-telemetry --disable-update-check --disable-workspace-trust";
 
 export async function measure(bench: Bench) {
   const program = (process.env.PATH ?? "")
@@ -55,7 +55,7 @@ async function pack(prefix: string, folder: string) {
 
 /** Resolves once the server says that it listens. It ends with the account. */
 async function pushAndStart({ client, alias }: SshWorld, archive: string) {
-  const command = `${UNPACK} && { ${SERVE} >vscode.log 2>&1 </dev/null & } && until grep -qs listening vscode.log; do sleep 0.02; done`;
+  const command = `${UNPACK} && { ${SERVE} >vscode.log 2>&1 </dev/null & } && until grep -qs listening vscode.log; do kill -0 $! || { cat vscode.log >&2; exit 1; }; sleep 0.02; done`;
   await execa("ssh", ["-F", client.configFile, alias, command], { stdin: createReadStream(archive).iterator() });
 }
 

@@ -140,6 +140,20 @@ test("one viewer owns the size at a time, and the other is told", async () => {
   await expect.poll(() => small.text()).not.toContain("another viewer");
 });
 
+test("the user's own terminal has its settings back after a flood", async () => {
+  const { client, alias } = world();
+  const script = 'stty -g; "$@"; stty -g; echo over';
+  const command = [process.execPath, ...client.cliArguments(["shell", alias, "settings"])];
+  const terminal = client.terminalOf("sh", ["-c", script, "sh", ...command]);
+  await terminal.waitForText("$");
+  terminal.type("seq 1 80000; echo done-$((6*7))\r");
+  await terminal.waitForText("done-42");
+  terminal.type("exit\r");
+  await terminal.waitForText("over");
+  const [before, after] = terminal.raw.match(/(?:[0-9a-f]+:){8}[0-9a-f:]+/g);
+  expect(after).toBe(before);
+});
+
 test("a bare line feed moves down and not back, as it does on the host", async () => {
   await vibex(
     "term new",

@@ -35,7 +35,7 @@ export function addTerminalCommands(program: Command, cli: Cli): void {
     .action(async (target, command, { workspace, cwd }) => {
       // As with ssh, so that scripts can tell our failures from the command's.
       cli.failureCode = 255;
-      const runtime = cli.connect(target, { steps: "none", bulk: true });
+      const runtime = cli.connect(target, { steps: "none" });
       const { runCommand } = await import("../../run-command.ts");
       const output = (bytes: Uint8Array, from: "stdout" | "stderr"): unknown =>
         process[from].write(bytes) || once(process[from], "drain");

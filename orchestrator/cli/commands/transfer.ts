@@ -32,7 +32,7 @@ export function addTransferCommands(program: Command, cli: Cli): void {
           },
         );
       }
-      const runtime = cli.connect(target, { bulk: true });
+      const runtime = cli.connect(target);
       const { download, upload } = await import("../../transfer/copy.ts");
       const onProgress = (bytes: { done: number; total: number }): void => cli.status.show("Copying", bytes);
       const options = { recursive, onProgress };
@@ -49,7 +49,7 @@ export function addTransferCommands(program: Command, cli: Cli): void {
     .argument("<target>")
     .argument("<port[:local]>", "the host's port, and the local one; by default the same if it is free", readPorts)
     .action(async (target, ports) => {
-      const runtime = cli.connect(target, { bulk: true });
+      const runtime = cli.connect(target);
       const { forwardPort } = await import("../../transfer/forward.ts");
       let said = "";
       const onFailure = ({ message }: VibexError): void => {

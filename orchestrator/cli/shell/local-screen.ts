@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { writeSync } from "node:fs";
 import type { TerminalSize } from "#protocol/contract/terminals.ts";
@@ -8,11 +9,14 @@ import { printable } from "#tunnels/ssh/printable.ts";
 const { stdin, stdout } = process;
 const SAVE_TITLE = "\x1b[22;0t";
 const RESTORE_TITLE = "\x1b[23;0t";
+/** Output after which the cost of `stopTranslating` is worth paying. */
+const FLOOD_BYTES = 256 * 1024;
 const BARE_LINE_FEED = /(?<!\r)\n/g;
 
 /** The user's own terminal, while a remote one is shown on it. It is put back as it was on every way out. */
 export class LocalScreen implements Disposable {
   #isTaken = false;
+  #bytesUntilFlood = 0;
   #notice: { readonly draw: string; readonly erase: string } | undefined;
   readonly #restore = (): void => this[Symbol.dispose]();
 
@@ -29,12 +33,14 @@ export class LocalScreen implements Disposable {
   take(): void {
     if (this.#isTaken) return;
     this.#isTaken = true;
+    this.#bytesUntilFlood = FLOOD_BYTES;
     process.on("exit", this.#restore);
     if (stdin.isTTY) stdin.setRawMode(true);
     if (stdout.isTTY) stdout.write(`${SAVE_TITLE}${"\n".repeat(Math.max(0, stdout.rows - 1))}`);
   }
 
   write(bytes: Uint8Array): unknown {
+    if (this.#isTaken && this.#bytesUntilFlood > 0 && (this.#bytesUntilFlood -= bytes.length) <= 0) stopTranslating();
     if (this.#notice) stdout.write(this.#notice.erase);
     const hasRoom = stdout.write(stdout.isTTY ? withoutBareLineFeeds(bytes) : bytes);
     if (this.#notice) stdout.write(this.#notice.draw);
@@ -77,4 +83,10 @@ function withoutBareLineFeeds(bytes: Uint8Array): Uint8Array {
   const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
   const kept = text.replace(BARE_LINE_FEED, "\x1bD");
   return kept.length === text.length ? bytes : Buffer.from(kept, "latin1");
+}
+
+/** The kernel's translation of line feeds is slower than all the rest of a flood's way. Leaving raw mode undoes this. */
+function stopTranslating(): void {
+  if (stdin.isTTY && process.platform !== "win32")
+    spawnSync("stty", ["-opost"], { stdio: ["inherit", "ignore", "ignore"] });
 }

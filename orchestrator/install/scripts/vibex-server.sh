@@ -58,10 +58,10 @@ export VIBEX_VERSION_DIR="$vibex_version" VIBEX_STATE_DIR="$vibex_state" VIBEX_R
 
 # With links preserved, `node_modules` is found beside `app` in this folder, and not beside the app's layer.
 # A small young generation saves about 12 MB between server and keeper after a flood.
-# With incremental marking, the buffers of a bulk transfer start a full collection every 10 MB, which doubles its cost.
+# --no-incremental-marking would halve the cost of bulk data, but Node can then deadlock as it exits.
 # The path to openssl.cnf that this Node was built with may be anybody's on this host.
 set -- "$vibex_version/runtime/bin/node" --preserve-symlinks --preserve-symlinks-main --max-semi-space-size=2 \
-  --no-incremental-marking --openssl-config=/dev/null "$vibex_version/app/main.js" "$@"
+  --openssl-config=/dev/null "$vibex_version/app/main.js" "$@"
 if [ -L "$vibex_version/compat" ]; then
   exec "$vibex_version/compat/ld.so" --library-path "$vibex_version/runtime/lib:$vibex_version/compat" "$@"
 fi
