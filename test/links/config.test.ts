@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
@@ -8,7 +9,8 @@ import { shared } from "#test/support/shared.ts";
 import { sshWorld } from "#test/support/world.ts";
 import { logIn, Person, run, transports, whoAmI } from "./person.ts";
 
-const host = shared(() => startHost({ sshdConfig: "AcceptEnv COLOUR" }));
+const sshdConfig = "AcceptEnv COLOUR\nMatch User one-session\n  MaxSessions 1";
+const host = shared(() => startHost({ sshdConfig }));
 
 function withEnv(name: string, value: string): Disposable {
   vi.stubEnv(name, value);
@@ -92,15 +94,38 @@ describe("the choice of link", () => {
     expect(host().proxy.connections).toBe(logins);
   });
 
-  test("starts a ControlMaster that outlives the link under ControlPersist", async () => {
-    await using world = await sshWorld({ host: host(), account: { password: "pass" }, authorize: false });
+  test("logs in by itself, questions included, when that ControlMaster has no session left", async () => {
+    const account = { name: "one-session", password: "pass" };
+    await using world = await sshWorld({ host: host(), account, authorize: false });
     const { client, alias } = world;
-    await client.addConfig(`Host *\n  ControlMaster auto\n  ControlPath ${client.home}/master\n  ControlPersist 10m`);
+    await client.addConfig(`Host ${alias}\n  ControlMaster auto\n  ControlPath ${client.home}/master`);
+    const master = client.terminalOf("ssh", ["-F", client.configFile, alias]);
+    await master.waitForText("password:");
+    master.type("pass\r");
+    await master.waitForText("$");
+    const prompter = new Person("pass");
+    expect(await whoAmI(world, { prompter })).toEqual({ kind: "ssh", user: account.name });
+    expect(prompter.notices.join()).toContain("Session open refused");
+    expect(prompter.notices.join()).not.toContain("debug");
+  });
+
+  test("starts a ControlMaster that outlives the link under ControlPersist, and so does its jump host", async () => {
+    const options = { Port: 22, ProxyJump: "gate", StrictHostKeyChecking: "accept-new" };
+    await using world = await sshWorld({ host: host(), account: { password: "pass" }, authorize: false, options });
+    const { client, alias } = world;
+    await client.addHost("gate", host(), { account: await host().addAccount() });
+    await client.addConfig(
+      `Host ${alias}\n  ControlMaster auto\n  ControlPath ${client.home}/master\n  ControlPersist 10m`,
+    );
     try {
-      expect(await whoAmI(world, { prompter: new Person("pass") })).toMatchObject({ user: world.account.name });
+      const first = await logIn(world, { prompter: new Person("pass") });
+      const shell = await first.shell();
+      shell.stdin.write("echo up\n");
+      await once(shell.stdout, "data");
+      await first[Symbol.asyncDispose]();
       expect(await whoAmI(world)).toMatchObject({ user: world.account.name });
     } finally {
-      await execa("ssh", ["-F", client.configFile, "-O", "exit", alias]);
+      await execa("ssh", ["-F", client.configFile, "-O", "exit", alias], { reject: false });
     }
   });
 });

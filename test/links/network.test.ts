@@ -8,7 +8,8 @@ import { waitFor } from "#test/support/wait.ts";
 import { sshWorld } from "#test/support/world.ts";
 import { logIn, Person, transports, whoAmI } from "./person.ts";
 
-const host = shared(() => startHost({ sshdConfig: "Match User no-forwarding\n  DisableForwarding yes" }));
+const sshdConfig = "Match User no-forwarding\n  DisableForwarding yes\nMatch User no-sessions-*\n  MaxSessions 0";
+const host = shared(() => startHost({ sshdConfig }));
 const unreachable = { code: "host_unreachable", retryable: true };
 
 describe.each(transports)("over %s", (transport) => {
@@ -62,6 +63,16 @@ describe.each(transports)("over %s", (transport) => {
     await expect(link.shell()).rejects.toMatchObject(lost);
   });
 
+  test("a host that runs no command is not retried", async () => {
+    await using world = await sshWorld({ host: host(), account: { name: `no-sessions-${transport}` } });
+    await using link = await logIn(world, { transport });
+    const failure = await link.shell().then(
+      async (shell) => (await shell.ended).failure,
+      (error: unknown) => error,
+    );
+    expect(failure).toMatchObject({ code: "session_refused", retryable: false });
+  });
+
   test("a stalled link can be closed, and reset after that", async () => {
     await using world = await sshWorld({ host: host() });
     const link = await logIn(world, { transport });
@@ -70,6 +81,28 @@ describe.each(transports)("over %s", (transport) => {
     await link[Symbol.asyncDispose]();
     host().proxy.cut();
     expect((await shell.ended).exitCode).toBeUndefined();
+  });
+});
+
+describe("with a forward in the config whose port is taken", () => {
+  const taken = () => ({ LocalForward: `127.0.0.1:${host().port} 127.0.0.1:22` });
+
+  test("a reset may still be retried", async () => {
+    await using world = await sshWorld({ host: host(), options: taken() });
+    await using link = await logIn(world);
+    using shell = await link.shell();
+    shell.stdin.write("echo ready\n");
+    await once(shell.stdout, "data");
+    host().proxy.cut();
+    expect(await link.closed).toMatchObject({ code: "link_lost", retryable: true });
+  });
+
+  test("ExitOnForwardFailure ends the link, which only a reconnect retries", async () => {
+    await using world = await sshWorld({ host: host(), options: { ...taken(), ExitOnForwardFailure: "yes" } });
+    for (const reconnecting of [false, true]) {
+      await using link = await logIn(world, { reconnecting });
+      expect(await link.closed).toMatchObject({ code: "ssh_failed", retryable: reconnecting });
+    }
   });
 });
 
@@ -92,6 +125,8 @@ describe("through jump hosts", () => {
 
   test("each hop has its own login and key check, and a reconnect asks for nothing", async () => {
     await using world = await behindJumps({ password: "gate", authorize: false });
+    // It then reports its own login, to a host of the same name.
+    await world.client.addConfig("Host first\n  LogLevel VERBOSE");
     const [prompter, secrets] = [new Person("gate", true), new Map<string, string>()];
     expect(await whoAmI(world, { prompter, secrets })).toEqual({ kind: "ssh", user: world.account.name });
     expect(prompter.hostKeys).toMatchObject([{ host: "last" }]);

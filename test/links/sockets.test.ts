@@ -26,6 +26,12 @@ function openSocket(link: Link, where = path) {
   return link.openSocket(where);
 }
 
+/** ssh shows the end of a shell's output, but not when sshd has freed its session. Until then it would log in again. */
+function untilSessionsClosed() {
+  const closedLast = async () => /^Close/.test((await host().log()).match(/(Starting|Close) session/g)?.at(-1) ?? "");
+  return waitFor("sshd to free the session", closedLast);
+}
+
 describe.each(transports)("over %s, a socket on the host", (transport) => {
   test("carries more than a window each way, with half-close", async () => {
     await using link = await logIn(world(), { transport });
@@ -46,6 +52,7 @@ describe.each(transports)("over %s, a socket on the host", (transport) => {
     await shell.ended;
     expect(await text(socket.end("first"))).toBe("first");
     expect(await text((await openSocket(link)).end("second"))).toBe("second");
+    if (transport === "ssh") await untilSessionsClosed();
     expect(await run(link, "echo later")).toBe("later");
     expect(host().proxy.connections).toBe(logins + 1);
   });
@@ -54,6 +61,7 @@ describe.each(transports)("over %s, a socket on the host", (transport) => {
     const logins = host().proxy.connections;
     await using link = await logIn(world(), { transport });
     const socket = await openSocket(link);
+    if (transport === "ssh") await untilSessionsClosed();
     expect(await run(link, "echo free")).toBe("free");
     const answered = async () => (await host().log()).split(/Got 100\/\d+ for keepalive/).length;
     const before = await answered();

@@ -31,7 +31,7 @@ test.each(transports)(
     world.client.env.TMPDIR = world.client.home;
     const logins = host().proxy.connections;
     const terminal = world.client.terminal(["--transport", transport, "shell", world.alias], { cols: 120 });
-    await terminal.waitForText("SHA256:");
+    await terminal.waitForText(/SHA256:.*Trust it/s);
     terminal.type("yes\r");
     await terminal.waitForText("Authorized use only");
     await terminal.waitForText("Password:");

@@ -1,13 +1,13 @@
-import { existsSync } from "node:fs";
+import { once } from "node:events";
 import { join } from "node:path";
 import { execa } from "execa";
-import { waitFor } from "#test/support/wait.ts";
 
 /** An ssh-agent of the test's own, with its socket in `folder`. */
 export async function startAgent(folder: string, ...keyFiles: string[]) {
   const socket = join(folder, "agent.sock");
-  const agent = execa("ssh-agent", ["-D", "-a", socket], { reject: false, stdio: "ignore" });
-  await waitFor("the agent's socket", () => existsSync(socket));
+  const agent = execa("ssh-agent", ["-D", "-a", socket], { reject: false, stdin: "ignore" });
+  // Its socket is there a moment before it listens.
+  await once(agent.stdout, "data");
   await execa("ssh-add", keyFiles, { env: { SSH_AUTH_SOCK: socket } });
   return {
     socket,

@@ -1,4 +1,4 @@
-import { mkdir, mkdtempDisposable, writeFile } from "node:fs/promises";
+import { mkdir, mkdtempDisposable, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -10,6 +10,7 @@ test("lists names once and in order, through Include, from a file as people save
   await mkdir(join(more, "a folder"), { recursive: true });
   await writeFile(join(more, "2"), `Host third first\nInclude ${config}`);
   await writeFile(join(more, "1"), "HOST=second");
+  await symlink("gone", join(more, "3"));
   const lines = [
     "\uFEFFHost first *.example !bad # a comment",
     "\tHostName not-an-alias",

@@ -1,4 +1,4 @@
-import { globSync, readFileSync } from "node:fs";
+import { globSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { hasCode, VibexError } from "#protocol/errors.ts";
@@ -51,6 +51,7 @@ function splitValues(text: string): string[] {
 
 function findIncluded(pattern: string): string[] {
   const path = resolve(homedir(), ".ssh", pattern.replace(/^~(?=[/\\])/, homedir));
-  const entries = globSync(path, { withFileTypes: true }).filter((entry) => !entry.isDirectory());
-  return entries.map((entry) => resolve(entry.parentPath, entry.name)).sort();
+  // As in ssh, a link that leads nowhere is passed over.
+  const files = globSync(path).filter((name) => statSync(name, { throwIfNoEntry: false })?.isFile());
+  return files.map((name) => resolve(name)).sort();
 }

@@ -8,7 +8,6 @@ import { pathToFileURL } from "node:url";
 import launcher from "./askpass.sh" with { type: "text" };
 import { askpassProgram } from "./askpass-program.ts";
 import { makePrivateFolder } from "./private-folder.ts";
-import { sshPrefixesPrompts } from "./version.ts";
 
 const MAX_REQUEST_CHARACTERS = 64 * 1024;
 
@@ -20,10 +19,17 @@ export interface Askpass extends Disposable {
 /** `hint` is ssh's: `confirm` for a yes or no, `none` for a message that wants no answer. */
 export type AskpassHandler = (prompt: string, hint: string) => Promise<string>;
 
-/** Brings ssh's questions into this process. `canRunScripts` is false on Windows, and found out elsewhere. */
+export interface AskpassOptions {
+  /** Whether this ssh is 8.5 or newer. */
+  readonly prefixesPrompts: boolean;
+  /** False on Windows, and found out elsewhere. */
+  readonly canRunScripts?: boolean;
+}
+
+/** Brings ssh's questions into this process. */
 export async function openAskpass(
   handle: AskpassHandler,
-  canRunScripts = process.platform !== "win32",
+  { prefixesPrompts, canRunScripts = process.platform !== "win32" }: AskpassOptions,
 ): Promise<Askpass> {
   using stack = new DisposableStack();
   const token = randomUUID();
@@ -47,9 +53,9 @@ export async function openAskpass(
   let env: Askpass["env"];
   if (canRunScripts && isExecutable(script)) {
     // Before 8.4, ssh turns to askpass only when it has a display and no terminal.
-    const display = (await sshPrefixesPrompts()) ? undefined : { DISPLAY: process.env.DISPLAY ?? ":" };
+    const display = prefixesPrompts ? undefined : { DISPLAY: process.env.DISPLAY ?? ":" };
     env = { SSH_ASKPASS: script, VIBEX_ASKPASS_NODE: process.execPath, ...display };
-  } else if (await sshPrefixesPrompts()) {
+  } else if (prefixesPrompts) {
     // A batch file would hand the host's words to cmd.exe. Node takes them as an argument that is never run.
     env = {
       SSH_ASKPASS: process.execPath,

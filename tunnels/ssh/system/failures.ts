@@ -8,6 +8,7 @@ const NETWORK_FAULT =
   /Connection (closed|reset|timed out|refused)|closed by remote host|Broken pipe|not responding|Received disconnect|Read from remote host|client_loop:|kex_exchange_identification|banner exchange/;
 /** What a jump host or a ProxyCommand that has ended looks like to the ssh behind it. */
 const PROXY_GONE = /UNKNOWN port 65535|(kex|ssh)_exchange_identification/;
+const FORWARD_FAILED = /remote port forwarding failed for listen|Could not request local forwarding/;
 
 /** The error for an ssh that ended before its login was through. */
 export function loginFailure(stderr: string, settings: Settings, reconnecting = false): VibexError {
@@ -70,17 +71,27 @@ export function loginFailure(stderr: string, settings: Settings, reconnecting = 
 }
 
 /** For an ssh that logged in and then exited with 255. Gives nothing when that was the shell's own exit code. */
-export function sessionFailure(stderr: string, { alias }: Settings): VibexError | undefined {
+export function sessionFailure(stderr: string, settings: Settings, reconnecting = false): VibexError | undefined {
+  const { alias } = settings;
   const detail = printable(withoutStatistics(stderr)).trim();
-  if (/channel 0: open failed|request failed on channel/.test(detail))
+  // Without that option these are warnings. On a reconnect, the host may still hold the port for the lost login.
+  if (settings.isOn("exitonforwardfailure") && FORWARD_FAILED.test(detail))
+    return new VibexError("ssh_failed", `A port forward in the ssh config for ${alias} failed.`, {
+      detail,
+      retryable: reconnecting,
+    });
+  const isOrderly = stderr.includes("Transferred: sent") && !NETWORK_FAULT.test(detail);
+  // The session's number comes after those of a control socket and of any forwards.
+  if (detail.includes("request failed on channel") || (isOrderly && /channel \d+: open failed/.test(detail)))
     return new VibexError("session_refused", `${alias} would not run a command.`, { detail });
-  if (/forwarding failed for listen port|Could not request local forwarding/.test(detail))
-    return new VibexError("ssh_failed", `A port forward in the ssh config for ${alias} failed.`, { detail });
-  if (stderr.includes("Transferred: sent") && !NETWORK_FAULT.test(detail)) return undefined;
+  if (isOrderly) return undefined;
   return new VibexError("link_lost", `The connection to ${alias} ended.`, { detail });
 }
 
 /** Takes out what ssh prints only because we ask it to say when it has logged in. */
 export function withoutStatistics(stderr: string): string {
-  return stderr.replace(/(Transferred: sent \d|Bytes per second: sent \d|Authenticated (to|using) ).*\r*\n/g, "");
+  return stderr.replace(
+    /(debug1: |Transferred: sent \d|Bytes per second: sent \d|Authenticated (to|using) ).*\r*\n/g,
+    "",
+  );
 }

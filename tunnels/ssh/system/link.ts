@@ -33,9 +33,10 @@ export async function openSystemLink(target: SshTarget, settings: Settings, opti
 
   async function start(signal: AbortSignal | undefined): Promise<SshProcess> {
     const attempt = { ...options, secrets, signal };
-    const command = await sshArguments(target, settings, attempt, control && { path: control.path, isUp: !!master });
-    const ssh = await logIn(command, settings, attempt);
-    if (control && !command.shared) master ??= ssh;
+    const isUp = master !== undefined;
+    const args = await sshArguments(target, settings, attempt, control && { path: control.path, isUp });
+    const ssh = await logIn(args, settings, attempt);
+    if (control && !isUp) master ??= ssh;
     running.add(ssh);
     void ssh.exited.then(({ failure }) => {
       running.delete(ssh);

@@ -4,21 +4,17 @@ import { Answers, unanswered } from "../answers.ts";
 import { LoginClock } from "../login-clock.ts";
 import { printable } from "../printable.ts";
 import type { Settings } from "../settings.ts";
-import type { SshArguments } from "./arguments.ts";
-import { openAskpass } from "./askpass.ts";
+import { type AskpassHandler, openAskpass } from "./askpass.ts";
 import { loginFailure, withoutStatistics } from "./failures.ts";
 import { Questions } from "./questions.ts";
 import { SshProcess } from "./ssh-process.ts";
+import { sshPrefixesPrompts } from "./version.ts";
 
 /** A message that ssh's exit follows within this time is an error's evidence, and is not shown as a notice too. */
 const NOTICE_DELAY_MS = 200;
 
-/** Runs `ssh … sh`, and resolves once its login is through. */
-export async function logIn(
-  { args, shared }: SshArguments,
-  settings: Settings,
-  options: LinkOptions,
-): Promise<SshProcess> {
+/** Runs `ssh … sh`, and resolves once its login is through or a ControlMaster has taken its session. */
+export async function logIn(args: readonly string[], settings: Settings, options: LinkOptions): Promise<SshProcess> {
   const failed = Promise.withResolvers<never>();
   const over = new AbortController();
   const answers = new Answers(options);
@@ -32,7 +28,7 @@ export async function logIn(
     clock.awaitApproval();
     if (!settings.isQuiet) options.prompter.notice(text);
   };
-  using askpass = await openAskpass(async (prompt, hint) => {
+  const answer: AskpassHandler = async (prompt, hint) => {
     showMessages();
     clock.awaitApproval();
     if (hint === "none") {
@@ -50,25 +46,24 @@ export async function logIn(
     } finally {
       asking--;
     }
-  });
+  };
+  using askpass = await openAskpass(answer, { prefixesPrompts: await sshPrefixesPrompts(settings) });
   if (options.signal?.aborted) throw new VibexError("cancelled");
 
   using clock = new LoginClock(settings, (seconds) => {
-    const detail = printable(ssh.log).trim();
+    const detail = printable(withoutStatistics(ssh.log)).trim();
     failed.reject(new VibexError("host_unreachable", `${settings.alias} did not answer for ${seconds} s.`, { detail }));
   });
   // ssh keeps to ConnectTimeout by itself.
   clock.progressed();
-  const ssh = new SshProcess(
-    askpass.env ? args : ["-o", "batchmode=yes", ...args],
-    askpass.env,
-    settings,
-    shared,
-    () => {
+  const ssh = new SshProcess(askpass.env ? args : ["-o", "batchmode=yes", ...args], settings, {
+    env: askpass.env,
+    reconnecting: options.reconnecting,
+    onOutput() {
       clearTimeout(noticeTimer);
       noticeTimer = setTimeout(showMessages, NOTICE_DELAY_MS);
     },
-  );
+  });
   options.signal?.addEventListener("abort", () => failed.reject(new VibexError("cancelled")), { signal: over.signal });
   void ssh.exited.then(() => {
     const failure = loginFailure(withoutStatistics(ssh.log), settings, options.reconnecting);

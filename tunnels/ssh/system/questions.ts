@@ -41,7 +41,10 @@ export class Questions {
         await this.#keepAs(prompt),
       );
     } catch (error) {
-      if (!hasCode(error, "answer_needed") || !PASSPHRASE.test(prompt)) throw error;
+      if (!hasCode(error, "answer_needed")) throw error;
+      // Such as whether to add a key to the agent. ssh would take an empty answer for a yes.
+      if (hint === "confirm") return "no";
+      if (!PASSPHRASE.test(prompt)) throw error;
       this.unasked = error;
       return "";
     }
@@ -54,7 +57,7 @@ export class Questions {
     const [, asker, words = prompt] = HOSTS_OWN.exec(prompt) ?? [];
     const account = asksForPassword(words) ? (asker ?? "") : PASSWORD.exec(prompt)?.[1];
     if (account !== undefined && direct) return "password";
-    if (!(await sshPrefixesPrompts())) return undefined;
+    if (!(await sshPrefixesPrompts(settings))) return undefined;
     const file = PASSPHRASE.exec(prompt)?.[1];
     return account ? `password ${account}` : file && `passphrase ${file}`;
   }

@@ -2,6 +2,7 @@ import { PassThrough, type Readable, type Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
+import { onExit } from "signal-exit";
 import { VibexError } from "#protocol/errors.ts";
 import type { ShellEnd, ShellProcess } from "../../link.ts";
 import type { Settings } from "../settings.ts";
@@ -12,6 +13,13 @@ const MAX_LOG_CHARACTERS = 8000;
 const LAST_WORDS_MS = 500;
 /** For a shell to leave at the end of its input. */
 const CLOSE_WAIT_MS = 5000;
+
+export interface SshProcessOptions {
+  readonly env: Record<string, string> | undefined;
+  readonly reconnecting: boolean | undefined;
+  /** Called when ssh prints something during the login. */
+  readonly onOutput: () => void;
+}
 
 /** One `ssh … sh`. Until the login is through its stderr is ssh's own, and from then on mostly the shell's. */
 export class SshProcess implements ShellProcess {
@@ -25,23 +33,18 @@ export class SshProcess implements ShellProcess {
   readonly loggedIn: Promise<void>;
   /** The end of all that ssh has printed. */
   log = "";
-  readonly #stop = new AbortController();
+  readonly #terminate: () => void;
   readonly #shellEnd = Promise.withResolvers<ShellEnd>();
+  #isKilled = false;
   #outlivesShell = false;
   #unshown = "";
 
-  constructor(
-    args: readonly string[],
-    env: Record<string, string> | undefined,
-    settings: Settings,
-    shared: boolean,
-    onOutput: () => void,
-  ) {
+  constructor(args: readonly string[], settings: Settings, { env, reconnecting, onOutput }: SshProcessOptions) {
     const child = execa("ssh", [...args, "sh"], {
       env,
       buffer: false,
       reject: false,
-      cancelSignal: this.#stop.signal,
+      cleanup: false,
       // This also gives it a session with no terminal, so Ctrl-C does not reach it and an old ssh turns to askpass.
       // A ProxyCommand may need the terminal for questions of its own.
       killDescendants: !(settings.isOn("proxycommand") && process.stdin.isTTY),
@@ -51,9 +54,16 @@ export class SshProcess implements ShellProcess {
 
     const login = Promise.withResolvers<void>();
     this.loggedIn = login.promise;
-    let loggedIn = shared;
-    if (shared) login.resolve();
-    const success = new RegExp(`Authenticated to ${RegExp.escape(settings.get("hostname") ?? "")} .*\\r*\\n`, "i");
+    let loggedIn = false;
+    // A master that persists leaves the process group, but its proxy stays in it.
+    const mayPersist = settings.isOn("controlpath") && settings.isOn("controlpersist");
+    this.#terminate = () => {
+      const { exitCode, signalCode } = child.nodeChildProcess;
+      if ((exitCode ?? signalCode) === null) (loggedIn && mayPersist ? child.nodeChildProcess : child).kill();
+    };
+    const cancelCleanup = onExit(this.#terminate);
+
+    const success = successLine(settings);
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.log = (this.log + text).slice(-MAX_LOG_CHARACTERS);
       if (loggedIn) return this.#passOn(text);
@@ -72,12 +82,13 @@ export class SshProcess implements ShellProcess {
     });
     this.ended = this.#shellEnd.promise;
     this.exited = exited.then(async (exitCode) => {
+      cancelCleanup();
       await Promise.race([finished(child.stderr).catch(() => {}), sleep(LAST_WORDS_MS, undefined, { ref: false })]);
       child.stderr.destroy();
       this.stderr.end();
-      if (this.#stop.signal.aborted) return {};
+      if (this.#isKilled) return {};
       if (exitCode === null) return { failure: new VibexError("link_lost", "ssh was killed.") };
-      const failure = exitCode === 255 ? sessionFailure(this.log, settings) : undefined;
+      const failure = exitCode === 255 ? sessionFailure(this.log, settings, reconnecting) : undefined;
       return failure ? { failure } : { exitCode };
     });
     void this.exited.then(this.#shellEnd.resolve);
@@ -104,7 +115,8 @@ export class SshProcess implements ShellProcess {
   }
 
   kill(): void {
-    this.#stop.abort();
+    if (!this.#isKilled) this.#terminate();
+    this.#isKilled = true;
     this.stdout.resume();
   }
 
@@ -119,4 +131,11 @@ export class SshProcess implements ShellProcess {
     // ssh's log must be read on, so a reader that has fallen behind loses some.
     if (this.stderr.writable && !this.stderr.writableNeedDrain) this.stderr.write(withoutStatistics(text));
   }
+}
+
+/** A jump host's ssh prints to the same stderr, and may have a host of the same name. */
+function successLine(settings: Settings): RegExp {
+  const host = RegExp.escape(settings.get("hostname") ?? "");
+  const way = settings.isOn("proxyjump") ? "\\(via proxy\\)" : "";
+  return new RegExp(`(Authenticated to ${host} ${way}|debug1: \\w+: master session id).*\\r*\\n`, "i");
 }
