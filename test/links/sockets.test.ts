@@ -28,8 +28,10 @@ function openSocket(link: Link, where = path) {
 
 /** ssh shows the end of a shell's output, but not when sshd has freed its session. Until then it would log in again. */
 function untilSessionsClosed() {
-  const closedLast = async () => /^Close/.test((await host().log()).match(/(Starting|Close) session/g)?.at(-1) ?? "");
-  return waitFor("sshd to free the session", closedLast);
+  return waitFor("sshd to free the session", async () => {
+    const log = await host().log();
+    return log.lastIndexOf("Close session") > log.lastIndexOf("Starting session");
+  });
 }
 
 describe.each(transports)("over %s, a socket on the host", (transport) => {
