@@ -1,7 +1,15 @@
 import * as z from "zod";
 import { Empty, HostText, Id, NoMessages } from "#protocol/contract/declare.ts";
 import { TerminalSize, ViewerRequest } from "#protocol/contract/terminals.ts";
-import type { AppUpdate, BackupList, Discovery, Forward, InstallationView, TerminalUpdate } from "./views.ts";
+import type {
+  AppUpdate,
+  BackupList,
+  Discovery,
+  Examination,
+  Forward,
+  InstallationView,
+  TerminalUpdate,
+} from "./views.ts";
 
 /** A target, as the command line takes it. */
 const Host = z.string().min(1).max(500);
@@ -17,8 +25,8 @@ const trusted = <Value>() => z.custom<Value>();
 export const bridgeContract = {
   methods: {
     "hosts.discover": { input: Empty, output: trusted<Discovery>() },
-    /** Answers at once. How it goes is in the host's view. */
-    "host.connect": { input: OnHost, output: OnHost },
+    /** Answers at once. How it goes is in the host's view. `pair` pairs a revoked device again. */
+    "host.connect": { input: OnHost.extend({ pair: z.boolean().optional() }), output: OnHost },
     "host.disconnect": { input: OnHost, output: Empty },
     "host.remove": { input: OnHost, output: Empty },
     "hosts.wake": { input: Empty, output: Empty },
@@ -29,6 +37,7 @@ export const bridgeContract = {
     "host.uninstall": { input: OnHost.extend({ purge: z.boolean() }), output: z.string() },
     "host.pin": { input: OnHost.extend({ pinned: z.boolean() }), output: Empty },
     "host.diagnostics": { input: OnHost, output: z.string() },
+    "host.examine": { input: OnHost, output: trusted<Examination>() },
     "backup.list": { input: OnHost, output: trusted<BackupList>() },
     "backup.make": { input: OnHost, output: z.string() },
     "backup.restore": { input: OnHost.extend({ name: z.string().regex(/^[^/\\]+\.backup$/) }), output: z.string() },

@@ -59,7 +59,21 @@ export interface InstallationView {
   readonly current?: string;
   readonly previous?: string;
   readonly pinned: boolean;
-  readonly root: string;
+}
+
+export interface CheckView {
+  readonly name: string;
+  readonly outcome: "ok" | "warning" | "failed" | "skipped";
+  readonly text: string;
+  readonly code?: string;
+  readonly detail?: string;
+  readonly next?: string;
+}
+
+export interface Examination {
+  readonly checks: readonly CheckView[];
+  /** Markdown that is fit for a public bug tracker. */
+  readonly report: string;
 }
 
 export interface BackupList {

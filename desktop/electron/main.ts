@@ -1,3 +1,4 @@
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { app, BrowserWindow, dialog, Menu, powerMonitor, protocol } from "electron";
 import { Desktop, type DesktopOptions } from "#desktop/host/desktop.ts";
@@ -9,6 +10,8 @@ import { openWindow, raise } from "./window.ts";
 
 /** How long connections get to say goodbye. */
 const FAREWELL_MS = 2000;
+/** The `appId` of electron-builder.yml, which the installer gives its shortcut. */
+const INSTALLED_ID = "dev.vibex-remote.desktop";
 
 // Windows would look for ssh in the working folder first, which may be a stranger's repository.
 if (process.platform === "win32") process.env.NoDefaultCurrentDirectoryInExePath = "1";
@@ -16,8 +19,12 @@ const options = JSON.parse(process.env.VIBEX_DESKTOP_SETTINGS ?? "{}") as Deskto
 delete process.env.VIBEX_DESKTOP_SETTINGS;
 
 app.setName("Vibex Remote");
-// The lock is kept in this folder, so each VIBEX_HOME has one instance.
-app.setPath("userData", join(clientPaths(options.home).home, "electron"));
+// Windows shows notifications only for an id that a shortcut in the Start menu has.
+if (process.platform === "win32") app.setAppUserModelId(app.isPackaged ? INSTALLED_ID : process.execPath);
+// The lock is kept in this folder, so each VIBEX_HOME has one instance. Electron wants it to exist already.
+const userData = join(clientPaths(options.home).home, "electron");
+mkdirSync(userData, { recursive: true, mode: 0o700 });
+app.setPath("userData", userData);
 app.enableSandbox();
 protocol.registerSchemesAsPrivileged([
   { scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } },

@@ -30,7 +30,7 @@ export async function restoreBackup(host: Host, name: string, call: Call): Promi
   const backup = await readBackup(join(folderOf(host, call), name));
   await using route = await ownLogin(host, call);
   const { kept, warnings } = await restore(route, { backup, confirm: confirming(host, call) });
-  host.connect();
+  host.resume();
   if (kept) host.notice(`The data that the backup replaced is in ${kept} on the host.`);
   for (const warning of warnings) host.notice(warning);
   return "The backup was restored.";

@@ -49,10 +49,10 @@ export class Desktop extends EventEmitter<{ change: [] }> implements AsyncDispos
   }
 
   /** Adds the host if it is new, starts to connect, and gives its id. */
-  async connect(target: string): Promise<string> {
+  async connect(target: string, options: { pair?: boolean }): Promise<string> {
     const place = await Place.resolve(target, this.options);
     const id = place.key.target;
-    (this.hosts.get(id) ?? this.#add(id, place.target.kind)).connect();
+    (this.hosts.get(id) ?? this.#add(id, place.target.kind)).connect(options);
     await this.#save();
     return id;
   }
@@ -84,6 +84,8 @@ export class Desktop extends EventEmitter<{ change: [] }> implements AsyncDispos
       settings: this.options,
       questions: this.questions,
       changed: () => this.emit("change"),
+      // Or the next start would ask again.
+      declined: () => void this.#save().catch(() => {}),
     });
     this.hosts.set(id, host);
     return host;

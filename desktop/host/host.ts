@@ -16,6 +16,8 @@ export interface HostContext {
   readonly settings: HostSettings;
   readonly questions: Questions;
   readonly changed: () => void;
+  /** The user has declined a question that connecting needed answered. */
+  readonly declined: () => void;
 }
 
 /** One host in the app: its connection, if it has one, and all that the windows show of it. */
@@ -45,11 +47,16 @@ export class Host implements AsyncDisposable {
     return this.runtime;
   }
 
-  connect(): void {
+  connect({ pair }: { pair?: boolean } = {}): void {
     if (this.#connected) return this.reprobe();
     const stop = new AbortController();
     const { signal } = stop;
-    const runtime = new Runtime(this.view.id, { ...this.settings(signal), viaTunnel: true, signal });
+    const runtime = new Runtime(this.view.id, {
+      ...this.settings(signal),
+      viaTunnel: true,
+      pair: pair ? {} : undefined,
+      signal,
+    });
     this.#connected = { runtime, stop };
     this.#stepsSeen = new Set();
     this.#update({ notices: [], error: undefined });
@@ -61,6 +68,11 @@ export class Host implements AsyncDisposable {
       this.projection = projection;
       this.#context.changed();
     });
+  }
+
+  /** Connects to a server that has just been replaced, unless the user has left the host meanwhile. */
+  resume(): void {
+    if (this.view.phase !== "disconnected") this.connect();
   }
 
   reprobe(): void {
@@ -132,8 +144,10 @@ export class Host implements AsyncDisposable {
       const { error } = state;
       const isCancelled = state.phase === "ended" && error.code === "cancelled";
       if (this.view.error?.message !== error.message) this.#log(`[${error.code}] ${error.message}`);
-      if (isCancelled) this.#update({ phase: "disconnected", error: undefined });
-      else this.#update({ phase: state.phase === "ended" ? "failed" : state.phase, error: error.toJSON() });
+      if (isCancelled) {
+        this.#update({ phase: "disconnected", error: undefined });
+        this.#context.declined();
+      } else this.#update({ phase: state.phase === "ended" ? "failed" : state.phase, error: error.toJSON() });
       if (state.phase === "ended") void this.#release();
     }
   }

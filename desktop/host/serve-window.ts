@@ -32,6 +32,7 @@ export function serveWindow(desktop: Desktop, transport: Transport): Wire {
 function handlersFor(desktop: Desktop): Handlers<BridgeApi, Call> {
   const upkeep = () => import("./upkeep.ts");
   const backups = () => import("./backups.ts");
+  const reports = () => import("./reports.ts");
   const done = async (work: unknown) => {
     await work;
     return {};
@@ -39,7 +40,7 @@ function handlersFor(desktop: Desktop): Handlers<BridgeApi, Call> {
   return {
     "hosts.discover": () => discover(desktop),
     "hosts.wake": () => done(desktop.wake()),
-    "host.connect": async ({ host }) => ({ host: await desktop.connect(host) }),
+    "host.connect": async ({ host, pair }) => ({ host: await desktop.connect(host, { pair }) }),
     "host.disconnect": ({ host }) => done(desktop.disconnect(host)),
     "host.remove": ({ host }) => done(desktop.remove(host)),
     "host.installation": async ({ host }) => (await upkeep()).describeInstallation(desktop.host(host)),
@@ -47,7 +48,8 @@ function handlersFor(desktop: Desktop): Handlers<BridgeApi, Call> {
     "host.rollback": async ({ host }, call) => (await upkeep()).rollback(desktop.host(host), call),
     "host.restart": async ({ host }, call) => (await upkeep()).restart(desktop.host(host), call),
     "host.pin": async ({ host, pinned }) => done((await upkeep()).setPinned(desktop.host(host), pinned)),
-    "host.diagnostics": async ({ host }) => (await upkeep()).diagnostics(desktop.host(host)),
+    "host.diagnostics": async ({ host }) => (await reports()).diagnostics(desktop.host(host)),
+    "host.examine": async ({ host }, call) => (await reports()).examine(desktop.host(host), call),
     async "host.uninstall"({ host, purge }, call) {
       const summary = await (await upkeep()).uninstall(desktop.host(host), purge, call);
       await desktop.remove(host);

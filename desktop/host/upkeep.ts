@@ -1,4 +1,3 @@
-import { arch, platform, release } from "node:os";
 import type { InstallationView } from "#desktop/bridge/views.ts";
 import { CLIENT_VERSION } from "#orchestrator/client-version.ts";
 import { knownServerOf, Place } from "#orchestrator/connection/place.ts";
@@ -8,18 +7,14 @@ import { probe } from "#orchestrator/install/probe.ts";
 import type { Installation } from "#orchestrator/install/provision.ts";
 import * as install from "#orchestrator/install/upkeep.ts";
 import { STEP_LABELS } from "#orchestrator/progress.ts";
-import { readLog } from "#orchestrator/server-control.ts";
-import { VibexError } from "#protocol/errors.ts";
 import type { Call } from "#protocol/wire/callee.ts";
 import type { Host } from "./host.ts";
-
-const DIAGNOSTIC_LOG_LINES = 100;
 
 export async function describeInstallation(host: Host): Promise<InstallationView> {
   const { route } = host.readyRuntime.connection;
   const { installDir } = route.place;
-  const { current, previous, pinned, root } = await route.withShell((shell) => probe(shell, { installDir }));
-  return { clientVersion: CLIENT_VERSION, current: current?.version, previous: previous?.version, pinned, root };
+  const { current, previous, pinned } = await route.withShell((shell) => probe(shell, { installDir }));
+  return { clientVersion: CLIENT_VERSION, current: current?.version, previous: previous?.version, pinned };
 }
 
 export async function setPinned(host: Host, pinned: boolean): Promise<void> {
@@ -64,28 +59,6 @@ export function uninstall(host: Host, purge: boolean, call: Call): Promise<strin
   });
 }
 
-/** For a bug report. It has no secret and no terminal output. */
-export async function diagnostics(host: Host): Promise<string> {
-  const { id, phase, error, status, notices, log } = host.view;
-  const serverLog = await Promise.try(() => readLog(host.readyRuntime.connection.route, DIAGNOSTIC_LOG_LINES)).catch(
-    (thrown: unknown) => VibexError.from(thrown).message,
-  );
-  return [
-    `Vibex Remote ${CLIENT_VERSION} on ${platform()} ${release()} ${arch()}, Node ${process.versions.node}`,
-    `Host: ${id} (${phase})`,
-    status && `Server: ${status.version} on ${status.platform}, generation ${status.generation}`,
-    error && `Error [${error.code}]: ${error.message}`,
-    error?.detail,
-    ...notices,
-    "\nConnection log:",
-    ...log,
-    "\nServer log:",
-    serverLog,
-  ]
-    .filter(Boolean)
-    .join("\n");
-}
-
 type Task<Result> = (shell: HostShell, place: Place) => Promise<Result>;
 
 async function replaceServer<Result extends Installation>(host: Host, call: Call, task: Task<Result>): Promise<Result> {
@@ -94,7 +67,7 @@ async function replaceServer<Result extends Installation>(host: Host, call: Call
     await place.remember(knownServerOf(result));
     return result;
   });
-  host.connect();
+  host.resume();
   for (const warning of installation.warnings) host.notice(warning);
   return installation;
 }

@@ -66,7 +66,8 @@ export function collectionOf<Name extends CollectionName>(
 }
 
 function applyUpdate(state: AppState, update: AppUpdate): AppState {
-  const collections = new Map([...state.collections].filter(([host]) => update.hosts.some(({ id }) => id === host)));
+  const listed = new Set(update.hosts.map(({ id }) => id));
+  const collections = new Map([...state.collections].filter(([host]) => listed.has(host)));
   for (const [host, patches] of Object.entries(update.collections)) {
     const next = { ...collections.get(host) };
     for (const [name, patch] of Object.entries(patches)) {
@@ -76,10 +77,7 @@ function applyUpdate(state: AppState, update: AppUpdate): AppState {
     collections.set(host, next);
   }
   // Keeping what is unchanged spares its views a render.
-  const hosts = update.hosts.map((host) => state.hosts.find((old) => sameJson(old, host)) ?? host);
+  const unchanged = new Map(state.hosts.map((host) => [JSON.stringify(host), host]));
+  const hosts = update.hosts.map((host) => unchanged.get(JSON.stringify(host)) ?? host);
   return { hosts, questions: update.questions, collections };
-}
-
-function sameJson(one: HostView, other: HostView): boolean {
-  return one.id === other.id && JSON.stringify(one) === JSON.stringify(other);
 }

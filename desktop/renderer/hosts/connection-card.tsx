@@ -6,15 +6,16 @@ import { Spinner } from "../ui/button.tsx";
 import { formatBytes } from "../ui/format.ts";
 import { ErrorCard, Output } from "../ui/states.tsx";
 import { copyText } from "../ui/toast.tsx";
-import { connect } from "./host-actions.ts";
+import { connect, isRevoked } from "./host-actions.ts";
 
 /** How connecting is going, or why it failed. */
 export function ConnectionCard({ host }: { host: HostView }) {
   const { id, phase, error, steps, log } = host;
+  const pair = isRevoked(host);
   const actions = (
     <>
-      <ActionButton variant="primary" run={() => connect(id)}>
-        Try again
+      <ActionButton variant="primary" run={() => connect(id, { pair })}>
+        {pair ? "Pair again" : "Try again"}
       </ActionButton>
       <CopyDiagnostics host={id} />
     </>

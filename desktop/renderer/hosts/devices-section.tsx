@@ -26,7 +26,7 @@ export function DevicesSection({ host }: { host: string }) {
   const { data, error, reload } = useQuery(host, "device.list", {});
   const online = useOnline(host);
   const revoke = async ({ id, name, isCaller }: PairedDevice) => {
-    const description = `${isCaller ? "This is the device that you are using. " : ""}It is disconnected at once, and must pair again.`;
+    const description = `${isCaller ? "This is the device that you are using. " : ""}It is disconnected at once. If it can log in to the account, its user can pair it again: remove its SSH key too.`;
     if (!(await confirm({ title: `Revoke ${name}?`, description, action: "Revoke", danger: true }))) return;
     await call(host, "device.revoke", { device: id });
     reload();

@@ -1,5 +1,6 @@
 import { FolderPlus, Plug, SlidersHorizontal, Trash2, Unplug } from "lucide-react";
 import type { HostView } from "#desktop/bridge/views.ts";
+import { hasCode } from "#protocol/errors.ts";
 import { bridge } from "../bridge/connection.ts";
 import { addProject } from "../projects/project-actions.tsx";
 import type { MenuEntry } from "../ui/menu.tsx";
@@ -8,8 +9,8 @@ import { goTo, showWorkspace } from "../workbench/navigation.ts";
 export const HOME_WORKSPACE = "home";
 
 /** Starts connecting, or tries again now. Gives the host's id. */
-export async function connect(target: string): Promise<string> {
-  return (await bridge().call("host.connect", { host: target })).host;
+export async function connect(target: string, options: { pair?: boolean } = {}): Promise<string> {
+  return (await bridge().call("host.connect", { host: target, ...options })).host;
 }
 
 /** Connects, showing the steps, and then the host's home workspace. */
@@ -23,6 +24,11 @@ export async function disconnect(host: string): Promise<void> {
 
 export async function removeHost(host: string): Promise<void> {
   await bridge().call("host.remove", { host });
+}
+
+/** Only pairing again helps, which the user must ask for in so many words. */
+export function isRevoked({ error }: HostView): boolean {
+  return hasCode(error, "device_revoked");
 }
 
 export function isTrying({ phase }: HostView): boolean {

@@ -8,6 +8,7 @@ import type { Place } from "../workbench/extension.ts";
 import { showWorkspace } from "../workbench/navigation.ts";
 import { AuditSection } from "./audit-section.tsx";
 import { BackupsSection } from "./backups-section.tsx";
+import { ChecksSection } from "./checks-section.tsx";
 import { ConnectionCard } from "./connection-card.tsx";
 import { DevicesSection } from "./devices-section.tsx";
 import { connect, disconnect, HOME_WORKSPACE, isTrying, removeHost } from "./host-actions.ts";
@@ -23,6 +24,7 @@ export default function HostPage({ host: id, wanted }: { host: string; wanted: P
   }, [isGone, id]);
   if (!host || (wanted && host.phase === "ready")) return null;
   const { phase, status, notices } = host;
+  const isManaged = status && phase !== "connecting" && phase !== "disconnected";
   const Icon = HOST_ICONS[host.kind];
   const facts = [status?.hostname, status?.platform, phase === "ready" && stateInWords(host)].filter(Boolean);
   return (
@@ -59,9 +61,10 @@ export default function HostPage({ host: id, wanted }: { host: string; wanted: P
         ))}
         <ConnectionCard host={host} />
         {phase === "disconnected" && <p className="muted">Whatever was running on this host carries on.</p>}
-        {status && phase !== "connecting" && phase !== "disconnected" && (
+        {isManaged && <ServerSection host={host} status={status} />}
+        {phase !== "connecting" && <ChecksSection host={id} />}
+        {isManaged && (
           <>
-            <ServerSection host={host} status={status} />
             <DevicesSection host={id} />
             <BackupsSection host={id} />
             <AuditSection host={id} />

@@ -2,10 +2,12 @@ import { useState } from "react";
 import type { Question } from "#desktop/bridge/views.ts";
 import { useAppState } from "../bridge/app-state.ts";
 import { bridge } from "../bridge/connection.ts";
+import { usePreferences } from "../settings/preferences.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Field, Input } from "../ui/form.tsx";
 import { Output } from "../ui/states.tsx";
 import { attempt } from "../ui/toast.tsx";
+import { shownPlace } from "../workbench/navigation.ts";
 import { hostName } from "./host-look.tsx";
 
 /** What connections need to hear from the user, one question at a time. */
@@ -18,7 +20,10 @@ function QuestionDialog({ question }: { question: Question }) {
   const [text, setText] = useState("");
   const host = useAppState(({ hosts }) => hosts.find(({ id }) => id === question.target));
   const notices = host?.notices.join("\n");
-  const unbidden = host?.phase === "reconnecting";
+  const shown = usePreferences(({ route }) => shownPlace(route)?.host);
+  // The user may be typing in a workspace, unless it is one that waits for this very answer.
+  const unbidden =
+    shown === question.target ? host?.phase !== "connecting" : shown !== undefined || host?.phase === "reconnecting";
   const answer = (given: string | null) => bridge().call("question.answer", { id: question.id, answer: given });
   const ends = { onClose: () => attempt(() => answer(null)), onSubmit: () => answer(text), unbidden };
   if (question.type === "confirm") {

@@ -21,7 +21,7 @@ export interface Preferences {
   readonly panelOpen: boolean;
   readonly panelWidth: number;
   readonly panel?: string;
-  /** The hosts and projects that are folded in the sidebar. */
+  /** The projects that are folded in the sidebar. */
   readonly folded: readonly string[];
 }
 

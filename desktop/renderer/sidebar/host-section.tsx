@@ -15,7 +15,7 @@ import { extensions } from "../workbench/extension.ts";
 import { goTo, showWorkspace, useIsShown } from "../workbench/navigation.ts";
 import { SidebarRow } from "./sidebar-row.tsx";
 
-export function HostSection({ host }: { host: HostView }) {
+export const HostSection = memo(function HostSection({ host }: { host: HostView }) {
   const current = usePreferences(({ route }) => route.page === "host" && route.host === host.id);
   const known = useAppState(({ collections }) => collections.has(host.id));
   const Icon = HOST_ICONS[host.kind];
@@ -38,7 +38,7 @@ export function HostSection({ host }: { host: HostView }) {
       {known && <Contents host={host.id} />}
     </section>
   );
-}
+});
 
 const Contents = memo(function Contents({ host }: { host: string }) {
   const projects = useCollection(host, "projects");

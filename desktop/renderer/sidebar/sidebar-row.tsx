@@ -26,6 +26,7 @@ export function SidebarRow(props: SidebarRowProps) {
   const row = (
     <div className="list-row sidebar-row" data-current={current}>
       <button
+        ref={current ? reveal : undefined}
         type="button"
         className="row-main"
         title={tooltip}
@@ -48,4 +49,9 @@ export function SidebarRow(props: SidebarRowProps) {
     </div>
   );
   return menu ? <ContextMenu items={menu}>{row}</ContextMenu> : row;
+}
+
+function reveal(row: HTMLElement | null): void {
+  // Asking at once would lay the page out in the middle of its change.
+  if (row) requestAnimationFrame(() => row.scrollIntoView({ block: "nearest" }));
 }

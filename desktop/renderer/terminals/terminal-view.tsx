@@ -8,10 +8,11 @@ import { useAppState, useEntity, useOnline } from "../bridge/app-state.ts";
 import { useLoaded } from "../bridge/hooks.ts";
 import { uploadFile } from "../bridge/upload.ts";
 import { useIsDark, usePreferences } from "../settings/preferences.ts";
+import { adviceFor } from "../ui/advice.ts";
 import { Button } from "../ui/button.tsx";
 import { IS_MAC } from "../ui/keys.tsx";
 import { ContextMenu, type MenuEntry } from "../ui/menu.tsx";
-import { Banner } from "../ui/states.tsx";
+import { Banner, WithCode } from "../ui/states.tsx";
 import { attempt } from "../ui/toast.tsx";
 import type { TabProps } from "../workbench/extension.ts";
 import { useTabFocus } from "../workbench/use-tab-focus.ts";
@@ -110,7 +111,7 @@ export default function TerminalView(props: TabProps) {
       </div>
       {online && isRunning && error && (
         <Banner tone="danger" actions={<Button onClick={reload}>Try again</Button>}>
-          {error.message} {error.next}
+          {error.message} <WithCode text={adviceFor(error)} />
         </Banner>
       )}
       {terminal && <EndBanner place={place} tab={tab} terminal={terminal} />}

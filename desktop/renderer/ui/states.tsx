@@ -1,6 +1,7 @@
 import { CircleAlert, CloudOff, type LucideIcon } from "lucide-react";
 import { Component, type ReactNode } from "react";
 import { type ErrorShape, VibexError } from "#protocol/errors.ts";
+import { adviceFor } from "./advice.ts";
 import { Button, Spinner } from "./button.tsx";
 
 export type Tone = "neutral" | "accent" | "success" | "warning" | "danger";
@@ -49,13 +50,19 @@ export function ErrorCard({ error, actions }: { error: ErrorShape; actions?: Rea
       <CircleAlert />
       <div className="column grow">
         <p className="error-message">{error.message}</p>
-        <p className="muted">
-          <WithCode text={error.next} />
-        </p>
+        <Advice error={error} />
         {error.detail && <Output label="Details">{error.detail}</Output>}
         {actions && <div className="row">{actions}</div>}
       </div>
     </div>
+  );
+}
+
+export function Advice({ error }: { error: Pick<ErrorShape, "code" | "next"> }) {
+  return (
+    <p className="muted">
+      <WithCode text={adviceFor(error)} />
+    </p>
   );
 }
 

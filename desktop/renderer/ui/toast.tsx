@@ -2,7 +2,7 @@ import { CircleAlert, CircleCheck, X } from "lucide-react";
 import { create } from "zustand";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { IconButton } from "./button.tsx";
-import { Output, WithCode } from "./states.tsx";
+import { Advice, Output } from "./states.tsx";
 
 const SHOWN_MS = 4000;
 const MAX_TOASTS = 4;
@@ -46,11 +46,7 @@ export function Toasts() {
           {shown.error ? <CircleAlert /> : <CircleCheck />}
           <div className="column grow">
             <p>{shown.message}</p>
-            {shown.error && (
-              <p className="muted">
-                <WithCode text={shown.error.next} />
-              </p>
-            )}
+            {shown.error && <Advice error={shown.error} />}
             {shown.error?.detail && <Output label="Details">{shown.error.detail}</Output>}
           </div>
           <IconButton icon={X} label="Dismiss" onClick={() => dismiss(shown)} />

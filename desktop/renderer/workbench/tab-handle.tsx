@@ -22,10 +22,14 @@ export function TabHandle({ place, tab, props }: { place: Place; tab: Tab; props
           props?.onClick?.(event);
           focusTab(place, tab);
         }}
+        // The bar has no scrollbar, and most wheels turn only one way.
+        onWheel={({ currentTarget, deltaY }) => currentTarget.parentElement?.scrollBy({ left: deltaY })}
         onAuxClick={({ button }) => button === 1 && close()}
       >
         <Icon />
-        <span className="truncate">{title}</span>
+        <span className="truncate" ref={props?.["aria-selected"] ? keepTabInView : undefined}>
+          {title}
+        </span>
         <span className="tab-end" data-marked={mark !== undefined}>
           {mark && <Dot {...mark} />}
           {/* No button, since a tab may hold none: the keyboard closes a tab with Delete. */}
@@ -45,6 +49,14 @@ export function TabHandle({ place, tab, props }: { place: Place; tab: Tab; props
       </div>
     </ContextMenu>
   );
+}
+
+/** For as long as the tab is selected, however its title or its bar changes size. */
+function keepTabInView(title: HTMLElement): () => void {
+  const tab = title.parentElement;
+  const observer = new ResizeObserver(() => tab?.scrollIntoView({ block: "nearest", inline: "nearest" }));
+  for (const element of [tab, tab?.parentElement]) if (element) observer.observe(element);
+  return () => observer.disconnect();
 }
 
 function menuOf(place: Place, tab: Tab): MenuEntry[] {

@@ -40,6 +40,8 @@ export function openTab(place: Place, tab: Tab, { split, keepFocus }: OpenOption
     const target = split && tabset?.tabs.length ? { region: split, tabsetId: tabset.id } : undefined;
     if (!dock.addTab({ id, data: tab }, { target })) {
       dock.updateTab(id, { data: tab });
+      // Chromium loses the scroll position of an editor that is moved while it has the keyboard.
+      if (target && document.activeElement instanceof HTMLElement) document.activeElement.blur();
       if (target) dock.moveTab(id, target);
     }
     if (!keepFocus) focusTab(place, tab);

@@ -1,6 +1,6 @@
 import { Archive, CloudOff, FolderX } from "lucide-react";
 import { useEntity, useHost } from "../bridge/app-state.ts";
-import { connect } from "../hosts/host-actions.ts";
+import { connect, isRevoked } from "../hosts/host-actions.ts";
 import { hostName } from "../hosts/host-look.tsx";
 import { relocateWorkspace, setWorkspaceState } from "../projects/project-actions.tsx";
 import { Button } from "../ui/button.tsx";
@@ -27,7 +27,9 @@ export function WorkspaceBanner({ place }: { place: Place }) {
         <Button variant="ghost" onClick={() => goTo({ page: "host", host: host.id })}>
           Details
         </Button>
-        {host.phase !== "connecting" && <Button onClick={() => attempt(() => connect(host.id))}>Connect</Button>}
+        {host.phase !== "connecting" && !isRevoked(host) && (
+          <Button onClick={() => attempt(() => connect(host.id))}>Connect</Button>
+        )}
       </>
     );
     return (
