@@ -1,8 +1,6 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
-import type { Duplex } from "node:stream";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import { splice } from "./splice.ts";
 
 export interface LoopbackTunnel extends AsyncDisposable {
   readonly port: number;
@@ -11,20 +9,18 @@ export interface LoopbackTunnel extends AsyncDisposable {
 export interface LoopbackTunnelOptions {
   /** Chosen by the system when absent. */
   readonly port?: number;
-  /** Called for each connection. If it fails, that connection is reset and the tunnel goes on. */
-  readonly dial: () => Promise<Duplex>;
+  /** Takes each connection on from here. If it fails, that connection is reset and the tunnel goes on. */
+  readonly join: (socket: Socket) => Promise<void>;
 }
 
-/** Listens on 127.0.0.1 and joins each connection to a stream of its own. */
-export async function openLoopbackTunnel({ port = 0, dial }: LoopbackTunnelOptions): Promise<LoopbackTunnel> {
+/** Listens on 127.0.0.1 and hands each connection on. */
+export async function openLoopbackTunnel({ port = 0, join }: LoopbackTunnelOptions): Promise<LoopbackTunnel> {
   const sockets = new Set<Socket>();
-  const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
+  // Paused, so that whoever joins it later misses nothing, its end included.
+  const server = createServer({ allowHalfOpen: true, noDelay: true, pauseOnConnect: true }, (socket) => {
     sockets.add(socket);
     socket.on("error", () => {}).on("close", () => sockets.delete(socket));
-    Promise.try(dial).then(
-      (stream) => splice(socket, stream),
-      () => socket.destroyed || socket.resetAndDestroy(),
-    );
+    join(socket).catch(() => socket.destroyed || socket.resetAndDestroy());
   });
   server.on("error", () => {}).listen({ host: "127.0.0.1", port, exclusive: true });
   await once(server, "listening").catch((cause: unknown) => {

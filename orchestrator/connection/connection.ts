@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Welcome } from "#protocol/contract/runtime.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { LoopbackTunnel } from "#tunnels/loopback-tunnel.ts";
+import { splice } from "#tunnels/splice.ts";
 import type { KnownServer } from "../host-store.ts";
 import type { Progress } from "../progress.ts";
 import { type Established, establish, type PairingRequest } from "./establish.ts";
@@ -101,7 +102,10 @@ export class Connection extends EventEmitter<ConnectionEvents> implements AsyncD
     const { openLoopbackTunnel } = await import("#tunnels/loopback-tunnel.ts");
     return openLoopbackTunnel({
       port,
-      dial: () => (this.#server ? this.route.dial(this.#server) : Promise.reject(new VibexError("link_lost"))),
+      join: async (socket) => {
+        if (!this.#server) throw new VibexError("link_lost");
+        splice(socket, await this.route.dial(this.#server));
+      },
     });
   }
 

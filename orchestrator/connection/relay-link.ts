@@ -5,6 +5,7 @@ import type { RelayApi } from "#protocol/relay.ts";
 import { Caller } from "#protocol/wire/caller.ts";
 import { bytesOf, type Stream, writeAll } from "#protocol/wire/stream.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
+import { joinedWrites } from "#tunnels/joined-writes.ts";
 import type { ShellEnd, ShellProcess } from "#tunnels/link.ts";
 
 /** Shells and sockets on the host, all carried by one byte stream: the bridge, or another client's connection. */
@@ -61,7 +62,6 @@ export class RelayLink implements AsyncDisposable {
 
 function duplexOf(stream: Stream): Duplex {
   const source = bytesOf(stream);
-  const send = (bytes: Uint8Array, done: () => void): void => void stream.write(bytes).finally(done);
   const duplex: Duplex = new Duplex({
     read() {
       source.next().then(
@@ -69,8 +69,7 @@ function duplexOf(stream: Stream): Duplex {
         (error: unknown) => duplex.destroy(VibexError.from(error)),
       );
     },
-    write: (chunk: Buffer, _encoding, done) => send(chunk, done),
-    writev: (chunks: { chunk: Buffer }[], done) => send(Buffer.concat(chunks.map(({ chunk }) => chunk)), done),
+    ...joinedWrites((bytes, done) => void stream.write(bytes).finally(done)),
     final: (done) => void stream.end().finally(done),
     destroy(error, done) {
       stream.close();

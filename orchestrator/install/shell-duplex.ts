@@ -1,17 +1,15 @@
 import { Duplex } from "node:stream";
+import { joinedWrites } from "#tunnels/joined-writes.ts";
 import type { ShellProcess } from "#tunnels/link.ts";
 
 /** A shell's stdin and stdout as one stream, which starts with `first` and fails when the link does. */
 export function shellDuplex(process: ShellProcess, first: Buffer, release: () => void): Duplex {
   const { stdin, stdout } = process;
-  // A write fails only because the shell has gone, and how it ended says more than the write's own error.
   const duplex = new Duplex({
     allowHalfOpen: false,
     read: () => stdout.resume(),
-    write: (chunk: Buffer, _encoding, done) => stdin.write(chunk, () => done()),
-    // One packet for a frame's header and its body.
-    writev: (chunks: { chunk: Buffer }[], done) =>
-      stdin.write(Buffer.concat(chunks.map(({ chunk }) => chunk)), () => done()),
+    // A write fails only because the shell has gone, and how it ended says more than the write's own error.
+    ...joinedWrites((bytes, done) => stdin.write(bytes, () => done())),
     final: (done) => {
       stdin.end();
       done();

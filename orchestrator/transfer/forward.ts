@@ -1,5 +1,5 @@
+import type { Socket } from "node:net";
 import { hostname } from "node:os";
-import { type Duplex, duplexPair } from "node:stream";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { splice } from "#protocol/wire/splice.ts";
 import { openLoopbackTunnel } from "#tunnels/loopback-tunnel.ts";
@@ -29,22 +29,19 @@ export async function forwardPort(runtime: Runtime, options: ForwardOptions): Pr
     throw new VibexError("port_in_use", `The host is this machine, so port ${port} would lead to itself.`);
   }
 
-  const listen = (wanted: number) => openLoopbackTunnel({ port: wanted, dial });
+  const listen = (wanted: number) => openLoopbackTunnel({ port: wanted, join });
   const tunnel = await listen(localPort ?? (isThisMachine ? 0 : port)).catch((error: unknown) => {
     if (localPort !== undefined || !hasCode(error, "port_in_use")) throw error;
     return listen(0);
   });
   return { port, localPort: tunnel.port, [Symbol.asyncDispose]: () => tunnel[Symbol.asyncDispose]() };
 
-  async function dial(): Promise<Duplex> {
-    const stream = await runtime.attach("port.connect", { port }).catch((error: unknown) => {
+  async function join(socket: Socket): Promise<void> {
+    try {
+      await splice(await runtime.attach("port.connect", { port }), socket);
+    } catch (error) {
       onFailure(VibexError.from(error));
       throw error;
-    });
-    const [near, far] = duplexPair();
-    near.once("close", () => far.destroy());
-    far.once("close", () => near.destroy());
-    splice(stream, far).catch((error: unknown) => onFailure(VibexError.from(error)));
-    return near;
+    }
   }
 }

@@ -6,6 +6,8 @@ import type { ByteSocket } from "./transport.ts";
  * ended or either side has gone, and leaves both closed.
  */
 export async function splice(stream: Stream<never, unknown>, socket: ByteSocket): Promise<void> {
+  // It may have gone while the stream was being opened.
+  if (socket.destroyed) return stream.close();
   const gone = Promise.withResolvers<void>();
   let lastSent: Promise<unknown> = Promise.resolve();
   socket.on("data", (chunk) => {

@@ -20,6 +20,7 @@ export interface Transport {
 
 /** As much of a Node duplex stream as this folder needs. */
 export interface ByteSocket {
+  readonly destroyed?: boolean;
   on(event: "data", listener: (chunk: Uint8Array) => void): unknown;
   on(event: "error", listener: (error: Error) => void): unknown;
   on(event: "end" | "close", listener: () => void): unknown;

@@ -12,6 +12,7 @@ import {
   NO_BYTES,
   writeUint32,
 } from "./frames.ts";
+import { noteFrame } from "./heap-room.ts";
 import { Outbox } from "./outbox.ts";
 import { Pacer } from "./pacer.ts";
 import type { Frame, Transport } from "./transport.ts";
@@ -129,6 +130,7 @@ export class Wire {
 
   #receive(frame: Frame): void {
     this.lastReceivedAt = performance.now();
+    noteFrame(frame.length);
     if (typeof frame === "string") this.#receiveJson(decodeJson(frame));
     else this.#receiveBinary(decodeBinary(frame));
   }
@@ -178,6 +180,7 @@ export class Wire {
   }
 
   #transmit(frame: Frame): void {
+    noteFrame(frame.length);
     this.#transport.send(frame);
     if (this.#paced && this.#pacer.sent(frame.length)) this.ping();
   }

@@ -58,7 +58,6 @@ export VIBEX_VERSION_DIR="$vibex_version" VIBEX_STATE_DIR="$vibex_state" VIBEX_R
 
 # With links preserved, `node_modules` is found beside `app` in this folder, and not beside the app's layer.
 # A small young generation saves about 12 MB between server and keeper after a flood.
-# --no-incremental-marking would halve the cost of bulk data, but Node can then deadlock as it exits.
 # The path to openssl.cnf that this Node was built with may be anybody's on this host.
 set -- "$vibex_version/runtime/bin/node" --preserve-symlinks --preserve-symlinks-main --max-semi-space-size=2 \
   --openssl-config=/dev/null "$vibex_version/app/main.js" "$@"

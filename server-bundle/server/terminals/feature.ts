@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { Name, type ServerApi } from "#protocol/contract/declare.ts";
 import type { Terminal, terminalsArea } from "#protocol/contract/terminals.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
@@ -74,13 +73,12 @@ async function view({ terminals, keeper, audit }: ServerContext, { request, stre
   const mayControl = permits(device.permission, "full-control");
   const connection = await keeper.get();
   const mayCreate = request.create && mayControl && Name.safeParse(request.terminal).success;
-  const key = randomUUID();
-  const before = new Map(terminals.records.all().map((known) => [known.id, known.generation]));
-  const terminal = mayCreate ? await terminals.open(request, request.size, key) : terminals.find(request);
+  const { terminal, act } = mayCreate
+    ? await terminals.open(request, request.size)
+    : { terminal: terminals.find(request) };
   const { id, name, generation } = terminal;
   const subject = { terminal: name, workspace: terminal.workspaceId };
-  if (before.get(id) !== generation)
-    audit.record(device, before.has(id) ? "terminal.restart" : "terminal.create", subject);
+  if (act) audit.record(device, act, subject);
   if (terminal.state === "stale" || (request.generation ?? generation) !== generation) {
     await stream.send({ type: "ended", terminal });
     return;

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import type { Terminal, TerminalSize } from "#protocol/contract/terminals.ts";
 import { VibexError } from "#protocol/errors.ts";
@@ -23,6 +24,12 @@ export interface NewTerminal {
 export interface TerminalReference {
   readonly terminal: string;
   readonly workspace?: string;
+}
+
+interface Opened {
+  readonly terminal: Terminal;
+  /** What it took, if the terminal was not simply there. */
+  readonly act?: "terminal.create" | "terminal.restart";
 }
 
 /**
@@ -83,14 +90,16 @@ export class Terminals {
   }
 
   /** The terminal that `vibex shell` means: the one that is there, or a new shell in place of none or an exited one. */
-  open(reference: TerminalReference, size: TerminalSize | undefined, key: string): Promise<Terminal> {
+  open(reference: TerminalReference, size: TerminalSize | undefined): Promise<Opened> {
     const { id: workspaceId } = this.#workspaces.find(reference.workspace);
-    return this.#serially.run(workspaceId, () => {
+    return this.#serially.run<Opened>(workspaceId, async () => {
       const { terminal: name, workspace } = reference;
       const byId = workspace === undefined ? this.records.get(name) : undefined;
       const terminal = byId ?? this.records.all(workspaceId).find((other) => other.name === name || other.id === name);
-      if (!terminal) return this.#create({ name, workspace, size }, key);
-      return terminal.state === "exited" && !terminal.command ? this.restart(terminal.id, key, size) : terminal;
+      if (!terminal)
+        return { terminal: await this.#create({ name, workspace, size }, randomUUID()), act: "terminal.create" };
+      if (terminal.state !== "exited" || terminal.command) return { terminal };
+      return { terminal: await this.restart(terminal.id, randomUUID(), size), act: "terminal.restart" };
     });
   }
 

@@ -1,6 +1,7 @@
 import type { Socket } from "node:net";
 import { Duplex } from "node:stream";
 import type { ClientChannel } from "ssh2";
+import { joinedWrites } from "../../joined-writes.ts";
 
 /**
  * Gives a channel the manners of a Node stream. ssh2's own neither destroys nor closes as streams do, and never calls
@@ -22,9 +23,7 @@ export function channelStream(channel: ClientChannel, socket: Socket): Duplex {
   };
   const stream = new Duplex({
     read: () => void channel.resume(),
-    write: (chunk: Buffer, _encoding, done) => write(chunk, done),
-    // One packet for a frame's header and its body.
-    writev: (chunks: { chunk: Buffer }[], done) => write(Buffer.concat(chunks.map(({ chunk }) => chunk)), done),
+    ...joinedWrites(write),
     final(done) {
       channel.end();
       done();
