@@ -24,7 +24,7 @@ export const Terminal = z.object({
   command: Command.nullable(),
   /** The last folder that it was seen in. */
   cwd: z.string(),
-  /** The program in the foreground, while it runs. */
+  /** The program in the foreground. Null for a shell at its prompt. */
   foreground: z.string().nullable(),
   createdAt: Time,
 });

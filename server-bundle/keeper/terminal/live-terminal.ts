@@ -3,7 +3,7 @@ import { type IPty, spawn } from "node-pty";
 import type { TerminalSize } from "#protocol/contract/terminals.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { LEAVE_ALTERNATE_SCREEN, RESET_MODES } from "#protocol/terminal-modes.ts";
-import { readProcess } from "../../process-table.ts";
+import { type ProcessEntry, readProcess } from "../../process-table.ts";
 import { ptyMasters } from "../pty-masters.ts";
 import type { KeptTerminal, TerminalLaunch } from "./api.ts";
 import { hangUp } from "./hang-up.ts";
@@ -11,17 +11,19 @@ import { OutputFilter } from "./output-filter.ts";
 import { OutputLog } from "./output-log.ts";
 import { PtyInput } from "./pty-input.ts";
 import { Screen } from "./screen.ts";
+import { unreadOutput } from "./unread-output.ts";
 
 const DEFAULT_SIZE = { cols: 80, rows: 24 };
 /** How long after some output the folder and the foreground program are looked at. */
 const OBSERVE_DELAY_MS = 100;
 /** How long a last screen that nobody has seen keeps an otherwise idle runtime alive. */
 const UNREAD_LIFE_MS = 72 * 3_600_000;
+const SHELLS = /^-?((ba|z|fi|da|a|k|mk|t?c)?sh|nu|pwsh|busybox)$/;
 
 /** What node-pty's Unix terminal has beyond its published types. */
 interface UnixPty extends IPty {
   readonly fd: number;
-  on(event: "close", listener: () => void): void;
+  on(event: "end" | "close", listener: () => void): void;
 }
 
 export interface Watcher {
@@ -67,6 +69,7 @@ export class LiveTerminal {
       ptyMasters.delete(this.#pty);
       this.input.close();
     });
+    this.#pty.on("end", () => this.#output(unreadOutput(this.#pty.fd)));
     this.#pty.onData((text) => this.#output(text));
     this.#pty.onExit(({ exitCode, signal }) => this.#exit(signal ? 128 + signal : exitCode));
   }
@@ -88,7 +91,7 @@ export class LiveTerminal {
     } catch {
       // A set-uid program hides its folder, so the last one seen stands.
     }
-    const foreground = (leader && readProcess(leader.foregroundGroup)?.name) ?? null;
+    const foreground = this.#foreground(leader);
     return { id, generation, label, pid, exitCode: this.#exitCode, cwd: this.#cwd, foreground, unread: this.isUnread };
   }
 
@@ -118,6 +121,15 @@ export class LiveTerminal {
     this.#isClosing = true;
     this.#unreadUntil = 0;
     if (this.isRunning) await hangUp(this.#pty.pid, this.#exited.promise);
+  }
+
+  #foreground(leader: ProcessEntry | undefined): string | null {
+    if (!this.isRunning) return null;
+    // macOS has no /proc, so there a script is taken for its shell.
+    const name =
+      process.platform === "darwin" ? this.#pty.process : leader && readProcess(leader.foregroundGroup)?.name;
+    const isAtPrompt = SHELLS.test(name ?? "") && (!leader || leader.foregroundGroup === leader.pid);
+    return name && !isAtPrompt ? name : null;
   }
 
   #output(chunk: string): void {

@@ -1,3 +1,4 @@
+import { generateKeyPairSync, getCiphers } from "node:crypto";
 import type { Algorithms, CipherAlgorithm, KexAlgorithm, MacAlgorithm, ServerHostKeyAlgorithm } from "ssh2";
 import type { Settings } from "../settings.ts";
 import { keyType } from "../wire.ts";
@@ -5,8 +6,9 @@ import type { KnownHost } from "./known-hosts.ts";
 import { NeedsSystemSsh } from "./needs-system-ssh.ts";
 
 // Each list is in our order of preference. ssh2's types lag behind it and lack the first key exchange.
+// It throws if it is offered one that this runtime cannot do, and Electron's BoringSSL does less than OpenSSL.
 const KEY_EXCHANGES = [
-  "mlkem768x25519-sha256" as KexAlgorithm,
+  ...(hasMlKem() ? ["mlkem768x25519-sha256" as KexAlgorithm] : []),
   "curve25519-sha256",
   "curve25519-sha256@libssh.org",
   "ecdh-sha2-nistp256",
@@ -24,7 +26,7 @@ const CIPHERS: CipherAlgorithm[] = [
   "aes128-ctr",
   "aes192-ctr",
   "aes256-ctr",
-  "chacha20-poly1305@openssh.com",
+  ...(getCiphers().includes("chacha20") ? (["chacha20-poly1305@openssh.com"] as const) : []),
 ];
 const MACS: MacAlgorithm[] = [
   "hmac-sha2-256-etm@openssh.com",
@@ -84,4 +86,13 @@ function allowed<Name extends string>(settings: Settings, option: string, ours: 
   const both = ours.filter((name) => theirs.includes(name));
   if (both.length === 0) throw new NeedsSystemSsh(`the built-in client has none of its ${option}`);
   return settings.changed.includes(option) ? both.sort((a, b) => theirs.indexOf(a) - theirs.indexOf(b)) : both;
+}
+
+function hasMlKem(): boolean {
+  try {
+    generateKeyPairSync("ml-kem-768");
+    return true;
+  } catch {
+    return false;
+  }
 }
