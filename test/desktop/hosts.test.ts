@@ -1,12 +1,20 @@
 import { readFile } from "node:fs/promises";
 import { expect, test } from "vitest";
+import { CLIENT_VERSION } from "#orchestrator/client-version.ts";
+import { makeBundle } from "#test/install/bundles.ts";
 import { startHost } from "#test/support/host.ts";
 import { shared } from "#test/support/shared.ts";
 import { sshWorld } from "#test/support/world.ts";
 import { openApp } from "./support/app.ts";
 import { launchBrowser } from "./support/browser.ts";
 
-const host = shared(() => startHost());
+const sshdConfig = `KbdInteractiveAuthentication yes
+Match User two-factor
+  KbdInteractiveAuthentication yes
+  AuthenticationMethods publickey,keyboard-interactive
+Match User *
+  KbdInteractiveAuthentication no`;
+const host = shared(() => startHost({ sshdConfig }));
 const browser = shared(() => launchBrowser());
 
 test("a host that cannot be reached says why, and an unknown key can be declined", async () => {
@@ -25,6 +33,9 @@ test("a host that cannot be reached says why, and an unknown key can be declined
   const cause = /^Error \[\w+\]: (.+)$/m.exec(diagnostics)![1];
   expect(await app.page.getByRole("alert").textContent()).toContain(cause);
   expect(await app.page.getByRole("group", { name: "Connection log" }).textContent()).toContain("Logging in");
+  await app.button("Run checks").click();
+  const failedCheck = app.page.getByRole("listitem").filter({ has: app.page.getByRole("img", { name: "failed" }) });
+  expect(await failedCheck.textContent()).toMatch(/^login/);
   await app.screenshot("failure");
   await app.expectAccessible();
 
@@ -37,8 +48,8 @@ test("a host that cannot be reached says why, and an unknown key can be declined
   expect(await readFile(world.client.knownHostsFile, "utf8")).toBe("");
 });
 
-test("what is being typed when a reconnect asks for a password is not taken for it", async () => {
-  await using world = await sshWorld({ host: host(), authorize: false, account: { password: "first" } });
+test("a second factor is asked for, and what is being typed when a reconnect asks again is not taken for it", async () => {
+  await using world = await sshWorld({ host: host(), account: { name: "two-factor", password: "first" } });
   await using app = await openApp(world.client, { browser: browser(), local: false });
   await app.button(/^test-host/).click();
   const password = app.dialog.getByLabel(/password/i).first();
@@ -75,7 +86,7 @@ test("a host that asks for a password is managed from its page, and uninstalled"
 
   await app.command("Manage this host");
   const status = () => client.json(["status", alias]);
-  const { generation } = await status();
+  const { pids } = await status();
   await app.button("Pin").click();
   await app.button("Unpin").waitFor();
   await app.page.getByRole("region", { name: "Audit" }).getByText("terminal.create").waitFor();
@@ -87,8 +98,8 @@ test("a host that asks for a password is managed from its page, and uninstalled"
   await app.button("Pin").waitFor();
   await app.button("Restart").click();
   await app.page.getByText("The server was restarted.").waitFor();
-  await app.page.getByRole("main").getByText("Connected", { exact: true }).waitFor();
-  await expect.poll(() => status().then((now) => now.generation)).toBeGreaterThan(generation);
+  // The page has the new process only once it is connected to that.
+  await app.page.getByText(RegExp(`^(?!${pids.server},)\\d+, running since`)).waitFor();
 
   await app.button("Pair…").click();
   await app.button("Make a code").click();
@@ -119,4 +130,39 @@ test("a host that asks for a password is managed from its page, and uninstalled"
   await app.page.getByText(/^Removed the server/).waitFor();
   expect(await app.sidebar.getByRole("region").count()).toBe(0);
   expect(await account.exec("ls .local/share/vibex-remote")).not.toContain("versions");
+});
+
+test("a terminal outlives an upgrade, a rollback and this device's revocation", async () => {
+  await using world = await sshWorld({ host: host() });
+  const { client, alias } = world;
+  await client.output(["upgrade", alias, "--bundle", await makeBundle(client.home, "0.0.1")]);
+  await using app = await openApp(client, { browser: browser(), local: false });
+  await app.connect(alias);
+  await app.newTerminal();
+  await app.type("KEPT=$((6*7)); echo set $KEPT", "set 42");
+
+  await app.command("Manage this host");
+  await app.page.getByText(`Version ${CLIENT_VERSION}`).waitFor();
+  await app.button("Roll back").click();
+  await app.page.getByText("Version 0.0.1pinned").waitFor();
+  await app.button("Upgrade").click();
+  await app.page.getByText(`Upgraded to ${CLIENT_VERSION}.`).waitFor();
+  await app.page.getByText(`Version ${CLIENT_VERSION}`, { exact: true }).waitFor();
+
+  await app.button("Run checks").click();
+  await app.page.getByText("The server and the keeper answer").waitFor();
+  await app.button("Copy report").click();
+  await app.page.getByText("Copied").waitFor();
+  expect(await app.page.evaluate("navigator.clipboard.readText()")).toContain("| attach | ok |");
+  await app.screenshot("checks");
+
+  await app.button("Revoke…").click();
+  await app.dialog.getByRole("button", { name: "Revoke" }).click();
+  await app.page.getByRole("main").getByText("Pair it again from the host's page.").waitFor();
+  await app.screenshot("revoked");
+  expect((await client.run(["term", "list", alias])).stderr).toContain("revoked");
+  await app.button("Pair again").click();
+  await app.page.getByRole("main").getByText("Connected", { exact: true }).waitFor();
+  await app.sidebar.getByRole("button", { name: "home" }).click();
+  await app.type("echo still $KEPT", "still 42");
 });

@@ -17,7 +17,7 @@ test("a day's work over SSH survives a cut, a reload and a reboot", async () => 
   const worktree = await makeWorktreeWorkspace(app, world);
 
   await editSaveConflictCommit(app, world, worktree);
-  await agentTurnWithApproval(app, world, worktree);
+  await notifiedOf(app, () => agentTurnWithApproval(app, world, worktree));
 
   await app.newTerminal();
   await app.type('export KEPT=$((6*7)); echo "in $PWD 漢字"', `in ${worktree} 漢字`);
@@ -68,6 +68,26 @@ async function makeWorktreeWorkspace(app: App, { account }: SshWorld) {
   const listed = await account.exec("git -C shop worktree list");
   expect(listed).toContain("[fix-checkout]");
   return listed.split("\n")[1].split(" ")[0];
+}
+
+/** Runs an agent's turn as if the window were in the background, then follows a notification back to the agent. */
+async function notifiedOf(app: App, turn: () => Promise<unknown>) {
+  await app.page.evaluate(`{
+    document.hasFocus = () => false;
+    window.shown = [];
+    Notification = class extends Notification {
+      constructor(...given) { shown.push(super(...given)); }
+    };
+  }`);
+  await turn();
+  await expect
+    .poll(() => app.page.evaluate("shown.map(({ title }) => title).join()"))
+    .toMatch(/waits for you.*has stopped/);
+  await app.page.evaluate("delete document.hasFocus");
+  await app.sidebar.getByRole("region", { name: "test-host" }).getByRole("button", { name: "home" }).click();
+  await app.page.getByRole("heading", { name: "home" }).waitFor();
+  await app.page.evaluate("shown[0].dispatchEvent(new Event('click'))");
+  await app.page.getByRole("textbox", { name: "Prompt" }).and(app.page.locator(":focus")).waitFor();
 }
 
 async function recoverFromCut(app: App, { host, account }: SshWorld) {

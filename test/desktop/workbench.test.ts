@@ -27,6 +27,7 @@ async function freshWorkspace(name: string, ...options: string[]) {
   await app.sidebar.getByRole("button", { name, exact: true }).waitFor();
   await app.page.keyboard.press("Alt+Shift+S");
   await app.dialog.getByRole("combobox").fill(name);
+  await app.dialog.getByRole("option", { name, selected: true }).waitFor();
   await app.page.keyboard.press("Enter");
   await app.page.getByRole("heading", { name }).waitFor();
   const terminals = async () =>
@@ -66,9 +67,16 @@ test("tabs and splits are worked by keyboard, and plain Ctrl keys are the shell'
 test("a busy terminal can go on without its tab, and one that failed says so", async () => {
   const { app, client, terminals } = await freshWorkspace("busy");
   await app.newTerminal();
-  await app.type("echo started $((6*7)); cat", "started 42");
-  await expect.poll(tabsOf(app)).toEqual(["shell · cat"]);
+  // The program begins well after the last output, and prints nothing.
+  await execa("mkfifo", ["go", "began"], { cwd: client.home });
+  await app.type("echo started $((6*7)); read <~/go; cat ~/began -", "started 42");
+  await writeFile(join(client.home, "go"), "\n");
+  await writeFile(join(client.home, "began"), "");
   await app.page.keyboard.press("Alt+Shift+W");
+  await app.page.getByRole("dialog", { name: "cat is still running" }).waitFor();
+  await expect
+    .poll(() => app.page.locator(".tab").filter({ hasText: "cat" }).allTextContents())
+    .toEqual(["shell · cat"]);
   await app.screenshot("still-running");
   await app.button("Keep it running").click();
   await expect.poll(tabsOf(app)).toEqual([]);
@@ -80,6 +88,27 @@ test("a busy terminal can go on without its tab, and one that failed says so", a
   await app.sidebar.getByRole("button", { name: "job", exact: true }).click();
   await app.page.getByText("Exited with code 3.").waitFor();
   await app.terminal.filter({ hasText: "no luck" }).waitFor();
+});
+
+test("the selected tab stays in view, and an editor keeps its place when it moves to a split", async () => {
+  const { app, workspace } = await freshWorkspace("crowded");
+  const names = Array.from({ length: 6 }, (_, index) => `a-file-with-a-rather-long-name-${index}.txt`);
+  for (const name of names) await writeFile(join(workspace.path, name), `${"wide ".repeat(60)}\n`.repeat(200));
+  for (const name of names) {
+    await app.page.getByRole("treeitem", { name }).click();
+    await app.page.getByRole("textbox", { name }).waitFor();
+  }
+  const tab = app.page.getByRole("main").getByRole("tab", { selected: true });
+  const overhang = (handle: Element) =>
+    Math.round(handle.getBoundingClientRect().right - handle.parentElement!.getBoundingClientRect().right);
+  await expect.poll(() => tab.evaluate(overhang)).toBe(0);
+
+  await tab.click();
+  const scroller = app.page.locator(".cm-focused .cm-scroller");
+  await scroller.evaluate((element) => element.scrollTo(0, 1000));
+  await app.page.keyboard.press("Alt+Shift+Backslash");
+  await tab.nth(1).waitFor();
+  expect(await scroller.evaluate(({ scrollLeft, scrollTop }) => [scrollLeft, scrollTop])).toEqual([0, 1000]);
 });
 
 test("a terminal is searched, takes an input method, and types the path of a dropped file", async () => {
@@ -135,7 +164,10 @@ test("names stay text, and only a web link in a terminal opens", async () => {
   ];
   const screen = (await app.terminal.boundingBox())!;
   for (const [link, label] of links) {
-    await app.type(`clear; printf '\\e]8;;%s\\a%s-link\\e]8;;\\a\\n' '${link}' ${label}`, `${label}-link`);
+    await app.type(
+      `clear; printf '\\e]8;;%s\\a%s-link\\e]8;;\\a\\n' '${link}' ${label}`,
+      RegExp(`${label}-link.*[$#]`),
+    );
     await app.page.mouse.move(screen.x + 200, screen.y + 200);
     await app.page.mouse.click(screen.x + 20, screen.y + 8);
   }

@@ -31,7 +31,7 @@ export function programOf({ state, command, foreground }: Terminal): string | un
 export async function beforeClosingTab({ host }: Place, { key }: Tab): Promise<boolean> {
   const terminal = collectionOf(host, "terminals").find(({ id }) => id === key);
   if (!terminal || useAppState.getState().hosts.find(({ id }) => id === host)?.phase !== "ready") return true;
-  const program = programOf(terminal);
+  const program = await programNow(host, terminal);
   const choice = program === undefined ? "end" : await askWhetherToEnd(program);
   if (choice === "end") await call(host, "terminal.close", { terminal: key });
   return choice !== undefined;
@@ -39,8 +39,8 @@ export async function beforeClosingTab({ host }: Place, { key }: Tab): Promise<b
 
 export function terminalMenu(host: string, terminal: Terminal): MenuEntry[] {
   const which = { terminal: terminal.id };
-  const program = programOf(terminal);
   const interrupting = (action: string, method: "terminal.restart" | "terminal.close") => async () => {
+    const program = await programNow(host, terminal);
     const question = { title: `${action} ${terminal.name}?`, description: `This ends ${program}.`, action };
     if (!program || (await confirm({ ...question, danger: true }))) await call(host, method, which);
   };
@@ -57,6 +57,12 @@ export function terminalMenu(host: string, terminal: Terminal): MenuEntry[] {
     { label: "Restart", icon: RotateCw, run: interrupting("Restart", "terminal.restart") },
     { label: "End", icon: Trash2, danger: true, run: interrupting("End", "terminal.close") },
   ];
+}
+
+/** The record changes only after output, so it misses a program that began silently. A listing looks again. */
+async function programNow(host: string, { id, workspaceId }: Terminal): Promise<string | undefined> {
+  const terminal = (await call(host, "terminal.list", { workspace: workspaceId })).find((listed) => listed.id === id);
+  return terminal && programOf(terminal);
 }
 
 function askWhetherToEnd(program: string): Promise<"end" | "keep" | undefined> {

@@ -40,7 +40,7 @@ export async function openApp(client: Client, { browser, local = true }: { brows
   const context = await (browser ?? stack.use(await launchBrowser())).newContext({
     viewport: LARGE,
     colorScheme: "dark",
-    permissions: ["clipboard-read", "clipboard-write"],
+    permissions: ["clipboard-read", "clipboard-write", "notifications"],
   });
   stack.use(context).setDefaultTimeout(PATIENCE_MS);
   await fetchOutsideChromium(context);
@@ -87,6 +87,8 @@ export class App implements AsyncDisposable {
 
   /** Runs the palette's best match. */
   async command(title: string): Promise<void> {
+    // Shortcuts do nothing while a dialog is open.
+    await this.page.getByRole("dialog").first().waitFor({ state: "detached" });
     await this.page.keyboard.press("Control+Shift+P");
     const palette = this.page.getByRole("dialog", { name: "Command palette" });
     await palette.getByRole("combobox").fill(title);
