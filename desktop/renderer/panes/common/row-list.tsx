@@ -1,14 +1,5 @@
 import "./common.css";
-import {
-  type KeyboardEvent,
-  type ReactNode,
-  type Ref,
-  useId,
-  useImperativeHandle,
-  useMemo,
-  useRef,
-  useState,
-} from "react";
+import { type KeyboardEvent, type ReactNode, type Ref, useId, useImperativeHandle, useRef, useState } from "react";
 import { ContextMenu, type MenuEntry } from "../../ui/menu.tsx";
 import { attempt } from "../../ui/toast.tsx";
 import { ROW_HEIGHT, VirtualList } from "../../ui/virtual-list.tsx";
@@ -31,14 +22,25 @@ export interface RowListHandle {
   select(key: string): void;
 }
 
+/** With a key and no index, it waits for that row to be listed. */
+interface Cursor {
+  readonly key?: string;
+  readonly index: number;
+  /** What `index` counts in. */
+  readonly rows?: readonly Row[];
+}
+
 interface RowListProps<Item extends Row> {
   label: string;
+  /** The same array for as long as the rows are the same. */
   rows: readonly Item[];
   ref?: Ref<RowListHandle>;
   className?: string;
   indent?: number;
   renderRow: (row: Item) => ReactNode;
-  /** A click, or Enter. `stay` is set for Space, which leaves the keyboard in the list. */
+  /** Set where a click should leave the keyboard in the list, as Space does. */
+  staysOnClick?: boolean;
+  /** A click, Enter or Space. `stay` asks to leave the keyboard in the list. */
   onOpen: (row: Item, stay: boolean) => unknown;
   /** An entry's `keys` work in the list, without the menu. There is no row below the last one. */
   menu?: (row: Item | undefined) => readonly MenuEntry[];
@@ -46,20 +48,17 @@ interface RowListProps<Item extends Row> {
 
 /** A tree of any length, as one stop for Tab with a cursor that the arrow keys move. */
 export function RowList<Item extends Row>(props: RowListProps<Item>) {
-  const { label, rows, ref, className = "", indent = INDENT, renderRow, onOpen, menu } = props;
+  const { label, rows, ref, className = "", indent = INDENT, staysOnClick = false, renderRow, onOpen, menu } = props;
   const id = useId();
   const frame = useRef<HTMLDivElement>(null);
   const typed = useRef({ text: "", at: 0 });
-  const [cursor, setCursor] = useState<{ key?: string; index: number }>({ index: -1 });
-  const index = useMemo(() => {
-    if (cursor.key === undefined || rows[cursor.index]?.key === cursor.key) return cursor.index;
-    const found = rows.findIndex(({ key }) => key === cursor.key);
-    return found < 0 ? Math.min(cursor.index, rows.length - 1) : found;
-  }, [rows, cursor]);
+  const [cursor, setCursor] = useState<Cursor>({ index: -1 });
+  if (cursor.rows !== rows) setCursor(follow(cursor, rows));
+  const { index } = cursor;
   const current = rows[index];
   const moveTo = (to: number) => {
     const within = Math.max(0, Math.min(to, rows.length - 1));
-    setCursor({ key: rows[within]?.key, index: within });
+    setCursor({ key: rows[within]?.key, index: within, rows });
   };
   useImperativeHandle(ref, () => ({
     focus(key) {
@@ -136,7 +135,7 @@ export function RowList<Item extends Row>(props: RowListProps<Item>) {
                 style={{ paddingLeft: 6 + row.depth * indent }}
                 onMouseDown={() => moveTo(at)}
                 onClick={({ target }) =>
-                  (target instanceof Element && target.closest("button")) || attempt(() => onOpen(row, false))
+                  (target instanceof Element && target.closest("button")) || attempt(() => onOpen(row, staysOnClick))
                 }
               >
                 {renderRow(row)}
@@ -148,4 +147,16 @@ export function RowList<Item extends Row>(props: RowListProps<Item>) {
     </div>
   );
   return menu ? <ContextMenu items={() => menu(current)}>{list}</ContextMenu> : list;
+}
+
+/** When its row goes, the cursor moves to a neighbour. Its index may by then be a heading's, whose keys act on all. */
+function follow({ key, index, rows: before = [] }: Cursor, rows: readonly Row[]): Cursor {
+  const found = key === undefined ? -1 : rows.findIndex((row) => row.key === key);
+  const gone = before[index];
+  if (found >= 0 || !gone) return { key, index: found, rows };
+  const places = new Map(rows.map((row, at) => [row.key, at]));
+  const next = before.find((row, at) => at > index && places.has(row.key));
+  const previous = before.findLast((row, at) => at < index && places.has(row.key));
+  const heir = next?.depth === gone.depth ? next : (previous ?? next);
+  return { key: heir?.key, index: (heir && places.get(heir.key)) ?? -1, rows };
 }

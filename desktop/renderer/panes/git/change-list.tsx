@@ -22,7 +22,7 @@ export function ChangeList({ place, status, online }: { place: Place; status: Gi
   const [folded, setFolded] = useState<ReadonlySet<Group>>(new Set());
   const rows = useMemo(() => rowsOf(status.files, folded), [status, folded]);
   const actions = (row: ChangeRow | undefined) =>
-    row ? actionsOf(place, row).map((action) => ({ ...action, disabled: !online })) : [];
+    row ? actionsOf(place, row, status).map((action) => ({ ...action, disabled: !online })) : [];
   const open = ({ group, file }: ChangeRow, keepFocus: boolean) => {
     if (!file) return setFolded(folded.symmetricDifference(new Set([group])));
     if (group === "conflict") return openFile(place, file.path, { keepFocus });
@@ -59,7 +59,7 @@ export function ChangeList({ place, status, online }: { place: Place; status: Gi
       </>
     );
   };
-  return <RowList label="Changes" indent={20} {...{ rows, renderRow }} menu={actions} onOpen={open} />;
+  return <RowList label="Changes" indent={20} staysOnClick {...{ rows, renderRow }} menu={actions} onOpen={open} />;
 }
 
 function rowsOf(all: readonly FileStatus[], folded: ReadonlySet<Group>): ChangeRow[] {
@@ -80,7 +80,7 @@ function rowsOf(all: readonly FileStatus[], folded: ReadonlySet<Group>): ChangeR
 }
 
 /** Those with an icon are buttons on the row too. */
-function actionsOf(place: Place, { group, file, files }: ChangeRow): MenuAction[] {
+function actionsOf(place: Place, { group, file, files }: ChangeRow, status: GitStatus): MenuAction[] {
   if (group === "conflict")
     return file
       ? [
@@ -90,15 +90,17 @@ function actionsOf(place: Place, { group, file, files }: ChangeRow): MenuAction[
         ]
       : [];
   const all = file ? "" : " all";
+  // "All" takes in the files that are too many to list, unless staging those would mark conflicts as resolved.
+  const meant = !file && status.omitted > 0 && !status.files.some(({ conflict }) => conflict) ? [{ path: "." }] : files;
   const opening =
     file && file[group] !== "deleted"
       ? [{ label: "Open file", icon: FileText, keys: "o", run: () => openFile(place, file.path) }]
       : [];
   if (group === "staged")
-    return [...opening, { label: `Unstage${all}`, icon: Minus, keys: "u", run: () => unstage(place, files) }];
+    return [...opening, { label: `Unstage${all}`, icon: Minus, keys: "u", run: () => unstage(place, meant) }];
   return [
     ...opening,
     { label: `Discard${all}…`, icon: Undo2, keys: "Delete", run: () => discard(place, files) },
-    { label: `Stage${all}`, icon: Plus, keys: "s", run: () => stage(place, files) },
+    { label: `Stage${all}`, icon: Plus, keys: "s", run: () => stage(place, meant) },
   ];
 }

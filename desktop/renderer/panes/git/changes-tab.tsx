@@ -13,7 +13,7 @@ import { attempt } from "../../ui/toast.tsx";
 import type { Place, TabProps } from "../../workbench/extension.ts";
 import { openTab } from "../../workbench/tabs.ts";
 import { OfflineNote } from "../common/labels.tsx";
-import { bothPaths, discard, stage, unstage } from "./git-actions.ts";
+import { discard, stage, unstage } from "./git-actions.ts";
 import { Review } from "./review.tsx";
 import { setStatus, useGitStatus } from "./status.ts";
 
@@ -36,7 +36,7 @@ export default function ChangesTab(props: TabProps) {
   const { data, error, reload } = useLoaded(`${side} ${path}`, online ? asked.round : undefined, (signal) => {
     const mark = (busy: boolean) => setAsked(({ round }) => ({ round, busy }));
     mark(true);
-    return loadDiff(place, { staged, path, changed }, signal).finally(() => mark(false));
+    return loadDiff(place, { staged, path, changed }, signal).finally(() => signal.aborted || mark(false));
   });
 
   const show = (params: { staged: boolean; path: string }) => openTab(place, { ...tab, params }, { keepFocus: true });
@@ -114,7 +114,9 @@ async function loadDiff(
   signal: AbortSignal,
 ): Promise<{ files: FileDiff[]; truncated: boolean }> {
   const diff = (paths: string[]) => call(host, "git.diff", { workspace, staged, paths }, { signal });
-  if (path) return diff(staged ? bothPaths([changed.find((file) => file.path === path) ?? { path }]) : [path]);
+  // A rename is one change only when both of its paths are named.
+  const from = staged && changed.find((file) => file.path === path)?.from;
+  if (path) return diff(from ? [path, from] : [path]);
   // Git shows an untracked file only when it is named.
   const untracked = staged ? [] : changed.filter(({ unstaged }) => unstaged === "untracked").map((file) => file.path);
   const parts = await Promise.all([

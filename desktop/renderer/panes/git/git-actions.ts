@@ -12,7 +12,7 @@ import { setStatus } from "./status.ts";
 
 const WORDS = { fetch: ["Fetching", "Fetched"], pull: ["Pulling", "Pulled"], push: ["Pushing", "Pushed"] } as const;
 
-export type Changed = Pick<FileStatus, "path" | "from">;
+type Changed = Pick<FileStatus, "path">;
 
 /** By workspace: the fetch, pull or push that runs. */
 export const useTransfers = create<Readonly<Record<string, { label: string; cancel: () => void } | undefined>>>(
@@ -25,7 +25,8 @@ export async function stage(place: Place, files: readonly Changed[]): Promise<vo
 }
 
 export async function unstage(place: Place, files: readonly Changed[]): Promise<void> {
-  setStatus(place, await call(place.host, "git.unstage", { workspace: place.workspaceId, paths: bothPaths(files) }));
+  const paths = files.map(({ path }) => path);
+  setStatus(place, await call(place.host, "git.unstage", { workspace: place.workspaceId, paths }));
 }
 
 export async function discard(place: Place, files: readonly Changed[]): Promise<void> {
@@ -90,9 +91,4 @@ export async function transfer(place: Place, kind: keyof typeof WORDS, mode?: "m
   } finally {
     useTransfers.setState({ [key]: undefined });
   }
-}
-
-/** A rename is one change only when both of its paths are named. */
-export function bothPaths(files: readonly Changed[]): string[] {
-  return files.flatMap(({ path, from }) => (from ? [path, from] : path));
 }

@@ -24,7 +24,7 @@ export default function HistoryTab(props: TabProps) {
   const online = useOnline(props.place.host);
   if (!watched.status) return <Pending online={online} {...watched} />;
   const { head } = watched.status;
-  return head ? <Commits key={head} {...props} head={head} /> : <Empty icon={History} title="No commits yet" />;
+  return head ? <Commits {...props} head={head} /> : <Empty icon={History} title="No commits yet" />;
 }
 
 function Commits(props: TabProps & { head: string }) {
@@ -32,18 +32,19 @@ function Commits(props: TabProps & { head: string }) {
   const online = useOnline(place.host);
   const query = { workspace: place.workspaceId, ref: head, limit: PAGE_COMMITS };
   const { data, error, reload } = useQuery(place.host, "git.log", query);
-  const [longer, setLonger] = useState<typeof data>();
-  const log = longer ?? data;
+  // It stays while a new head's commits load, and with it the keyboard, the cursor and the scroll position.
+  const [log, setLog] = useState<{ head: string; commits: readonly Commit[]; more: boolean }>();
+  if (data && log?.head !== head) setLog({ head, ...data });
   const rows = useMemo(
     () => log?.commits.map((commit) => ({ key: commit.id, name: commit.subject, depth: 0, commit })) ?? [],
     [log],
   );
   const list = useRef<RowListHandle>(null);
   useTabFocus(props, log && (() => list.current?.focus()));
-  if (!log) return <Pending {...{ online, error, reload }} />;
+  if (!log || error) return <Pending {...{ online, error, reload }} />;
   const loadMore = async () => {
-    const { commits, more } = await call(place.host, "git.log", { ...query, skip: log.commits.length });
-    setLonger({ commits: [...log.commits, ...commits], more });
+    const { commits, more } = await call(place.host, "git.log", { ...query, ref: log.head, skip: log.commits.length });
+    setLog((now) => (now === log ? { ...log, commits: [...log.commits, ...commits], more } : now));
   };
   return (
     <div className="column fill">
