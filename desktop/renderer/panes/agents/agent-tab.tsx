@@ -11,6 +11,7 @@ import { Empty, ErrorCard, Loading, Pending } from "../../ui/states.tsx";
 import { attempt } from "../../ui/toast.tsx";
 import type { TabProps } from "../../workbench/extension.ts";
 import { removeTab } from "../../workbench/tabs.ts";
+import { LinkBase } from "../markdown/links.tsx";
 import { AgentContext } from "./agent-context.ts";
 import { Composer } from "./composer/composer.tsx";
 import { RequestCard } from "./requests/request-card.tsx";
@@ -33,7 +34,9 @@ export default function AgentTab(props: TabProps) {
     );
   return (
     <AgentContext value={context}>
-      <Session {...props} session={session} />
+      <LinkBase value={place}>
+        <Session {...props} session={session} />
+      </LinkBase>
     </AgentContext>
   );
 }

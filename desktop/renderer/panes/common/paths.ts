@@ -24,3 +24,13 @@ export function foldersAbove(path: string): string[] {
 export function isAtOrBelow(path: string, top: string): boolean {
   return path === top || path.startsWith(`${top}/`);
 }
+
+/** One spelling for each path, so that a file has one tab. A `..` too many stays, for the host to refuse. */
+export function resolvePath(folder: string, typed: string): string {
+  const names: string[] = [];
+  for (const name of joinPath(folder, typed).split("/")) {
+    if (name === ".." && names.length > 0 && names.at(-1) !== "..") names.pop();
+    else if (name !== "" && name !== ".") names.push(name);
+  }
+  return names.join("/");
+}

@@ -1,25 +1,19 @@
-import { useCallback } from "react";
+import { useMemo } from "react";
 import { Empty } from "../../ui/states.tsx";
 import type { Place } from "../../workbench/extension.ts";
-import { folderOf, joinPath } from "../common/paths.ts";
-import { LocalImage, Markdown } from "../markdown/markdown.tsx";
-import { useImage } from "./use-image.ts";
+import { folderOf } from "../common/paths.ts";
+import { LinkBase } from "../markdown/links.tsx";
+import { Markdown } from "../markdown/markdown.tsx";
+
+/** As Markdown it would be a rule and one long heading. */
+const FRONT_MATTER = /^---\r?\n([\w-]+:.*?)\n---(?=\r?\n|$)/s;
 
 export default function MarkdownPreview({ place, path, text }: { place: Place; path: string; text: string }) {
-  const Image = useCallback(
-    function Image({ source, description }: { source: string; description: string }) {
-      // Unlike `decodeURIComponent`, this takes a stray percent sign as it is.
-      const name =
-        new URLSearchParams(`n=${source.replace(/[?#].*/, "").replaceAll(/[+&]/g, encodeURIComponent)}`).get("n") ?? "";
-      const { data } = useImage(place, name.startsWith("/") ? name.slice(1) : joinPath(folderOf(path), name));
-      return data ? <img src={data.address} alt={description} /> : <span className="faint">{description || name}</span>;
-    },
-    [place, path],
-  );
+  const base = useMemo(() => ({ ...place, folder: folderOf(path) }), [place, path]);
   if (!text.trim()) return <Empty title="Nothing to preview" />;
   return (
-    <LocalImage value={Image}>
-      <Markdown text={text} />
-    </LocalImage>
+    <LinkBase value={base}>
+      <Markdown text={text.replace(FRONT_MATTER, "````yaml\n$1\n````")} />
+    </LinkBase>
   );
 }

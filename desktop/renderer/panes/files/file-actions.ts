@@ -3,7 +3,7 @@ import { askText, confirm } from "../../ui/dialog.tsx";
 import type { Place, Tab } from "../../workbench/extension.ts";
 import { openTabs, removeTab } from "../../workbench/tabs.ts";
 import { draftKey, loadDraft, setDraft } from "../common/drafts.ts";
-import { folderOf, isAtOrBelow, joinPath, nameOf } from "../common/paths.ts";
+import { folderOf, isAtOrBelow, nameOf, resolvePath } from "../common/paths.ts";
 import { openFile } from "../editor/open-file.ts";
 
 /** Gives the new path, unless the user cancelled. */
@@ -14,10 +14,10 @@ export async function createEntry(place: Place, folder: string, kind: "file" | "
     label: "Name",
     action: "Create",
     submit: (text) =>
-      call(place.host, "file.create", { workspace: place.workspaceId, path: resolve(folder, text), kind }),
+      call(place.host, "file.create", { workspace: place.workspaceId, path: resolvePath(folder, text), kind }),
   });
   if (name === undefined) return undefined;
-  const path = resolve(folder, name);
+  const path = resolvePath(folder, name);
   if (kind === "file") openFile(place, path);
   return path;
 }
@@ -31,15 +31,17 @@ export async function renameEntry(place: Place, path: string): Promise<string | 
     initial: nameOf(path),
     action: "Rename",
     submit(text) {
-      const to = resolve(folderOf(path), text);
+      const to = resolvePath(folderOf(path), text);
       return to !== path && call(place.host, "file.rename", { workspace: place.workspaceId, path, to });
     },
   });
   if (name === undefined) return undefined;
-  const to = resolve(folderOf(path), name);
+  const to = resolvePath(folderOf(path), name);
   for (const tab of to === path ? [] : tabsWithin(place, path)) {
     const moved = to + tab.key.slice(path.length);
     const draft = await loadDraft(draftKey(place, "file", tab.key));
+    // A deleted file of the new name may have left unsaved text. Then each keeps its own tab.
+    if (draft && (await loadDraft(draftKey(place, "file", moved)))) continue;
     if (draft) setDraft(draftKey(place, "file", moved), draft);
     setDraft(draftKey(place, "file", tab.key), null);
     openFile(place, moved, { keepFocus: true });
@@ -59,14 +61,4 @@ export async function deleteEntry(place: Place, path: string, recursive: boolean
 
 function tabsWithin(place: Place, path: string): Tab[] {
   return openTabs(place).filter(({ kind, key }) => kind === "file" && isAtOrBelow(key, path));
-}
-
-/** One spelling for each path, so that a file has one tab. A `..` too many stays, for the host to refuse. */
-function resolve(folder: string, typed: string): string {
-  const names: string[] = [];
-  for (const name of joinPath(folder, typed).split("/")) {
-    if (name === ".." && names.length > 0 && names.at(-1) !== "..") names.pop();
-    else if (name !== "" && name !== ".") names.push(name);
-  }
-  return names.join("/");
 }

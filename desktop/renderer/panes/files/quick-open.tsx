@@ -1,5 +1,5 @@
 import { useEffect, useState } from "react";
-import { useOnline } from "../../bridge/app-state.ts";
+import { useEntity, useOnline } from "../../bridge/app-state.ts";
 import { Picker, type PickerItem } from "../../ui/picker.tsx";
 import type { Place } from "../../workbench/extension.ts";
 import { fileIcon } from "../common/file-icon.ts";
@@ -10,11 +10,13 @@ import { useFoundFiles } from "./use-found-files.ts";
 
 export type Picked = PickerItem & { readonly at?: Position };
 
-/** Takes `name:line` and `name:line:column` too, as compilers print them. */
+/** Takes paths as compilers print them too: from `./` or from the top, and with `:line` or `:line:column`. */
 export function QuickOpen({ place, close }: { place: Place; close: (picked?: Picked) => void }) {
   const [query, setQuery] = useState("");
   const [wantsBest, setWantsBest] = useState(false);
-  const [, name = "", line, column = "1"] = /^(.*?)(?::(\d*)(?::(\d*))?)?$/s.exec(query.trim()) ?? [];
+  const root = useEntity(place.host, "workspaces", place.workspaceId)?.path;
+  const typed = query.trim().replace(`${root}/`, "");
+  const [, name = "", line, column = "1"] = /^(?:\.\/)?(.*?)(?::(\d+)(?::(\d+))?)?:?$/s.exec(typed) ?? [];
   const online = useOnline(place.host);
   const { found, current, error } = useFoundFiles(place, name, 50);
   const at = line ? { line: Number(line), column: Math.max(Number(column) - 1, 0) } : undefined;

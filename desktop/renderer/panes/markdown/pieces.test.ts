@@ -9,10 +9,14 @@ import { isTooTangled, piecesOf } from "./pieces.ts";
 const LINES = [
   ["", "", "", "Text", "**Bold**", "# Title", "---", "`code`", "```a``` b", "> Quote", "> ```", "    code"],
   ["```", "```ts", "````", "~~~", "  ```", "- Item", "- ```", "1. Item", "  More", "| a |", "|---|", "[x]", "[x]: /to"],
+  ["  ```", " ```", "   ```", "    ```", "  ~~~", "1. ```", "  [x]: /to", "- [x]: /to", "a[x]: b"],
 ].flat();
 
 const html = (children: string) =>
-  renderToStaticMarkup(createElement(ReactMarkdown, { remarkPlugins: [remarkGfm], children })).replaceAll(">\n<", "><");
+  renderToStaticMarkup(createElement(ReactMarkdown, { remarkPlugins: [remarkGfm], children }))
+    // A fence that is never closed, in a list, takes the blank lines at the end of a piece.
+    .replaceAll(/\n+<\/code>/g, "</code>")
+    .replaceAll(">\n<", "><");
 
 test("pieces read the same as the whole", async () => {
   const texts = fc.array(fc.constantFrom(...LINES), { maxLength: 16, size: "max" }).map((lines) => lines.join("\n"));
@@ -27,6 +31,11 @@ test("pieces read the same as the whole", async () => {
 test("a growing text keeps its earlier pieces", () => {
   expect(piecesOf("One\n\n```\na\n\nb\n```\n\nTwo", 1)).toEqual(["One\n\n", "```\na\n\nb\n```\n\n", "Two"]);
   expect(piecesOf("One\n\n```\na\n\nb", 1)).toEqual(["One\n\n", "```\na\n\nb"]);
+});
+
+test("code in a list, or that looks like a definition, does not keep a text in one piece", () => {
+  const parts = ["Run:\n\n1. This\n\n   ```\n   a\n   ```\n\n", "```ts\n  [key: string]: 1\n```\n\n", "See a[0]: it"];
+  expect(piecesOf(parts.join(""), 1)).toEqual(parts);
 });
 
 test("text that would stall the parser is told from a long, ordinary one", () => {
