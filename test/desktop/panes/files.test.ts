@@ -49,6 +49,12 @@ test("unsaved text outlives a drop and a reload, and closing its tab asks", asyn
   await page.getByRole("tab", { name: "a.txt" }).waitFor({ state: "detached" });
   expect(await run("tr '\\r\\n' RN <a.txt")).toBe("onlineRNofflineRNfirstRN");
 
+  await openFile(app, "a.txt");
+  await page.keyboard.type("x");
+  await run("rm a.txt");
+  await app.button("Create it again").click();
+  await expect.poll(() => run("tr '\\r\\n' RN <a.txt || true")).toBe("xonlineRNofflineRNfirstRN");
+
   const mixed = await openFile(app, "b.txt");
   await run("echo z >>b.txt");
   await mixed.getByText("z").waitFor();
@@ -98,7 +104,7 @@ test("the tree is worked by keyboard and follows the host, and search leads to t
   await page.getByRole("option", { name: "prices.ts" }).waitFor();
   await inspect(app, "quick-open");
   await press("Escape");
-  await pickFile(app, "cart:9");
+  await pickFile(app, "./src/cart.ts:9:3:");
   await tree.getByRole("treeitem", { name: "cart.ts", selected: true }).waitFor();
   await expect.poll(() => page.locator(".cm-focused .cm-activeLine").textContent()).toBe(CART.split("\n")[8]);
 
@@ -117,8 +123,9 @@ test("the tree is worked by keyboard and follows the host, and search leads to t
 test("previews show Markdown and images, and a file's text and name stay text", async () => {
   const name = "<img src=x onerror=window.ran=1>.txt";
   const { app, page } = await openProject(world(), "previews", {
-    "docs/guide.md": `# Guide\n\nRun \`npm start\`.\n\n- [x] Cart\n- [ ] Checkout\n\n| Item | Price |\n|---|---|\n| Tea | 3 |\n\n\`\`\`ts\nconst sum = total([]);\n\`\`\`\n\n![dot](../dot.png)\n\n${HOSTILE_MARKDOWN}`,
+    "docs/guide.md": `---\ntitle: Guide\n---\n# Guide\n\nRun \`npm start\`.\n\n- [x] Cart\n- [ ] Checkout\n\n| Item | Price |\n|---|---|\n| Tea | 3 |\n\n\`\`\`ts\nconst sum = total([]);\n\`\`\`\n\n![dot](../dot.png) [The cart](../cart.ts#L9)\n\n${HOSTILE_MARKDOWN}`,
     "dot.png": PIXEL,
+    "cart.ts": CART,
     "logo.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9" onload="top.ran=1"/>',
     "data.bin": Buffer.from([0, 255, 0]),
     [name]: "",
@@ -130,11 +137,14 @@ test("previews show Markdown and images, and a file's text and name stay text", 
   await page.getByRole("radio", { name: "Preview" }).click();
   const preview = page.getByRole("group", { name: "Preview" });
   await preview.getByRole("img", { name: "dot" }).waitFor();
-  await preview.locator(".syntax-keyword").waitFor();
+  await preview.locator(".syntax-keyword").first().waitFor();
   expect(await preview.textContent()).toContain("<script>window.ran = 1</script>");
-  expect(await preview.getByRole("link").allTextContents()).toEqual(["web link", "tracker"]);
+  expect(await preview.getByRole("link").allTextContents()).toEqual(["The cart", "web link", "tracker"]);
   expect(await preview.locator("img, script").count()).toBe(1);
+  expect(await preview.getByRole("heading").allTextContents()).toEqual(["Guide"]);
   await inspect(app, "markdown");
+  await preview.getByRole("link", { name: "The cart" }).click();
+  await expect.poll(() => page.locator(".cm-focused .cm-activeLine").textContent()).toBe(CART.split("\n")[8]);
 
   await openFile(app, "logo.svg");
   await page.getByRole("radio", { name: "Preview" }).click();

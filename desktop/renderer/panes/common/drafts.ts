@@ -20,7 +20,10 @@ export function draftKey(place: Place, kind: string, name = ""): string {
   return `draft\n${placeKey(place)}\n${kind}\n${name}`;
 }
 
-/** What was typed and has not reached the host, kept on this computer. Null for none, and undefined until known. */
+/**
+ * What was typed and has not reached the host, kept on this computer. Null for none. It is undefined until
+ * known, and must not be typed over meanwhile.
+ */
 export function useDraft<Value>(key: string): Value | null | undefined {
   useEffect(() => void loadDraft(key), [key]);
   return useDrafts((drafts) => drafts[key]) as Value | null | undefined;

@@ -1,5 +1,6 @@
 import { FileX } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
+import type { TextFormat } from "#protocol/contract/files.ts";
 import { hasCode } from "#protocol/errors.ts";
 import { useOnline } from "../../bridge/app-state.ts";
 import { call } from "../../bridge/remote.ts";
@@ -34,19 +35,23 @@ function TextTab(props: TabProps) {
   const path = tab.key;
   const online = useOnline(host);
   const [deleted, setDeleted] = useState(false);
+  // The host keeps the line ends and the byte order mark of the file that it has, and a deleted one has none.
+  const format = useRef<TextFormat>(undefined);
   const document = useDocument<string | null>({
     host,
     draftKey: draftKey(place, "file", path),
     async read() {
       const file = await call(host, "file.readText", { workspace, path }).catch((error: unknown) => {
         if (!hasCode(error, "file_not_found")) throw error;
-        return { text: "", revision: null };
+        return { text: "", revision: null, format: format.current };
       });
+      format.current = file.format;
       setDeleted(file.revision === null);
       return file;
     },
     async write(version) {
-      const written = await call(host, "file.writeText", { workspace, path, ...version });
+      const asItWas = version.revision === null ? format.current : undefined;
+      const written = await call(host, "file.writeText", { workspace, path, ...version, format: asItWas });
       setDeleted(false);
       return written;
     },

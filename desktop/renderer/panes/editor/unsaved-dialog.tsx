@@ -5,24 +5,26 @@ import { FormDialog } from "../../ui/dialog.tsx";
 import type { Place } from "../../workbench/extension.ts";
 import { currentDraft, draftKey, setDraft } from "../common/drafts.ts";
 import { nameOf } from "../common/paths.ts";
-import type { Version } from "./use-document.ts";
+import { markSaved, type Version } from "./use-document.ts";
 
 export default function UnsavedDialog(props: { place: Place; path: string; close: (mayClose: boolean) => void }) {
   const { place, path, close } = props;
   const key = draftKey(place, "file", path);
-  const finish = () => {
+  const discard = () => {
     setDraft(key, null);
     close(true);
   };
   const save = async () => {
     const draft = currentDraft<Version<string | null>>(key);
+    if (!draft) return close(true);
     try {
-      if (draft) await call(place.host, "file.writeText", { workspace: place.workspaceId, path, ...draft });
+      const { revision } = await call(place.host, "file.writeText", { workspace: place.workspaceId, path, ...draft });
+      markSaved(key, { text: draft.text, revision });
     } catch (error) {
       if (!hasCode(error, "file_conflict")) throw error;
       throw new VibexError("file_conflict", undefined, { next: "Cancel, and compare the two in the editor." });
     }
-    finish();
+    close(true);
   };
   return (
     <FormDialog
@@ -30,7 +32,7 @@ export default function UnsavedDialog(props: { place: Place; path: string; close
       description="It has changes that are not on the host."
       action="Save"
       aside={
-        <Button ref={focusSave} onClick={finish}>
+        <Button ref={focusSave} onClick={discard}>
           Discard changes
         </Button>
       }
@@ -41,6 +43,6 @@ export default function UnsavedDialog(props: { place: Place; path: string; close
 }
 
 /** A dialog gives the keyboard to its first button, and Enter must not be what throws the text away. */
-function focusSave(discard: HTMLButtonElement | null): void {
-  discard?.form?.querySelector<HTMLElement>("[type=submit]")?.focus();
+function focusSave(button: HTMLButtonElement | null): void {
+  button?.form?.querySelector<HTMLElement>("[type=submit]")?.focus();
 }

@@ -80,8 +80,7 @@ export function useDocument<Revision>(source: DocumentSource<Revision>): EditedD
       const { revision } = await source.write(overwrite && saved ? { ...mine, revision: saved.revision } : mine);
       setSaved({ text: mine.text, revision });
       setError(undefined);
-      const now = currentDraft<Version<Revision>>(key);
-      setDraft(key, now && now.text !== mine.text ? { text: now.text, revision } : null);
+      markSaved(key, { text: mine.text, revision });
       return true;
     } catch (thrown) {
       if (!hasCode(thrown, "file_conflict", "notebook_conflict")) throw thrown;
@@ -109,4 +108,10 @@ export function useDocument<Revision>(source: DocumentSource<Revision>): EditedD
         return write(overwrite).finally(() => setSaving(false));
       }),
   };
+}
+
+/** Drops the draft that the host now has. What was typed while it was on its way stays, as an edit of it. */
+export function markSaved<Revision>(key: string, { text, revision }: Version<Revision>): void {
+  const now = currentDraft<Version<Revision>>(key);
+  setDraft(key, now && now.text !== text ? { text: now.text, revision } : null);
 }

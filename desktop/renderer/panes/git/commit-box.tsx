@@ -14,20 +14,22 @@ export function CommitBox(props: { place: Place; status: GitStatus; online: bool
   const { place, status, online, visible } = props;
   const { host, workspaceId: workspace } = place;
   const key = draftKey(place, "commit");
-  const message = useDraft<string>(key) ?? "";
+  const draft = useDraft<string>(key);
+  const message = draft ?? "";
   const [amend, setAmend] = useState(false);
   const [busy, setBusy] = useState(false);
   const input = useRef<HTMLTextAreaElement>(null);
   usePanelFocus("git", visible, () => input.current?.focus());
   const staged = status.files.filter((file) => file.staged).length;
-  const isReady = online && !busy && message.trim() !== "" && (staged > 0 || amend);
+  const hasChanges = staged > 0 || status.omitted > 0 || amend;
+  const isReady = online && !busy && message.trim() !== "" && hasChanges;
 
   const commit = async () => {
     if (!isReady) return;
     setBusy(true);
     const after = await call(host, "git.commit", { workspace, message, amend }).finally(() => setBusy(false));
     setStatus(place, after);
-    setDraft(key, null);
+    if (currentDraft(key) === message) setDraft(key, null);
     setAmend(false);
     toast(`Committed ${after.head?.slice(0, 7)}`);
   };
@@ -45,7 +47,7 @@ export function CommitBox(props: { place: Place; status: GitStatus; online: bool
         aria-label="Commit message"
         placeholder="Commit message"
         value={message}
-        readOnly={busy}
+        readOnly={busy || draft === undefined}
         onChange={({ target }) => setDraft(key, target.value || null)}
         onKeyDown={({ key: pressed, ctrlKey, metaKey }) =>
           pressed === "Enter" && (ctrlKey || metaKey) && attempt(commit)
@@ -63,12 +65,12 @@ export function CommitBox(props: { place: Place; status: GitStatus; online: bool
         <Button
           variant={isReady ? "primary" : "plain"}
           className="compact"
-          title={staged || amend ? undefined : "Stage a change first"}
+          title={hasChanges ? undefined : "Stage a change first"}
           busy={busy}
           disabled={!isReady}
           onClick={() => attempt(commit)}
         >
-          {staged ? `Commit ${countOf(staged, "file")}` : "Commit"}
+          {staged && !status.omitted ? `Commit ${countOf(staged, "file")}` : "Commit"}
         </Button>
       </div>
     </div>

@@ -85,7 +85,7 @@ export function Review(props: ReviewProps) {
     <>
       <div
         ref={scroller}
-        className="grow measured-list review"
+        className="grow virtual-list measured-list review"
         role="group"
         aria-label="Diff"
         onClick={({ target }) => {

@@ -37,7 +37,7 @@ export default function SearchPanel({ place, visible }: { place: Place; visible:
   const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
   const input = useRef<HTMLInputElement>(null);
   const list = useRef<RowListHandle>(null);
-  const { result, error, reload } = useSearch(place, form);
+  const { result, current, error, reload } = useSearch(place, form);
   const byFile = useMemo(() => Map.groupBy(result?.matches ?? [], ({ path }) => path), [result]);
   const rows = useMemo(() => rowsOf(byFile, folded), [byFile, folded]);
   usePanelFocus("search", visible, () => {
@@ -57,15 +57,15 @@ export default function SearchPanel({ place, visible }: { place: Place; visible:
           Searches the text of this workspace's files, on the host.
         </Empty>
       );
-    if (error || !result || (rows.length === 0 && !result.done)) return <Pending {...{ online, error, reload }} />;
+    if (error || !result || (rows.length === 0 && !(current && result.done)))
+      return <Pending {...{ online, error, reload }} />;
     if (rows.length === 0)
       return <Empty title="No matches">{!form.ignored && "Files that Git ignores were left out."}</Empty>;
+    const counts = `${countOf(result.matches.length, "line")} in ${countOf(byFile.size, "file")}`;
     return (
       <>
         <p className="pane-note" role="status">
-          {result.truncated && "The first "}
-          {countOf(result.matches.length, "line")} in {countOf(byFile.size, "file")}
-          {!result.done && "…"}
+          {current ? `${result.truncated ? "The first " : ""}${counts}${result.done ? "" : "…"}` : "Searching…"}
         </p>
         <RowList ref={list} label="Matches" className="matches" rows={rows} renderRow={renderRow} onOpen={open} />
         <OfflineNote online={online} />
@@ -112,9 +112,10 @@ export default function SearchPanel({ place, visible }: { place: Place; visible:
   );
 }
 
+/** The last matches stay while the next are looked for, and are then not `current`. */
 function useSearch({ host, workspaceId: workspace }: Place, typed: Form) {
   const [form, setForm] = useState(typed);
-  const [result, setResult] = useState<{ matches: SearchMatch[]; done?: boolean; truncated?: boolean }>();
+  const [result, setResult] = useState<{ form: Form; matches: SearchMatch[]; done?: boolean; truncated?: boolean }>();
   useEffect(() => {
     const timer = setTimeout(setForm, TYPING_PAUSE_MS, typed);
     return () => clearTimeout(timer);
@@ -134,13 +135,14 @@ function useSearch({ host, workspaceId: workspace }: Place, typed: Form) {
       for await (const message of messagesOf(stream)) {
         if (message.type === "matches") matches.push(...message.matches);
         setResult({
+          form,
           matches: [...matches],
           ...(message.type === "done" && { done: true, truncated: message.truncated }),
         });
       }
     },
   );
-  return { result, error, reload };
+  return { result, current: JSON.stringify(result?.form) === JSON.stringify(typed), error, reload };
 }
 
 function rowsOf(byFile: ReadonlyMap<string, readonly SearchMatch[]>, folded: ReadonlySet<string>): ResultRow[] {

@@ -32,7 +32,8 @@ export function Composer(props: ComposerProps) {
   const { host } = place;
   const agent = session.id;
   const [promptKey, imagesKey] = [draftKey(place, "prompt", agent), draftKey(place, "images", agent)];
-  const { text, files } = useDraft<PromptDraft>(promptKey) ?? { text: "", files: [] };
+  const draft = useDraft<PromptDraft>(promptKey);
+  const { text, files } = draft ?? { text: "", files: [] };
   const images = useDraft<readonly Image[]>(imagesKey) ?? [];
   const input = useRef<HTMLTextAreaElement>(null);
   const chooser = useRef<HTMLInputElement>(null);
@@ -40,7 +41,7 @@ export function Composer(props: ComposerProps) {
   const [caret, setCaret] = useState(0);
   const [sending, setSending] = useState(false);
   const suggestions = useSuggestions(place, text.slice(0, caret), details?.commands ?? []);
-  useTabFocus(props, () => input.current?.focus());
+  useTabFocus(props, draft === undefined ? undefined : () => input.current?.focus());
   const caretAfterEdit = useRef<number>(undefined);
   useLayoutEffect(() => {
     if (caretAfterEdit.current !== undefined)
@@ -133,6 +134,7 @@ export function Composer(props: ComposerProps) {
           aria-activedescendant={isOpen ? `${listId}-${suggestions.index}` : undefined}
           placeholder={online ? invitation : "Not connected. What you type is kept."}
           value={text}
+          readOnly={draft === undefined}
           onChange={({ target }) => {
             write({ text: target.value, files });
             setCaret(target.selectionStart);

@@ -115,19 +115,21 @@ export function PresetDialog({ host, id, definition, close }: PresetDialogProps)
 }
 
 const MCP_EXAMPLE = '[{"name": "docs", "command": ["docs-server"]}]';
+const QUOTED = /^(["'])(.*)\1$/;
 
 function variablesAsText(variables: Record<string, string>): string {
   return Object.entries(variables)
-    .map(([name, value]) => `${name}=${value}`)
+    .map(([name, value]) => (QUOTED.test(value) ? `${name}='${value}'` : `${name}=${value}`))
     .join("\n");
 }
 
+/** Takes lines as they are pasted from a `.env` file or a shell, with comments, `export` and quotes. */
 function parseVariables(text: string): Record<string, string> {
   const entries = text.split("\n").flatMap((line, index): [string, string][] => {
-    if (!line.trim()) return [];
-    const [, name, value = ""] = /^\s*([^\s=]+)=(.*)$/.exec(line) ?? [];
+    if (/^\s*(#|$)/.test(line)) return [];
+    const [, name, value = ""] = /^(?:export\s+)?([^\s=]+)=(.*)$/.exec(line.trim()) ?? [];
     if (!name) throw refusal(`Line ${index + 1} of the environment is not NAME=value.`, "Correct it, or remove it.");
-    return [[name, value]];
+    return [[name, value.replace(QUOTED, "$2")]];
   });
   return Object.fromEntries(entries);
 }

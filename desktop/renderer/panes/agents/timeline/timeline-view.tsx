@@ -86,7 +86,7 @@ export function TimelineView({
     <div className="stack grow">
       <div
         ref={scroller}
-        className="fill measured-list timeline"
+        className="virtual-list measured-list timeline"
         role="group"
         aria-label="Timeline"
         onScroll={onScroll}
