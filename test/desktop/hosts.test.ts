@@ -132,10 +132,11 @@ test("a host that asks for a password is managed from its page, and uninstalled"
   expect(await account.exec("ls .local/share/vibex-remote")).not.toContain("versions");
 });
 
-test("a terminal outlives an upgrade, a rollback and this device's revocation", async () => {
+test("a terminal outlives an upgrade, a rollback and this device's revocation, with Electron's ciphers", async () => {
   await using world = await sshWorld({ host: host() });
   const { client, alias } = world;
   await client.output(["upgrade", alias, "--bundle", await makeBundle(client.home, "0.0.1")]);
+  client.env.NODE_OPTIONS = `--import=${import.meta.resolve("./support/electron-crypto.js")}`;
   await using app = await openApp(client, { browser: browser(), local: false });
   await app.connect(alias);
   await app.newTerminal();

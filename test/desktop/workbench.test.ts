@@ -67,16 +67,16 @@ test("tabs and splits are worked by keyboard, and plain Ctrl keys are the shell'
 test("a busy terminal can go on without its tab, and one that failed says so", async () => {
   const { app, client, terminals } = await freshWorkspace("busy");
   await app.newTerminal();
-  // The program begins well after the last output, and prints nothing.
+  // A script, which has the shell's own name. It begins well after the last output, and prints nothing.
   await execa("mkfifo", ["go", "began"], { cwd: client.home });
-  await app.type("echo started $((6*7)); read <~/go; cat ~/began -", "started 42");
+  await app.type("echo started $((6*7)); read <~/go; bash -c 'read <~/began; read'", "started 42");
   await writeFile(join(client.home, "go"), "\n");
   await writeFile(join(client.home, "began"), "");
   await app.page.keyboard.press("Alt+Shift+W");
-  await app.page.getByRole("dialog", { name: "cat is still running" }).waitFor();
+  await app.page.getByRole("dialog", { name: "bash is still running" }).waitFor();
   await expect
-    .poll(() => app.page.locator(".tab").filter({ hasText: "cat" }).allTextContents())
-    .toEqual(["shell · cat"]);
+    .poll(() => app.page.locator(".tab").filter({ hasText: "bash" }).allTextContents())
+    .toEqual(["shell · bash"]);
   await app.screenshot("still-running");
   await app.button("Keep it running").click();
   await expect.poll(tabsOf(app)).toEqual([]);

@@ -49,7 +49,7 @@ export function DevicesSection({ host }: { host: string }) {
             description={`${LEVELS[device.permission]} · ${presenceOf(device)}`}
           >
             {device.revokedAt === null && (
-              <ActionButton variant="ghost" run={() => revoke(device)}>
+              <ActionButton variant="ghost" disabled={!online} run={() => revoke(device)}>
                 Revoke…
               </ActionButton>
             )}
@@ -57,7 +57,9 @@ export function DevicesSection({ host }: { host: string }) {
         ))}
         {data && (
           <Setting title="Another device" description="A code lets it watch, approve or do everything.">
-            <ActionButton run={pair}>Pair…</ActionButton>
+            <ActionButton disabled={!online} run={pair}>
+              Pair…
+            </ActionButton>
           </Setting>
         )}
       </div>

@@ -28,7 +28,8 @@ export default function HostPage({ host: id, wanted }: { host: string; wanted: P
   const Icon = HOST_ICONS[host.kind];
   const facts = [status?.hostname, status?.platform, phase === "ready" && stateInWords(host)].filter(Boolean);
   return (
-    <div className="page">
+    // A failure is told at the top, so the page starts there again.
+    <div key={String(phase === "failed")} className="page">
       <div className="page-body">
         <header className="row host-header">
           <span className="host-icon">
@@ -65,9 +66,9 @@ export default function HostPage({ host: id, wanted }: { host: string; wanted: P
         {phase !== "connecting" && <ChecksSection host={id} />}
         {isManaged && (
           <>
-            <DevicesSection host={id} />
+            {phase !== "failed" && <DevicesSection host={id} />}
             <BackupsSection host={id} />
-            <AuditSection host={id} />
+            {phase !== "failed" && <AuditSection host={id} />}
             <RemovalSection host={id} />
           </>
         )}

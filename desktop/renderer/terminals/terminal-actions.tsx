@@ -9,8 +9,6 @@ import { showOverlay } from "../ui/overlays.tsx";
 import type { Place, Tab } from "../workbench/extension.ts";
 import { type OpenOptions, openTab } from "../workbench/tabs.ts";
 
-const SHELLS = /^-?(ba|z|fi|da|a|k|mk|t?c)?sh$|^(nu|pwsh|busybox)$/;
-
 export function terminalTab({ id }: Terminal): Tab {
   return { kind: "terminal", key: id };
 }
@@ -21,10 +19,7 @@ export async function newTerminal(place: Place, options?: OpenOptions): Promise<
 
 /** The program that ending this terminal would interrupt. A shell at its prompt is none. */
 export function programOf({ state, command, foreground }: Terminal): string | undefined {
-  if (state !== "running") return undefined;
-  return command === null && (foreground === null || SHELLS.test(foreground))
-    ? undefined
-    : (foreground ?? command?.[0]);
+  return state === "running" ? (foreground ?? command?.[0]) : undefined;
 }
 
 /** Closing its tab ends an idle terminal. One that is busy may go on without a tab, and one out of reach does. */

@@ -45,7 +45,9 @@ function Splits({ place, visible, layout }: { place: Place; visible: boolean; la
   useEffect(() => (dock ? registerDock(place, dock) : undefined), [place, dock]);
   useEffect(() => {
     const tab = dock && visible ? activeTab(place) : undefined;
-    if (tab) focusTab(place, tab);
+    // The layout may arrive after the side panel has, and the user has begun to type there.
+    if (tab && !document.activeElement?.closest("aside .layer[data-covered=false] .layer[data-covered=false]"))
+      focusTab(place, tab);
   }, [place, dock, visible]);
   const save = useLayoutSaver(place);
   const renderers = useMemo(

@@ -40,8 +40,6 @@ export function openTab(place: Place, tab: Tab, { split, keepFocus }: OpenOption
     const target = split && tabset?.tabs.length ? { region: split, tabsetId: tabset.id } : undefined;
     if (!dock.addTab({ id, data: tab }, { target })) {
       dock.updateTab(id, { data: tab });
-      // Chromium loses the scroll position of an editor that is moved while it has the keyboard.
-      if (target && document.activeElement instanceof HTMLElement) document.activeElement.blur();
       if (target) dock.moveTab(id, target);
     }
     if (!keepFocus) focusTab(place, tab);
@@ -64,7 +62,13 @@ export function removeTab(place: Place, tab: Tab): void {
   dockOf(place)?.closeTab(tabId(tab));
 }
 
+/**
+ * The keyboard leaves where it is at once: keys typed while the tab loads must not act there, and Chromium loses the
+ * scroll position of an editor that is moved while it has the focus.
+ */
 export function focusTab(place: Place, tab: Tab): void {
+  const holder = document.activeElement;
+  if (holder instanceof HTMLElement && !holder.closest("[role=dialog]")) holder.blur();
   useFocusRequest.setState({ target: focusTarget(place, tab) }, true);
 }
 

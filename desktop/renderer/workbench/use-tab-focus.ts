@@ -10,6 +10,7 @@ export function useTabFocus({ place, tab, visible }: TabProps, focus: (() => voi
   useEffect(() => {
     if (!wanted || !able) return;
     useFocusRequest.setState({}, true);
-    take();
+    // A view may be ready long after it was asked for, when the user is typing somewhere else.
+    if (document.activeElement === document.body) take();
   }, [wanted, able]);
 }
