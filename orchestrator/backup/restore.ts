@@ -1,11 +1,12 @@
 import { hash } from "node:crypto";
 import { readFile, stat } from "node:fs/promises";
 import { type BackupSummary, openBackup, type RestoreReport, requireBackupSize } from "#protocol/backup.ts";
-import { VibexError } from "#protocol/errors.ts";
+import { hasCode, VibexError } from "#protocol/errors.ts";
 import { onFile } from "#protocol/file-error.ts";
 import type { Route } from "../connection/route.ts";
-import { assertOurs, probe } from "../install/probe.ts";
-import { provision, runServerCommand } from "../install/provision.ts";
+import { currentLauncher, probe } from "../install/probe.ts";
+import { provision } from "../install/provision.ts";
+import { runServerCommand } from "../install/server-command.ts";
 import type { Confirm } from "../install/upkeep.ts";
 import type { ReportProgress } from "../progress.ts";
 import { describeBackup } from "./describe.ts";
@@ -43,10 +44,15 @@ export async function restore(route: Route, options: RestoreOptions): Promise<Re
   );
   return route.withShell(async (shell) => {
     const host = await probe(shell, { installDir, signal });
-    assertOurs(host);
-    const { launcher } = host.current?.whole
-      ? host.current
-      : await provision(shell, { installDir, cache: paths.cache, upgrade: false, report, signal });
-    return runServerCommand<RestoreReport>(shell, launcher, ["restore"], backup.content, signal);
+    if (!host.current?.whole) {
+      await provision(shell, { installDir, cache: paths.cache, upgrade: false, report, signal }).catch(
+        (error: unknown) => {
+          // The server is installed all the same, and that data is what is to be replaced.
+          if (!hasCode(error, "data_damaged")) throw error;
+        },
+      );
+    }
+    const payload = backup.content;
+    return runServerCommand<RestoreReport>(shell, currentLauncher(host), ["restore"], { payload, signal });
   });
 }

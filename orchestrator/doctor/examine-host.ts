@@ -4,7 +4,7 @@ import type { ServerStatus } from "#protocol/contract/runtime.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { CLIENT_VERSION } from "../client-version.ts";
 import type { Route } from "../connection/route.ts";
-import { assertOurs, type HostFacts, installablePlatform, probe } from "../install/probe.ts";
+import { type HostFacts, installablePlatform, probe } from "../install/probe.ts";
 import { runServerCommand } from "../install/server-command.ts";
 import type { Finding, Findings } from "./findings.ts";
 
@@ -27,7 +27,6 @@ export async function examineHost(findings: Findings, route: Route): Promise<Run
     route.withShell(async (shell) => {
       const value = await probe(shell, { installDir: route.place.installDir, signal });
       facts["startup files print"] = shell.noise !== "";
-      assertOurs(value);
       facts["host platform"] = installablePlatform(value);
       return { value, text: `${value.system}, with every command that installing needs.` };
     }),
@@ -35,7 +34,7 @@ export async function examineHost(findings: Findings, route: Route): Promise<Run
   const launcher = host && (await findings.check("install", () => describeInstall(findings, host)));
   if (!launcher) return undefined;
   const command = <Result>(...args: string[]) =>
-    route.withShell((shell) => runServerCommand<Result>(shell, launcher, args, undefined, signal));
+    route.withShell((shell) => runServerCommand<Result>(shell, launcher, args, { signal }));
 
   await findings.check("self-test", async () => {
     await command("self-test");

@@ -18,14 +18,14 @@ export async function endWork(
     await ask([]);
     return false;
   }
-  const command = (...args: string[]) =>
-    runServerCommand<StartReport>(shell, current.launcher, args, undefined, signal);
+  const command = (...args: string[]) => runServerCommand<StartReport>(shell, current.launcher, args, { signal });
   // If the server has crashed, only a new one can tell what the keeper holds.
   const work = await command("start").then(
     ({ status }) => status.work,
     (error: unknown) => {
-      if (hasCode(error, "data_damaged", "data_too_new")) return ["any terminals and agents that still run"];
-      throw error;
+      if (!shell.usable || hasCode(error, "server_stalled", "lock_held")) throw error;
+      // A server that cannot start, on damaged data for one, is no reason to leave its keeper running.
+      return ["any terminals and agents that still run"];
     },
   );
   await ask(work.length > 0 ? ["This ends:", ...work.map((line) => `  ${line}`)] : []);

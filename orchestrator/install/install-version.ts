@@ -35,7 +35,7 @@ export async function installVersion(shell: HostShell, options: InstallOptions):
     await upload(shell, bundle, { host, replace, report, signal });
     report?.({ step: "install", detail: bundle.manifest.version });
     const launcher = `${host.root}/versions/${id}/vibex-server`;
-    return runServerCommand<StartReport>(shell, launcher, ["activate", ...options.args], undefined, signal);
+    return runServerCommand<StartReport>(shell, launcher, ["activate", ...options.args], { signal });
   };
 
   // Only running it tells whether the host's own libc will do.

@@ -33,9 +33,9 @@ export interface HostFacts {
   /** Tells apart the machines that share a home. */
   readonly machine: string;
   readonly stateDir: string;
+  /** That folder exists, as it still does after an uninstall that kept the data. */
+  readonly hasState: boolean;
   readonly missingTools: readonly string[];
-  /** Paths that the installation needs and that are somebody else's. */
-  readonly obstacles: readonly string[];
   /** In WSL: the install folder is on a drive of Windows. */
   readonly windowsDrive: boolean;
   /** The SHA-256 of each layer that is there and whole. */
@@ -49,7 +49,10 @@ export interface HostFacts {
   readonly failedVersion?: string;
 }
 
-/** Finds out what the host is and what it has, in one round trip. Changes nothing. */
+/**
+ * Finds out what the host is and what it has, in one round trip. Changes nothing.
+ * Throws unless the install folder is ours to run programs from and to delete from.
+ */
 export async function probe(shell: HostShell, { installDir, signal }: HostOptions): Promise<HostFacts> {
   if (installDir && /\p{Cc}/u.test(installDir)) {
     throw new VibexError("invalid_input", "The install folder's name holds a control character.");
@@ -62,6 +65,12 @@ export async function probe(shell: HostShell, { installDir, signal }: HostOption
   const [layout] = facts("layout");
   if (Number(layout) > LAYOUT_VERSION) {
     throw new VibexError("layout_too_new", `${root} has layout ${layout}, and this client knows ${LAYOUT_VERSION}.`);
+  }
+  const obstacles = facts("obstacle").join(", ");
+  if (obstacles) {
+    throw new VibexError("install_dir_unusable", `${obstacles} is in the way: Vibex Remote did not make it.`, {
+      next: "Move it aside, or choose another folder with `vibex connect HOST --install-dir DIR`.",
+    });
   }
   const [system = ""] = facts("system");
   const [machine = ""] = facts("machine");
@@ -84,8 +93,8 @@ export async function probe(shell: HostShell, { installDir, signal }: HostOption
     platform: PLATFORMS[system],
     machine,
     stateDir,
+    hasState: facts("state").length > 0,
     missingTools: facts("missing"),
-    obstacles: facts("obstacle"),
     windowsDrive: facts("windows-drive").length > 0,
     layers: facts("layer"),
     current: installed("current"),
@@ -94,14 +103,6 @@ export async function probe(shell: HostShell, { installDir, signal }: HostOption
     pinned: facts("pinned").length > 0,
     failedVersion: facts("failed")[0],
   };
-}
-
-/** Throws unless the install folder is ours to run programs from and to delete from. */
-export function assertOurs({ obstacles }: HostFacts): void {
-  if (obstacles.length === 0) return;
-  throw new VibexError("install_dir_unusable", `${obstacles.join(", ")} is in the way: Vibex Remote did not make it.`, {
-    next: "Move it aside, or choose another folder with `vibex connect HOST --install-dir DIR`.",
-  });
 }
 
 /** The platform to install for. Throws what stands in the way of installing, if anything does. */
@@ -120,4 +121,9 @@ export function installablePlatform(host: HostFacts): Platform {
   }
   if (!host.platform) throw new VibexError("platform_unsupported", `No server is built for ${host.system}.`);
   return host.platform;
+}
+
+/** The path of `vibex-server` that stays right across upgrades. */
+export function currentLauncher({ stateDir }: HostFacts): string {
+  return `${stateDir}/current/vibex-server`;
 }

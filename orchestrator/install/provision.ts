@@ -1,5 +1,5 @@
 import greaterThan from "semver/functions/gt.js";
-import type { PairingOffer, ServerStatus } from "#protocol/contract/runtime.ts";
+import type { ServerStatus } from "#protocol/contract/runtime.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { StartReport } from "#protocol/installation.ts";
 import type { Permission } from "#protocol/permission.ts";
@@ -7,7 +7,7 @@ import { CLIENT_VERSION } from "../client-version.ts";
 import type { ReportProgress } from "../progress.ts";
 import type { HostOptions } from "./host-script.ts";
 import type { HostShell } from "./host-shell.ts";
-import { assertOurs, type HostFacts, installablePlatform, probe } from "./probe.ts";
+import { currentLauncher, type HostFacts, installablePlatform, probe } from "./probe.ts";
 import { runServerCommand } from "./server-command.ts";
 
 export { runServerCommand };
@@ -31,13 +31,6 @@ export interface Installation extends StartReport {
   readonly machine: string;
 }
 
-export interface Inspection extends HostFacts {
-  /** Absent when nothing is installed. */
-  readonly launcher?: string;
-  /** Absent when no server runs. */
-  readonly status?: ServerStatus;
-}
-
 /**
  * Gets a server running on the host: installs, mends, upgrades and starts as needed.
  * With the right version installed, that is two round trips.
@@ -50,7 +43,6 @@ export async function provision(shell: HostShell, options: ProvisionOptions): Pr
   const pairing = options.pairing ? ["--pairing", options.pairing] : [];
 
   const install = async (args: string[], replace = false) => {
-    assertOurs(host);
     const platform = installablePlatform(host);
     const [{ findBundle }, { installVersion }] = await Promise.all([
       import("../bundle-source.ts"),
@@ -93,9 +85,8 @@ export async function provision(shell: HostShell, options: ProvisionOptions): Pr
     }
   }
 
-  assertOurs(host);
   report?.({ step: "start" });
-  const start = () => runServerCommand<StartReport>(shell, current.launcher, ["start", ...pairing], undefined, signal);
+  const start = () => runServerCommand<StartReport>(shell, current.launcher, ["start", ...pairing], { signal });
   try {
     // One failure may be a process that was killed at the wrong moment.
     const started = await start().catch((error: unknown) =>
@@ -110,28 +101,17 @@ export async function provision(shell: HostShell, options: ProvisionOptions): Pr
 }
 
 /** Reports what is installed and running. Installs and starts nothing. */
-export async function inspect(shell: HostShell, options: HostOptions = {}): Promise<Inspection> {
+export async function inspect(shell: HostShell, options: HostOptions): Promise<HostFacts & { status?: ServerStatus }> {
   const host = await probe(shell, options);
   if (!host.current) return host;
-  assertOurs(host);
-  const { launcher } = host.current;
   try {
-    const status = await runServerCommand<ServerStatus>(shell, launcher, ["status"], undefined, options.signal);
-    return { ...host, launcher, status };
+    return { ...host, status: await runServerCommand<ServerStatus>(shell, host.current.launcher, ["status"], options) };
   } catch (error) {
-    if (hasCode(error, "server_stopped")) return { ...host, launcher };
+    if (hasCode(error, "server_stopped")) return host;
     throw error;
   }
 }
 
-export function requestPairingCode(
-  shell: HostShell,
-  { launcher }: Pick<Installation, "launcher">,
-  permission: Permission = "full-control",
-): Promise<PairingOffer> {
-  return runServerCommand<PairingOffer>(shell, launcher, ["pairing-code", "--permission", permission]);
-}
-
-export function installationOf({ stateDir, machine }: HostFacts, started: StartReport): Installation {
-  return { ...started, launcher: `${stateDir}/current/vibex-server`, machine };
+export function installationOf(host: HostFacts, started: StartReport): Installation {
+  return { ...started, launcher: currentLauncher(host), machine: host.machine };
 }

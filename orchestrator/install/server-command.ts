@@ -1,4 +1,5 @@
-import { type ErrorShape, VibexError } from "#protocol/errors.ts";
+import { VibexError } from "#protocol/errors.ts";
+import { printedError } from "#protocol/printed-error.ts";
 import type { HostShell } from "./host-shell.ts";
 import commandScript from "./scripts/command.sh" with { type: "text" };
 
@@ -17,8 +18,7 @@ export async function runServerCommand<Result = unknown>(
   shell: HostShell,
   launcher: string,
   args: readonly string[],
-  payload?: Uint8Array,
-  signal?: AbortSignal,
+  { payload, signal }: { payload?: Uint8Array; signal?: AbortSignal } = {},
 ): Promise<Result> {
   const { exitCode, stdout, stderr } = await shell.run(commandScript, {
     args: [String(payload?.length ?? ""), launcher, ...args, "--json"],
@@ -31,8 +31,8 @@ export async function runServerCommand<Result = unknown>(
   if (exitCode === 0 && result) return JSON.parse(result) as Result;
 
   if (KILLED.includes(exitCode)) throw new VibexError("command_killed");
-  const failure = stderr.split("\n").findLast((line) => line.startsWith('{"error":'));
-  if (failure) throw VibexError.fromShape((JSON.parse(failure) as { error: ErrorShape }).error);
+  const failure = printedError(stderr);
+  if (failure) throw failure;
   const detail = stderr.slice(-MAX_DETAIL_CHARACTERS);
   throw diskFull(detail) ?? new VibexError("runtime_unusable", `vibex-server ended with code ${exitCode}.`, { detail });
 }
@@ -42,9 +42,10 @@ export function diskFull(complaint: string): VibexError | undefined {
   const cause = /No space left on device/i.test(complaint)
     ? "has no space or no inodes left (ENOSPC)"
     : /quota exceeded/i.test(complaint) && "is over your quota (EDQUOT)";
-  if (!cause) return undefined;
-  return new VibexError("disk_full", `The host's disk ${cause}.`, {
-    detail: complaint,
-    next: "Free some space on the host, or choose another folder with `vibex connect HOST --install-dir DIR`.",
-  });
+  return cause ? noRoom(`The host's disk ${cause}.`, complaint) : undefined;
+}
+
+export function noRoom(message: string, detail?: string): VibexError {
+  const next = "Free some space on the host, or choose another folder with `vibex connect HOST --install-dir DIR`.";
+  return new VibexError("disk_full", message, { detail, next });
 }

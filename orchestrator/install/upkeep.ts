@@ -8,7 +8,7 @@ import { endWork } from "./end-work.ts";
 import { type HostOptions, runHostScript } from "./host-script.ts";
 import type { HostShell } from "./host-shell.ts";
 import { cleanHost, installVersion } from "./install-version.ts";
-import { assertOurs, type HostFacts, installablePlatform, probe } from "./probe.ts";
+import { type HostFacts, installablePlatform, probe } from "./probe.ts";
 import { type Installation, installationOf } from "./provision.ts";
 import pinScript from "./scripts/pin.sh" with { type: "text" };
 import uninstallScript from "./scripts/uninstall.sh" with { type: "text" };
@@ -40,7 +40,6 @@ export async function upgrade(shell: HostShell, options: UpgradeOptions): Promis
   const given = bundleDir === undefined ? undefined : await readBundle(bundleDir);
   report?.({ step: "probe" });
   const host = await probe(shell, options);
-  assertOurs(host);
   const platform = installablePlatform(host);
   const { current } = host;
   const version = given?.manifest.version ?? CLIENT_VERSION;
@@ -71,8 +70,7 @@ export async function rollback(shell: HostShell, options: HostOptions & { confir
   if (!previous?.whole) throw new VibexError("no_previous_version");
   // Not through the `previous` link, which another rollback would move.
   const launcher = `${host.root}/versions/${previous.id}/vibex-server`;
-  const run = (...args: string[]) =>
-    runServerCommand<StartReport>(shell, launcher, ["rollback", ...args], undefined, options.signal);
+  const run = (...args: string[]) => runServerCommand<StartReport>(shell, launcher, ["rollback", ...args], options);
   try {
     return versionChange(host, await run(), true);
   } catch (error) {
@@ -89,13 +87,7 @@ export async function rollback(shell: HostShell, options: HostOptions & { confir
 /** Replaces the server with a new process of the same version. Terminals and agents carry on. */
 export async function restart(shell: HostShell, options: HostOptions): Promise<VersionChange> {
   const host = await installedHost(shell, options);
-  const started = await runServerCommand<StartReport>(
-    shell,
-    host.current.launcher,
-    ["restart"],
-    undefined,
-    options.signal,
-  );
+  const started = await runServerCommand<StartReport>(shell, host.current.launcher, ["restart"], options);
   return versionChange(host, started, host.pinned);
 }
 
@@ -121,8 +113,7 @@ export async function uninstall(
 ): Promise<Uninstalled> {
   const { installDir, purge, signal } = options;
   const host = await probe(shell, options);
-  assertOurs(host);
-  if (!host.current && !purge && host.layers.length === 0) return { removed: false };
+  if (!host.current && host.layers.length === 0 && !(purge && host.hasState)) return { removed: false };
   const question = `Remove vibex-server from the host, ${purge ? "with all of its data" : "and keep its data"}?`;
   await endWork(shell, host, (consequences) => options.confirm([question, ...consequences].join("\n")), signal);
   const reply = await runHostScript(shell, uninstallScript, { installDir, args: [purge ? "purge" : ""], signal });
@@ -134,7 +125,6 @@ export async function uninstall(
 async function installedHost(shell: HostShell, options: HostOptions) {
   const host = await probe(shell, options);
   if (!host.current) throw new VibexError("not_installed");
-  assertOurs(host);
   return { ...host, current: host.current };
 }
 

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { VibexError } from "#protocol/errors.ts";
 import { LAYOUT_VERSION } from "#protocol/installation.ts";
@@ -11,7 +11,7 @@ import type { HostFacts } from "./probe.ts";
 import installScript from "./scripts/install.sh" with { type: "text" };
 import machineScript from "./scripts/machine.sh" with { type: "text" };
 import launchScript from "./scripts/vibex-server.sh" with { type: "text" };
-import { diskFull } from "./server-command.ts";
+import { diskFull, noRoom } from "./server-command.ts";
 
 const MAX_DETAIL_CHARACTERS = 2_000;
 
@@ -26,7 +26,7 @@ export interface UploadOptions {
 /** The name of a version's folder. Two builds of one release get different names. */
 export function versionId({ version, platform, layers }: Manifest): string {
   const contents = [launchScript, machineScript, ...layers.map((layer) => layer.sha256).toSorted()];
-  return `${version}-${platform}-${createHash("sha256").update(contents.join("\0")).digest("hex").slice(0, 12)}`;
+  return `${version}-${platform}-${hash("sha256", contents.join("\0")).slice(0, 12)}`;
 }
 
 /** Sends the layers that the host lacks, which it unpacks as they arrive, and makes the version's folder. */
@@ -83,9 +83,7 @@ function refusal({ facts, stderr }: HostScriptReply, root: string): VibexError {
   switch (reason) {
     case "space": {
       const [needed, free] = subject.split(" ").map((kilobytes) => Math.round(Number(kilobytes) / 1024));
-      return new VibexError("disk_full", `Installing needs ${needed} MB in ${root}, and ${free} MB is free.`, {
-        next: "Free some space on the host, or choose another folder with `vibex connect HOST --install-dir DIR`.",
-      });
+      return noRoom(`Installing needs ${needed} MB in ${root}, and ${free} MB is free.`);
     }
     case "noexec":
       return new VibexError("install_dir_unusable", `Programs cannot run from ${root}: it is mounted noexec.`, {

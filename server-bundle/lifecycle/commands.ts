@@ -81,11 +81,8 @@ const COMMANDS: Readonly<Record<string, Command>> = {
     run: async (layout) => (await import("./check-up.ts")).checkUp(layout),
   },
   bridge: {
-    usage: " Joins stdin and stdout to the server's socket.",
-    run: async () => {
-      const { runBridge } = await import("../bridge.ts");
-      await runBridge();
-    },
+    usage: " Relays sockets and shells over stdin and stdout, for a link that forwards none.",
+    run: async () => (await import("../bridge.ts")).runBridge(),
   },
   serve: {
     run: (layout, { daemon, takeover }) =>

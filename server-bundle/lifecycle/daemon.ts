@@ -68,7 +68,7 @@ export function nameProcess(name: string): void {
 }
 
 /** Where a daemon's stderr goes: what Node prints when it crashes. */
-export function crashLog(layout: Layout, role: DaemonRole): string {
+function crashLog(layout: Layout, role: DaemonRole): string {
   return join(layout.logDir, role === "serve" ? "server.stderr" : "keeper.stderr");
 }
 

@@ -2,12 +2,14 @@ import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import Database from "better-sqlite3";
 import greaterThan from "semver/functions/gt.js";
-import { VibexError } from "#protocol/errors.ts";
+import { hasCode, VibexError } from "#protocol/errors.ts";
 import { releaseOf } from "#protocol/installation.ts";
 import type { Layout } from "../layout.ts";
+import { asDamage } from "../server/database.ts";
 import { SCHEMA_VERSION } from "../server/migrations.ts";
 import { runServer } from "../server/run.ts";
 import { findServer, stopServer } from "./admin.ts";
+import { keptPath } from "./database-files.ts";
 import { takeLifecycleLock } from "./lifecycle-lock.ts";
 import { beginTrial, commitTrial, settleTrial, trialFiles } from "./trial.ts";
 import { holdOwnVersion, linkedVersion, linkVersion, ownVersion } from "./versions.ts";
@@ -56,6 +58,10 @@ export async function serve(layout: Layout, takeoverName?: string): Promise<void
       holdOwnVersion(layout);
       notePid(layout);
     },
+  }).catch((error: unknown) => {
+    // The version is not at fault, and `restore` and `doctor` need one to be installed.
+    if (!current && hasCode(error, "data_damaged")) linkVersion(layout, "current", own);
+    throw error;
   });
   waitingRoom?.admitTo(gateway);
   lock[Symbol.dispose]();
@@ -77,8 +83,7 @@ function planTrial(layout: Layout, from: string, takeover: Takeover | undefined)
   if (!(pin || takeover === "revert") || !existsSync(previousData) || !canRead(previousData))
     throw new VibexError("data_too_new", message);
   if (takeover === "rollback") throw new VibexError("rollback_loses_data", message);
-  const now = new Date().toISOString().replaceAll(/[-:]|\.\d+/g, "");
-  return { from, pin, keepAs: join(layout.stateDir, "kept", `${releaseOf(from)}-${now}.db`) };
+  return { from, pin, keepAs: keptPath(layout, releaseOf(from)) };
 }
 
 function canRead(path: string): boolean {
@@ -86,8 +91,8 @@ function canRead(path: string): boolean {
   const database = new Database(path, { fileMustExist: true });
   try {
     return Number(database.pragma("user_version", { simple: true })) <= SCHEMA_VERSION;
-  } catch (cause) {
-    throw new VibexError("data_damaged", `${path} cannot be read: ${VibexError.from(cause).message}.`, { cause });
+  } catch (error) {
+    throw asDamage(error, path);
   } finally {
     database.close();
   }

@@ -11,10 +11,11 @@ import {
   writeFileSync,
 } from "node:fs";
 import { copyFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import Database from "better-sqlite3";
 import { hasCode } from "#protocol/errors.ts";
 import type { Layout } from "../layout.ts";
+import { removeDatabase, removeWriteAheadLog } from "./database-files.ts";
 import { linkedVersion, linkVersion, ownVersion } from "./versions.ts";
 
 /**
@@ -81,7 +82,7 @@ export function settleTrial(layout: Layout): void {
     rmSync(files.journal);
   }
   // With no journal, a snapshot is one that was never finished.
-  for (const suffix of ["", "-journal", "-wal", "-shm"]) rmSync(files.snapshot + suffix, { force: true });
+  removeDatabase(files.snapshot);
 }
 
 function finish(layout: Layout, { from, pin, keepAs }: Journal): void {
@@ -91,7 +92,7 @@ function finish(layout: Layout, { from, pin, keepAs }: Journal): void {
   rmSync(join(layout.stateDir, "failed"), { force: true });
   if (!existsSync(files.snapshot)) return;
   if (keepAs && !existsSync(keepAs)) {
-    mkdirSync(join(keepAs, ".."), { recursive: true });
+    mkdirSync(dirname(keepAs), { recursive: true });
     linkSync(files.snapshot, keepAs);
   }
   renameSync(files.snapshot, files.previousData);
@@ -109,11 +110,6 @@ function carryDevices(newer: string, older: string): void {
   } catch (error) {
     if (!hasCode(error, "SQLITE_ERROR")) throw error;
   }
-}
-
-/** SQLite would replay the log of the database that was there onto the one put in its place. */
-function removeWriteAheadLog({ database }: Layout): void {
-  for (const suffix of ["-wal", "-shm"]) rmSync(database + suffix, { force: true });
 }
 
 function flushFolder(path: string): void {

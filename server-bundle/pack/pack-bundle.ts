@@ -1,8 +1,10 @@
 import { hash } from "node:crypto";
 import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { lock } from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
+import { hasCode } from "#protocol/errors.ts";
 import { archiveName, Layer, type LayerName, type Manifest } from "#protocol/manifest.ts";
 import { PROTOCOL_RANGE } from "#protocol/version.ts";
 import { appRecipe } from "./app-layer.ts";
@@ -22,7 +24,7 @@ export interface PackRequest extends PackContext {
 
 /** The holder renews its lock as it works, so this is only how long a killed one holds up the rest. */
 const LOCK_STALE_MS = 15_000;
-const LOCK_RETRY = { forever: true, minTimeout: 100, maxTimeout: 250 };
+const LOCK_POLL_MS = 100;
 
 /** Puts each layer's archive in the store, unless a sound one is there. */
 export async function packBundle(request: PackRequest): Promise<Manifest> {
@@ -61,13 +63,7 @@ async function packLayer(
   { store, report }: PackRequest,
 ): Promise<Layer> {
   report(`packing ${name}`);
-  // The lock only spares others the same work. Every write is atomic and reproducible, so losing it does no harm.
-  const release = await lock(record, {
-    realpath: false,
-    stale: LOCK_STALE_MS,
-    retries: LOCK_RETRY,
-    onCompromised() {},
-  });
+  const release = await takeLock(record);
   try {
     const packedMeanwhile = await storedLayer(record, store);
     if (packedMeanwhile) return packedMeanwhile;
@@ -80,5 +76,17 @@ async function packLayer(
     return layer;
   } finally {
     await release().catch(() => {});
+  }
+}
+
+/** It only spares others the same work. Every write is atomic and reproducible, so losing it does no harm. */
+async function takeLock(path: string): Promise<() => Promise<void>> {
+  for (; ; await sleep(LOCK_POLL_MS)) {
+    try {
+      return await lock(path, { realpath: false, stale: LOCK_STALE_MS, onCompromised() {} });
+    } catch (error) {
+      // The library's own `retries` would also wait for ever on a full or read-only disk.
+      if (!hasCode(error, "ELOCKED")) throw error;
+    }
   }
 }

@@ -144,7 +144,9 @@ test.each([
   const host = localHost(client);
   await mkdir(dirname(join(host.root, name)), { recursive: true });
   await writeFile(join(host.root, name), "2\n");
-  expect(await failureOf(client, ["connect", "local"])).toMatchObject({ code });
+  for (const command of ["connect", "logs", "stop"]) {
+    expect(await failureOf(client, [command, "local"]), command).toMatchObject({ code });
+  }
   expect(await host.list(".")).toHaveLength(1);
   expect(await readFile(join(host.root, name), "utf8")).toBe("2\n");
 });

@@ -195,4 +195,5 @@ test("uninstalling asks, ends the work, keeps the data unless told, and leaves w
   await rm(await host.state("worktrees"), { recursive: true });
   await client.output(["uninstall", "local", "--purge", "--yes"]);
   expect(existsSync(host.root)).toBe(false);
+  expect(await client.json(["uninstall", "local", "--purge"])).toEqual({ removed: false });
 });

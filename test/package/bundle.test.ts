@@ -99,6 +99,12 @@ test("a cache that cannot be written is an error with a remedy", async () => {
   });
 });
 
+test("a cache whose folders exist and take no files is an error too, and no endless wait", async () => {
+  // Permissions do not stop root, but a path with no room left for a file's name does.
+  const deep = `${folder().path}${`/${"d".repeat(199)}`.repeat(21)}`.slice(0, 4050);
+  await expect(find({ cache: deep })).rejects.toMatchObject({ code: "pack_failed" });
+});
+
 test("pruning removes what has gone unused for a month, and nothing else", async () => {
   const [layers, longAgo] = [join(cache(), "layers"), new Date("2020-01-01")];
   await find();

@@ -10,7 +10,7 @@ import { isRunning, processesUsing } from "./processes.ts";
 import { type TerminalOptions, TestTerminal } from "./terminal.ts";
 import { waitFor } from "./wait.ts";
 
-export const cliFile = join(repositoryRoot, "dist", "cli", "main.js");
+const cliFile = join(repositoryRoot, "dist", "cli", "main.js");
 
 export interface AddHostOptions {
   readonly account: Account;

@@ -8,7 +8,9 @@ import { expect, test } from "vitest";
 import { backupHeader, openBackup } from "#protocol/backup.ts";
 import { localScriptedAgent } from "../agents/scripted-agent.ts";
 import { failureOf } from "../install/checks.ts";
+import { localHost } from "../install/local-host.ts";
 import { createClient } from "../support/client.ts";
+import { isRunning } from "../support/processes.ts";
 import { shared } from "../support/shared.ts";
 import { localServer } from "./local-server.ts";
 
@@ -136,6 +138,37 @@ test("a restore mends a host whose database is damaged, under a running terminal
   expect(await note()).toBe("saved");
   expect(await client.json(["connect", "local"], limited.as)).toMatchObject({ permission: "read-only" });
   expect(await failureOf(client, ["connect", "local"], revoked.as)).toMatchObject({ code: "device_revoked" });
+});
+
+test("`stop` on damaged data asks, ends the work, and leaves the file as it is", async () => {
+  await using own = await localServer();
+  const { client, database } = own;
+  const { pid } = await client.json(["term", "new", "local", "live", "--", "cat"]);
+  await own.stop();
+  const damaged = readFileSync(database).fill(0, 0, 4096);
+  writeFileSync(database, damaged);
+
+  const question = await failureOf(client, ["stop", "local"]);
+  expect(question).toMatchObject({ code: "answer_needed", message: expect.stringContaining("still run") });
+  expect(await isRunning(pid)).toBe(true);
+  expect(await client.json(["stop", "local", "--yes"])).toEqual({ stopped: true });
+  await expect.poll(localHost(client).daemons).toEqual([]);
+  expect(await isRunning(pid)).toBe(false);
+  expect(await client.json(["stop", "local"])).toEqual({ stopped: false });
+  expect(readFileSync(database).equals(damaged)).toBe(true);
+});
+
+test("a restore mends damaged data that an uninstall has kept", async () => {
+  await note("kept safe");
+  const file = await backUp("kept");
+  await using own = await localServer();
+  await own.client.output(["uninstall", "local", "--yes"]);
+  writeFileSync(own.database, readFileSync(own.database).fill(0, 0, 4096));
+
+  await own.client.output(["restore", "local", file, "--yes"]);
+  await own.client.output(["connect", "local"]);
+  using session = await own.hello();
+  expect(await session.call("notebook.read", { workspace: "home" })).toMatchObject({ text: "kept safe" });
 });
 
 test("a restore onto a bare host installs a server with an identity of its own, and names the folders it lacks", async () => {

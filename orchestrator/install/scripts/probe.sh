@@ -30,6 +30,7 @@ for layer in "$vibex_root"/layers/*; do
 done
 
 state=$vibex_root/machines/$vibex_machine
+if [ -d "$state" ]; then fact state yes; fi
 for role in current previous; do
   [ -L "$state/$role" ] || continue
   target=$(readlink "$state/$role")

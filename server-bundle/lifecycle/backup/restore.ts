@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
-import { constants, copyFileSync, createWriteStream, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { constants, copyFileSync, createWriteStream, existsSync, mkdirSync, renameSync } from "node:fs";
+import { dirname } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
@@ -11,6 +11,7 @@ import type { Layout } from "../../layout.ts";
 import { Audit } from "../../server/access/audit.ts";
 import { lockInstance, openDatabase } from "../../server/database.ts";
 import { stopServer } from "../admin.ts";
+import { keptPath, removeWriteAheadLog } from "../database-files.ts";
 import { takeLifecycleLock } from "../lifecycle-lock.ts";
 import { start } from "../start.ts";
 import { settleTrial } from "../trial.ts";
@@ -53,8 +54,7 @@ async function replaceData(layout: Layout, summary: BackupSummary, gzipped: Uint
   // Unlike closing, this fails if the log cannot be written into the file and flushed.
   database.pragma("wal_checkpoint(TRUNCATE)");
   database.close();
-  // SQLite would replay the log of the database that was there onto the one put in its place.
-  for (const suffix of ["-wal", "-shm"]) rmSync(layout.database + suffix, { force: true });
+  removeWriteAheadLog(layout);
   renameSync(scratch.path, layout.database);
   return { kept, warnings };
 }
@@ -92,9 +92,10 @@ function structureOf(database: Database): string {
 }
 
 /** Byte for byte, and before SQLite has opened it, in case it is damaged and somebody wants to mend it. */
-function keepCopy({ database, stateDir }: Layout): string | undefined {
+function keepCopy(layout: Layout): string | undefined {
+  const { database } = layout;
   if (!existsSync(database)) return undefined;
-  const kept = join(stateDir, "kept", `before-restore-${new Date().toISOString().replaceAll(/[-:.]/g, "")}.db`);
+  const kept = keptPath(layout, "before-restore");
   mkdirSync(dirname(kept), { recursive: true, mode: 0o700 });
   for (const suffix of ["", "-wal"]) {
     if (existsSync(database + suffix)) copyFileSync(database + suffix, kept + suffix, constants.COPYFILE_EXCL);

@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
-import { type ErrorShape, VibexError } from "#protocol/errors.ts";
+import { VibexError } from "#protocol/errors.ts";
+import { printedError } from "#protocol/printed-error.ts";
 import { type Stream, writeAll } from "#protocol/wire/stream.ts";
 import type { Layout } from "../../layout.ts";
 import { userEnvironment } from "../../lifecycle/user-environment.ts";
@@ -15,9 +16,6 @@ export async function sendBackup({ launcher }: Layout, stream: Stream): Promise<
   });
   const [complaint] = await Promise.all([text(child.stderr), once(child, "close"), writeAll(stream, child.stdout)]);
   if (child.exitCode === 0) return;
-  const failure = complaint.split("\n").findLast((line) => line.startsWith('{"error":'));
-  if (failure) throw VibexError.fromShape((JSON.parse(failure) as { error: ErrorShape }).error);
-  throw new VibexError("internal", `The backup ended with ${child.signalCode ?? child.exitCode}.`, {
-    detail: complaint,
-  });
+  const how = child.signalCode ?? child.exitCode;
+  throw printedError(complaint) ?? new VibexError("internal", `The backup ended with ${how}.`, { detail: complaint });
 }
