@@ -3,6 +3,8 @@ import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
 import * as z from "zod";
+import { useEngine } from "#test/support/engine.ts";
+import { makeEveryImage } from "#test/support/images.ts";
 import { check } from "./check.ts";
 import { ROOT } from "./launcher/stamp.cjs";
 import { ALL_PROGRAMS, requirePrograms } from "./required-programs.ts";
@@ -12,9 +14,12 @@ const Outcome = z.object({ status: z.string() });
 const Results = z.object({ testResults: z.array(Outcome.extend({ assertionResults: z.array(Outcome) })) });
 
 const [suite = "all", ...args] = process.argv.slice(2);
-await requirePrograms(suite === "unit" ? ["git", "openssh-client", "tmux"] : ALL_PROGRAMS);
+await requirePrograms(suite === "unit" ? ["git", "openssh-client", "procps", "tmux"] : ALL_PROGRAMS);
 // Whoever names some tests wants only those.
-const failedChecks = suite === "all" && args.length === 0 ? await check() : [];
+const isWhole = suite === "all" && args.length === 0;
+await using _engine = isWhole ? await useEngine().catch(giveUp) : undefined;
+// A test makes an image that it lacks, but then a worker stands idle and the images are made one after another.
+const [failedChecks] = isWhole ? await Promise.all([check(), makeEveryImage().catch(console.error)]) : [[]];
 
 await rm(RESULTS, { force: true });
 const project = `--project=${suite === "all" ? "!agents" : suite}`;
@@ -41,3 +46,8 @@ const failed = (failures.reduce((sum, each) => sum + each, 0) || Number(vitest.f
 if (failedChecks.length > 0) console.log(`Checks that failed, at the top of this output: ${failedChecks.join(", ")}`);
 console.log(`${passed} passed, ${failed} failed`);
 process.exitCode = failed > 0 ? 1 : 0;
+
+function giveUp(error: unknown): never {
+  console.error(error instanceof Error ? error.message : error);
+  process.exit(1);
+}

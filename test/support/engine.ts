@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, open, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
+import { canInstall, installPackages, isOnPath } from "../../scripts/required-programs.ts";
 import { testCache } from "./folders.ts";
 import { takeLock } from "./lock.ts";
 import { isRunning } from "./processes.ts";
@@ -16,19 +17,17 @@ const pidFile = join(folder, "pid");
 
 /** Points `DOCKER_HOST` at an engine that answers: the user's own, or else a private one. */
 export async function useEngine(): Promise<AsyncDisposable> {
-  if (!isPrivateEngine() && (await answers())) {
-    // testcontainers does not read Docker's contexts.
-    const { stdout } = await execa("docker", ["context", "inspect", "--format", "{{.Endpoints.docker.Host}}"]);
-    process.env.DOCKER_HOST = stdout;
-    return new AsyncDisposableStack();
-  }
-  if (process.getuid?.() !== 0 || !existsSync("/etc/debian_version")) {
+  if (await useOwnEngine()) return new AsyncDisposableStack();
+  if (!canInstall()) {
     throw new Error(
-      "The end-to-end tests run their hosts in Docker, and `docker info` fails. Install Docker Engine or Docker " +
+      "The end-to-end tests run their hosts in Docker, and `docker version` fails. Install Docker Engine or Docker " +
         "Desktop, start it, and let this user reach it. `npm run test:unit` needs no Docker.",
     );
   }
   await using _lock = await takeLock("engine");
+  await installEngine();
+  // Under systemd, installing starts an engine, and a second one would fight it for the bridge.
+  if (await useOwnEngine()) return new AsyncDisposableStack();
   process.env.DOCKER_HOST = privateAddress;
   process.env.TESTCONTAINERS_HOST_OVERRIDE = "127.0.0.1";
   if (!(await answers())) await startPrivateEngine();
@@ -40,6 +39,14 @@ export function isPrivateEngine(): boolean {
   return process.env.DOCKER_HOST === privateAddress;
 }
 
+async function useOwnEngine(): Promise<boolean> {
+  if (isPrivateEngine() || !(await answers())) return false;
+  // testcontainers does not read Docker's contexts.
+  const { stdout } = await execa("docker", ["context", "inspect", "--format", "{{.Endpoints.docker.Host}}"]);
+  process.env.DOCKER_HOST = stdout;
+  return true;
+}
+
 async function answers(): Promise<boolean> {
   const { failed } = await execa("docker", ["version"], { reject: false, timeout: 60_000 });
   return !failed;
@@ -47,7 +54,6 @@ async function answers(): Promise<boolean> {
 
 async function startPrivateEngine(): Promise<void> {
   console.error(`No Docker engine answers. Starting a private one in ${folder}; it stops when this run ends.`);
-  await installMissing({ "/usr/sbin/dockerd": "docker.io", "/usr/bin/mmdebstrap": "mmdebstrap" });
   await rm(users, { recursive: true, force: true });
   await rm(pidFile, { force: true });
   await mkdir(users, { recursive: true, mode: 0o700 });
@@ -68,15 +74,11 @@ async function startPrivateEngine(): Promise<void> {
   });
 }
 
-async function installMissing(packageOfFile: Record<string, string>): Promise<void> {
-  const missing = Object.entries(packageOfFile).flatMap(([file, name]) => (existsSync(file) ? [] : [name]));
-  if (missing.length === 0) return;
-  console.error(`Installing ${missing.join(" and ")} with apt-get.`);
-  const apt = execa({ env: { DEBIAN_FRONTEND: "noninteractive" }, stdin: "ignore" });
-  await apt("apt-get", ["update"]);
+async function installEngine(): Promise<void> {
+  const needed = { "docker.io": "/usr/sbin/dockerd", mmdebstrap: "/usr/bin/mmdebstrap" };
+  const missing = Object.entries(needed).flatMap(([name, file]) => (existsSync(file) ? [] : [name]));
   // From Debian 13 on, the client is a package of its own, which docker.io only recommends.
-  const { failed: hasNoClient } = await execa("docker", ["--version"], { reject: false });
-  await apt("apt-get", ["install", "-y", ...(hasNoClient ? [] : ["--no-install-recommends"]), ...missing]);
+  if (missing.length > 0) await installPackages(missing, { recommends: !isOnPath("docker") });
 }
 
 async function leavePrivateEngine(): Promise<void> {

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdtempDisposable, readdir, readFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { isPrivateEngine } from "./engine.ts";
 import { repositoryRoot } from "./folders.ts";
@@ -28,21 +28,21 @@ export async function imageTag(name: ImageName): Promise<string> {
   const hash = createHash("sha256").update(JSON.stringify(recipes[name]));
   for (const entry of (await readdir(context)).sort()) hash.update(entry).update(await readFile(join(context, entry)));
   return imageOnce(`vibex-test-${name}:${hash.digest("hex").slice(0, 12)}`, async (tag) => {
-    const values = ["--build-arg", `BASE=${await baseImage(suite)}`, "--build-arg", `PACKAGES=${packages}`];
-    // The private engine's own network leads nowhere, and apt needs its mirror.
-    const network = isPrivateEngine() ? ["--network", "host"] : [];
-    await execa("docker", [
-      "build",
-      "--force-rm",
-      ...network,
-      ...values,
-      "-t",
-      tag,
-      "-f",
-      join(context, file),
-      context,
-    ]);
+    await buildImage(tag, join(context, file), { BASE: await baseImage(suite), PACKAGES: packages });
   });
+}
+
+/** All at once: each spends much of its time waiting for a mirror or the disk. */
+export async function makeEveryImage(): Promise<void> {
+  await Promise.all((Object.keys(recipes) as ImageName[]).map(imageTag));
+}
+
+/** The Dockerfile's folder is the context. */
+export async function buildImage(tag: string, dockerfile: string, values: Record<string, string>): Promise<void> {
+  const args = Object.entries(values).map(([name, value]) => `--build-arg=${name}=${value}`);
+  // The private engine's own network leads nowhere, and apt needs its mirror.
+  if (isPrivateEngine()) args.push("--network=host");
+  await execa("docker", ["build", "--force-rm", ...args, "-t", tag, "-f", dockerfile, dirname(dockerfile)]);
 }
 
 /** A bare Debian. The private engine may have no registry in reach, so its bases come from Debian's packages. */
@@ -52,7 +52,9 @@ export async function baseImage(suite: string): Promise<string> {
   return imageOnce(`vibex-test-base:${suite}`, async (tag) => {
     await using folder = await mkdtempDisposable(join(tmpdir(), "vibex-base-"));
     const archive = join(folder.path, "root.tar");
-    await execa("mmdebstrap", ["--variant=apt", ...slim, suite, archive], { stdin: "ignore" });
+    await execa("mmdebstrap", ["--variant=apt", "--dpkgopt=force-unsafe-io", ...slim, suite, archive], {
+      stdin: "ignore",
+    });
     await execa("docker", ["import", archive, tag]);
   });
 }
