@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import * as fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { VibexError } from "#protocol/errors.ts";
 import type { ShellEnd, ShellProcess } from "#tunnels/link.ts";
 import { HostShell } from "./host-shell.ts";
@@ -135,8 +135,10 @@ test("exit 0 without a reply is a failure", async () => {
 
 test("the clock measures silence, and not the whole", async () => {
   await using shell = await HostShell.open(linkTo("exec sh"));
-  const steady = await shell.run("for n in $(seq 25); do echo; sleep 0.1; done", { silenceMs: 2_000 });
-  expect(steady.exitCode).toBe(0);
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  const payload = () => (vi.advanceTimersByTime(600), [Buffer.from("x")]);
+  const steady = shell.run("for n in 1 2 3 4 5; do vibex_receive x 1; done", { silenceMs: 1_000, payload });
+  expect(await steady.finally(() => vi.useRealTimers())).toMatchObject({ exitCode: 0, stdout: "xxxxx" });
   await expect(shell.run("cat <&4", { silenceMs: 50 })).rejects.toMatchObject({ code: "host_stalled" });
 });
 

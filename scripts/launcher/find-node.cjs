@@ -26,7 +26,7 @@ function privateNode() {
   };
 }
 
-/** The same folder as the client's, which finds it with a package that cannot be loaded yet. */
+/** The client's usual cache, found without its packages. It ignores `VIBEX_HOME`, so that one Node serves every home. */
 function userCache() {
   const { VIBEX_CACHE, LOCALAPPDATA, XDG_CACHE_HOME } = process.env;
   const home = require("node:os").homedir();

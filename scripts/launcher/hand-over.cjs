@@ -12,7 +12,6 @@ function handOver(node, args) {
   // It warns that it is experimental only on the next tick, which never comes.
   if (!isWindows) process.execve?.(node, [node, ...args], process.env);
 
-  const child = require("node:child_process").spawn(node, args, { stdio: "inherit" });
   /** @param {NodeJS.Signals} signal */
   const forward = (signal) => {
     // The console tells both processes, and there `kill` would end the child without letting it tidy up.
@@ -23,7 +22,9 @@ function handOver(node, args) {
     else child.kill(signal);
   };
   const signals = ["SIGINT", "SIGHUP", ...(isWindows ? ["SIGBREAK"] : ["SIGTERM", "SIGQUIT", "SIGUSR2"])];
+  // First, or a signal that came in between would end this process and leave the child.
   for (const signal of signals) process.on(signal, forward);
+  const child = require("node:child_process").spawn(node, args, { stdio: "inherit" });
   child.on("exit", (code, signal) => {
     if (!signal) process.exit(code);
     for (const name of signals) process.off(name, forward);

@@ -7,12 +7,18 @@ import type { Layout } from "../layout.ts";
 const POLL_MS = 10;
 const PATIENCE_MS = 120_000;
 
-/**
- * Waits for the lock under which servers are started and replaced, one at a time on each machine.
- * It is SQLite's lock on an empty file, so the kernel frees it however its holder ends, and none is ever stale.
- */
-export async function takeLifecycleLock(layout: Layout): Promise<Disposable> {
-  const path = join(layout.stateDir, "lifecycle.lock");
+/** Waits for the lock under which servers are started and replaced, one at a time on each machine. */
+export function takeLifecycleLock(layout: Layout): Promise<Disposable> {
+  return takeLock(join(layout.stateDir, "lifecycle.lock"));
+}
+
+/** Waits for the lock that spans a change of version and, if that fails, the way back. Take it before the other. */
+export function takeActivationLock(layout: Layout): Promise<Disposable> {
+  return takeLock(join(layout.stateDir, "activation.lock"));
+}
+
+/** SQLite's lock on an empty file: the kernel frees it however its holder ends, so none is ever stale. */
+async function takeLock(path: string): Promise<Disposable> {
   const deadline = performance.now() + PATIENCE_MS;
   while (performance.now() < deadline) {
     let file: Database.Database | undefined;

@@ -8,6 +8,7 @@ import type { Layout } from "../layout.ts";
 import { findServerOnceSettled, pairingCode } from "./admin.ts";
 import { spawnDaemon } from "./daemon.ts";
 import { groupsWarning } from "./groups.ts";
+import { takeActivationLock } from "./lifecycle-lock.ts";
 import { logoutPolicy } from "./logout-policy.ts";
 import type { Takeover } from "./serve.ts";
 import { layoutOf, linkedVersion, linkVersion, ownVersion } from "./versions.ts";
@@ -33,20 +34,30 @@ export async function restart(layout: Layout): Promise<StartReport> {
 /** Tests this version and has it take over. If it cannot, the version that was current runs again. */
 export async function activate(layout: Layout, takeover: Takeover, pairing?: Permission): Promise<StartReport> {
   await (await import("./self-test.ts")).selfTest(layout);
+  const failure = await takeOver(layout, takeover);
+  if (failure) {
+    await ensureServer(layout);
+    if (!hasCode(failure, "internal", "server_start_failed", "runtime_unusable", "keeper_unavailable")) throw failure;
+    const detail = [failure.message, failure.detail].filter(Boolean).join("\n");
+    throw new VibexError("upgrade_failed", undefined, { detail });
+  }
+  rmSync(join(layout.versionDir, "pending"), { force: true });
+  return start(layout, pairing);
+}
+
+/** Gives the failure where another version is current again after it. With none to go back to, it is thrown. */
+async function takeOver(layout: Layout, takeover: Takeover): Promise<VibexError | undefined> {
+  using _lock = await takeActivationLock(layout);
   const before = linkedVersion(layout, "current");
   const previous = linkedVersion(layout, "previous");
   try {
     await spawnServer(layout, takeover);
+    return undefined;
   } catch (thrown) {
     if (!before || before === ownVersion(layout)) throw thrown;
     if (linkedVersion(layout, "current") === ownVersion(layout)) await revert(layout, before, previous);
-    await ensureServer(layout);
-    if (!hasCode(thrown, "internal", "server_start_failed", "runtime_unusable", "keeper_unavailable")) throw thrown;
-    const { message, detail } = VibexError.from(thrown);
-    throw new VibexError("upgrade_failed", undefined, { detail: [message, detail].filter(Boolean).join("\n") });
+    return VibexError.from(thrown);
   }
-  rmSync(join(layout.versionDir, "pending"), { force: true });
-  return start(layout, pairing);
 }
 
 /** A server that never got ready has served nobody, so even past its commit there is nothing to lose. */
@@ -61,7 +72,12 @@ async function ensureServer(layout: Layout): Promise<ServerStatus> {
   for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     const status = await findServerOnceSettled(layout);
     if (status && basename(status.versionDir) === linkedVersion(layout, "current")) return status;
-    await spawnServer(currentLayout(layout));
+    const current = currentLayout(layout);
+    await spawnServer(current).catch(async (error: unknown) => {
+      // That may be a new version which is about to be reverted.
+      using _lock = await takeActivationLock(layout);
+      if (linkedVersion(layout, "current") === ownVersion(current)) throw error;
+    });
   }
   throw new VibexError("server_start_failed", "The server stops again as soon as it has started.");
 }

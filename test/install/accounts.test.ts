@@ -113,9 +113,9 @@ describe("homes", () => {
     expect(await account.exec(["stat", "-c", "%U %a", folder])).toBe(`${account.name} 700`);
     await expectWorkingTerminal(client, alias);
 
-    // The temporary folder is emptied, and somebody else takes the name.
-    await account.exec(`kill -KILL ${pids.server}`);
-    await host().exec(`rm -rf ${folder} && mkdir -m 777 ${folder}`);
+    // The temporary folder is emptied, and somebody else takes the name before the keeper can make it again.
+    await account.exec(`kill -STOP ${pids.keeper} && kill -KILL ${pids.server}`);
+    await host().exec(`rm -rf ${folder} && mkdir -m 777 ${folder} && kill -CONT ${pids.keeper}`);
     expect((await client.json(["connect", alias])).socket).not.toBe(socket);
     expect(await host().exec(["ls", "-A", folder])).toBe("");
   });

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, readFile, realpath, rm, symlink, truncate, writeFile } from "node:fs/promises";
+import { mkdir, readFile, realpath, rm, symlink, writeFile } from "node:fs/promises";
 import { release } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { execa } from "execa";
@@ -68,7 +68,7 @@ test("after the upgrader is killed at each of its steps, the next connect finish
   }
   expect([...outcomes]).toEqual(["undone", "finished"]);
   await counter.expectUnbroken();
-  expect(await host.daemons()).toEqual(["keeper", "serve"]);
+  await expect.poll(host.daemons).toEqual(["keeper", "serve"]);
 });
 
 test("a layer that changes on the way is not installed", async () => {
@@ -93,16 +93,18 @@ test("a deleted or truncated file, and a lost launch script, are mended on conne
   await using client = await createClient();
   const { versionDir, serverId } = await client.json(["connect", "local"]);
   const damage = {
-    "node_modules/bin/rg": rm,
-    "runtime/bin/node": (path: string) => truncate(path, 1000),
-    "vibex-server": rm,
+    "node_modules/bin/rg": (path: string) => rm(path),
+    // Under a new inode: the kernel may not yet have let go of a program whose process has just ended.
+    "runtime/bin/node": (path: string, whole: Buffer) =>
+      rm(path).then(() => writeFile(path, whole.subarray(0, 1000), { mode: 0o755 })),
+    "vibex-server": (path: string) => rm(path),
   };
   for (const [name, harm] of Object.entries(damage)) {
     const path = join(versionDir, name);
     const whole = await readFile(path);
     await client.output(["stop", "local", "--yes"]);
     await expect.poll(localHost(client).daemons).toEqual([]);
-    await harm(path);
+    await harm(path, whole);
     expect(await client.json(["connect", "local"]), name).toMatchObject({ serverId });
     expect((await readFile(path)).equals(whole), name).toBe(true);
   }

@@ -42,6 +42,7 @@ test("a counter runs through an upgrade, failed upgrades, a rollback, a restart 
 
   const deaf = await makeBundle(client.home, "9.1.1", "cannot-listen");
   expect(await failureOf(client, ["upgrade", "local", "--bundle", deaf])).toMatchObject({ code: "upgrade_failed" });
+  expect(existsSync(join(client.home, "client-tried"))).toBe(true);
   await expectRunning("9.0.0");
 
   const { generation } = await client.json(["status", "local"]);

@@ -69,7 +69,8 @@ test("a restore brings old data back, and leaves running work, revocations and t
   await before.call("terminal.close", { terminal: "main" });
   const { pid } = await before.call("terminal.create", { name: "main", command: ["sh", "-c", "echo ready; exec cat"] });
   await client.output(["agent", "prompt", "local", "helper", "say Between"]);
-  const shell = client.terminal(["shell", "local", "main"]);
+  // Left attached, it would start the server again whenever a later test stops it.
+  await using shell = client.terminal(["shell", "local", "main"]);
   await shell.waitForText("ready");
 
   expect(await failureOf(client, ["restore", "local", file])).toMatchObject({ code: "answer_needed" });
