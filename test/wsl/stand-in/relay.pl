@@ -3,6 +3,10 @@
 use strict;
 use POSIX ();
 
+# WSL's service never hands a call to a distro that is stopping. Here the caller tries again until it gets this byte.
+exit 1 if -e '/run/stopping';
+syswrite STDOUT, "\0";
+
 my ($user, $folder, $how, @command) = @ARGV;
 my (undef, undef, $uid, $gid, undef, undef, undef, $home, $shell) = getpwnam $user or exit 67;
 @ENV{qw(HOME USER LOGNAME SHELL)} = ($home, $user, $user, $shell);
