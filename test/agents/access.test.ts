@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { messagesOf } from "#protocol/wire/stream.ts";
 import { closedPort } from "../support/proxy.ts";
 import { shared } from "../support/shared.ts";
 import { agentWorld } from "./agent-world.ts";
@@ -214,3 +215,46 @@ test.for(["print", "browser", "dialog"])(
     expect(await client.output(cli("prompt", method, "hello"))).toContain("You said: hello");
   },
 );
+
+describe("a sign-in", () => {
+  const definition = () => ({
+    command: [world().command, "--signed-out", "--status"],
+    env: { SIGN_IN_PAGE: "http://127.0.0.1:9/authorize", SIGN_IN_PORT: "4711" },
+  });
+
+  test("shows its link only to devices with full control, and ends with the agent in its preset's mode", async () => {
+    const { account, runtime, start, device } = world();
+    await account.exec("rm -f scripted-credential");
+    await runtime.call("agent.preset.save", { name: "late", definition: { ...definition(), mode: "careful" } });
+    const session = await start({ preset: "late" });
+    const signedIn = runtime.call("agent.signIn", { agent: session.id, method: "print" });
+    await expect.poll(async () => (await session.get()).details.signInLinks).toHaveLength(1);
+
+    await using approver = await device("approve-only");
+    expect((await approver.call("agent.get", { agent: session.id })).details.signInLinks).toEqual([]);
+    using stream = await approver.attach("agent.follow", { agent: session.id });
+    expect((await messagesOf(stream).next()).value).toMatchObject({ details: { signInLinks: [] } });
+
+    await account.exec([
+      "bash",
+      "-c",
+      "exec 3<>/dev/tcp/127.0.0.1/4711; printf 'GET / HTTP/1.0\\r\\n\\r\\n' >&3; cat <&3",
+    ]);
+    await signedIn;
+    expect((await session.show("settings")).mode).toBe("careful");
+  });
+
+  test("that a resume waits for does not lose the mode that the user chose", async () => {
+    const { account, runtime, start } = world();
+    await account.exec("touch scripted-credential");
+    const session = await start({ command: definition().command });
+    const agent = session.id;
+    await runtime.call("agent.configure", { agent, settings: { mode: "careful" } });
+    await runtime.call("agent.close", { agent });
+    await account.exec("rm scripted-credential");
+    expect((await runtime.call("agent.resume", { agent })).state).toBe("signed-out");
+    await account.exec("touch scripted-credential");
+    await runtime.call("agent.resume", { agent });
+    expect((await session.show("settings")).mode).toBe("careful");
+  });
+});

@@ -86,9 +86,11 @@ describe("a session", () => {
   test("is read in pages that add up to what was streamed", async () => {
     const { runtime, start } = world();
     const session = await start();
-    const { ended } = session.watch();
-    await session.send("rows 250; count 12000; spell a😀é");
+    const { seen, ended } = session.watch();
+    await session.send("rows 250; flood 0.3; count 12000; spell a😀é");
     const streamed = await ended;
+    // Chunks that arrive together share an event.
+    expect(seen.sequences.length).toBeLessThan(12_000);
     let timeline = await runtime.call("agent.timeline", { agent: session.id });
     expect(timeline.items.length).toBeLessThan(100);
     while (timeline.hasEarlier) {
@@ -112,6 +114,20 @@ describe("a session", () => {
     expect(await client.output(cli("log", "doomed"))).toMatch(/\[withdrawn\].*\[cancelled\]/s);
     await client.output(cli("delete", "doomed", "--yes"));
     await expect(session.get()).rejects.toEqual(refusal("agent_not_found"));
+  });
+
+  test("does not start in a workspace that is closed while the login shell runs", async () => {
+    const { account, runtime, start } = world();
+    await runtime.call("workspace.create", { project: "project", name: "closing", branch: "closing" });
+    await account.exec("touch hold; echo 'while [ -e ~/hold ]; do sleep 0.05; done' >>.profile");
+    const refreshed = runtime.call("environment.refresh", {});
+    const outcome = start({ workspace: "closing" }).catch((error: unknown) => error);
+    // Once a later call is answered, that one has found the workspace open.
+    await runtime.call("agent.list", {});
+    await runtime.call("workspace.update", { workspace: "closing", state: "closed" });
+    await Promise.all([account.exec("rm hold"), refreshed]);
+    expect(await outcome).toEqual(refusal("workspace_inactive"));
+    expect(await runtime.call("agent.list", { workspace: "closing" })).toEqual([]);
   });
 
   test("works beside another in a second worktree", async () => {
@@ -206,6 +222,12 @@ describe("a bad agent", () => {
     expect((await session.get()).session.state).toBe(state);
   });
 
+  test("that answers with nulls and unknown kinds of settings works all the same", async () => {
+    const { session, details } = await (await world().start({}, "--loose")).get();
+    expect([session.state, details.signInMethods]).toEqual(["idle", []]);
+    expect(details.settings.map(({ id }) => id)).toEqual(["mode", "engine"]);
+  });
+
   test("that prints junk is noted once, and goes on", async () => {
     const session = await world().start();
     expect((await session.turn("junk; say fine; junk")).slice(1)).toMatchObject([
@@ -222,7 +244,8 @@ describe("a bad agent", () => {
       const started = await start({ patienceSeconds: 2 });
       return (await started.get()).session.state === "idle" && started;
     });
-    await session.send("stderr Retrying; hang");
+    await session.turn("stderr Retrying; say Slowly");
+    await session.send("hang");
     await expect
       .poll(async () => (await session.bodies()).at(-1))
       .toMatchObject({ kind: "notice", detail: "Retrying" });

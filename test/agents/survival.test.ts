@@ -35,7 +35,7 @@ async function run(faultAt: { streaming?: () => Promise<void>; approving?: () =>
   const { pid } = (await session.get()).session;
   const { seen, ended } = session.watch();
   await session.send(SCRIPT);
-  await waitFor("the stream to begin", () => seen.sequences.length > 10);
+  await waitFor("the stream to begin", () => seen.sequences.length >= 3);
   await faultAt.streaming?.();
   await inWorkspace("touch gate");
   await session.until("waiting");
@@ -52,9 +52,9 @@ async function run(faultAt: { streaming?: () => Promise<void>; approving?: () =>
   return comparable(items);
 }
 
-/** All but the times, and the prompt's id. */
+/** All but the times and the ids, which depend on how many chunks shared an event. */
 function comparable(items: TimelineItem[]) {
-  return items.map(({ id, sequence, body }) => ({ id, sequence, body: { ...body, prompt: undefined } }));
+  return items.map(({ body }) => ({ ...body, prompt: undefined, toolItem: undefined }));
 }
 
 beforeAll(async () => {
@@ -63,19 +63,17 @@ beforeAll(async () => {
 
 test("an undisturbed turn is whole", () => {
   const counted = (total: number) => Array.from({ length: total }, (_, index) => `${index + 1} `).join("");
-  expect(undisturbed).toMatchObject(
-    [
-      { kind: "prompt", text: SCRIPT },
-      { kind: "thought", text: "Planning" },
-      { kind: "message", text: counted(400) + counted(300) },
-      { kind: "tool", status: "completed" },
-      { kind: "approval", answer: { outcome: "approved" } },
-      { kind: "tool", status: "failed" },
-      { kind: "approval", answer: { outcome: "rejected" } },
-      { kind: "message", text: "Finished." },
-      { kind: "end", reason: "end_turn" },
-    ].map((body) => ({ body })),
-  );
+  expect(undisturbed).toMatchObject([
+    { kind: "prompt", text: SCRIPT },
+    { kind: "thought", text: "Planning" },
+    { kind: "message", text: counted(400) + counted(300) },
+    { kind: "tool", status: "completed" },
+    { kind: "approval", answer: { outcome: "approved" } },
+    { kind: "tool", status: "failed" },
+    { kind: "approval", answer: { outcome: "rejected" } },
+    { kind: "message", text: "Finished." },
+    { kind: "end", reason: "end_turn" },
+  ]);
 });
 
 for (const [name, fault] of Object.entries(faults)) {

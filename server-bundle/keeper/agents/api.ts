@@ -23,7 +23,10 @@ export interface AgentLaunch {
   readonly asks: boolean;
   /** The modes in which it asks, the usual one first. Null where that is not known. */
   readonly askingModes: string[] | null;
+  /** The preset's. */
   readonly mode?: string;
+  /** The one that an earlier run was in, which comes first. */
+  readonly lastMode: string | null;
   readonly instructions?: string;
   readonly mcpServers: McpServer[];
   /** Blanked out wherever the agent prints them. */
@@ -47,6 +50,8 @@ export interface AgentStatus
   extends Pick<AgentSession, "state" | "title" | "requests" | "problem" | "resumable" | "pid"> {
   /** The agent's own id for the conversation, once there is one. */
   readonly conversation: string | null;
+  /** The mode to resume in. A run that never got as far as taking a mode leaves it as it was. */
+  readonly mode: string | null;
   readonly details: AgentDetails;
 }
 

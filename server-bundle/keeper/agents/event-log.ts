@@ -46,6 +46,15 @@ export class EventLog {
     this.#grow(JSON.stringify(event).length);
   }
 
+  /** Adds to the last event, if that adds text to this item and has not been sent. False otherwise. */
+  extend(id: number, text: string): boolean {
+    const last = this.#open.events.at(-1);
+    if (last?.id !== id || !("text" in last)) return false;
+    last.text += text;
+    this.#grow(text.length);
+    return true;
+  }
+
   addImage(id: string, image: Image): void {
     this.#open.images[id] = image;
     this.#grow(image.data.length);
@@ -94,7 +103,7 @@ export class EventLog {
     };
     readAcknowledgements().catch(() => {});
     // A server that was restored from a backup knows an older status than the last one that was acknowledged.
-    this.statusChanged();
+    if (!this.#sealed.some(({ batch }) => batch.status)) this.statusChanged();
     for (let sent = 0; !stream.signal.aborted && !this.#isDrained(); ) {
       const batch = this.#joinedAfter(sent);
       if (batch) await stream.send(batch);

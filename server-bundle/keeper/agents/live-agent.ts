@@ -1,11 +1,9 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   type AgentCapabilities,
   type ClientConnection,
   type ClientContext,
   type ContentBlock,
   client,
-  RequestError,
   type SessionNotification,
 } from "@agentclientprotocol/sdk";
 import type { Access } from "#protocol/contract/agents.ts";
@@ -15,20 +13,15 @@ import { AgentProcess } from "./agent-process.ts";
 import type { AgentLaunch, AgentStatus, TerminalSignIn } from "./api.ts";
 import { EventLog } from "./event-log.ts";
 import { canResume, initialize, isSignedOut, openSession } from "./open-session.ts";
+import { toProblem } from "./problems.ts";
 import { Reports } from "./reports.ts";
 import { Requests } from "./requests.ts";
 import { Secrets } from "./secrets.ts";
 import { Settings } from "./settings.ts";
 import { SignIn } from "./sign-in.ts";
-import { clip } from "./tools.ts";
 import { Transcript } from "./transcript.ts";
 import { type Prompt, Turns } from "./turns.ts";
-
-/** What an agent may add to its timeline between two prompts. A runaway one would otherwise fill the disk. */
-const MAX_TURN_BYTES = 128 * 2 ** 20;
-/** The time between the end of an agent's process and the end of its output, in either order. */
-const LAST_WORDS_MS = 3_000;
-const AUTH_REQUIRED = -32_000;
+import { Watchdog } from "./watchdog.ts";
 
 /** One run of an agent: its process, its ACP connection and its session. It needs no server to go on. */
 export class LiveAgent implements AgentParts {
@@ -45,17 +38,19 @@ export class LiveAgent implements AgentParts {
   readonly #process: AgentProcess;
   readonly #connection: ClientConnection;
   readonly #reports = new Reports();
+  readonly #watchdog = new Watchdog(this);
   #phase: "starting" | "ready" | "signed-out" | "exited" | "closed" = "starting";
   #problem: VibexError | undefined;
   #abilities: AgentCapabilities | undefined;
   #prompts = 0;
-  #bytesAtPrompt = 0;
-  #hasJunk = false;
+  /** The mode to start in, until the agent has taken it. One that is signed out may refuse. */
+  #wantedMode: string | undefined;
   #ending: Promise<void> | undefined;
 
   constructor(launch: AgentLaunch) {
     this.launch = launch;
     this.access = launch.access;
+    this.#wantedMode = launch.lastMode ?? launch.mode;
     this.#secrets = new Secrets(launch.secrets);
     this.transcript = new Transcript(this.log, this.#secrets, launch.sequence);
     this.turns = new Turns(this, this.requests, {
@@ -63,8 +58,10 @@ export class LiveAgent implements AgentParts {
       failed: (problem) => this.#turnFailed(problem),
     });
     this.#process = new AgentProcess(launch, {
-      room: () => this.#room(),
-      printed: (text, isJunk) => this.#printed(text, isJunk),
+      room: () => this.#watchdog.room(),
+      printed: (text, isJunk) => {
+        if (!this.#signIn.printed(text) && isJunk) this.#watchdog.junk(text);
+      },
     });
     this.#connection = client({ name: "vibex-remote" })
       .onNotification("session/update", ({ params }) => this.#update(params))
@@ -72,7 +69,7 @@ export class LiveAgent implements AgentParts {
       .onRequest("elicitation/create", ({ params, signal }) => this.requests.question(params, signal))
       .onNotification("elicitation/complete", ({ params }) => this.requests.linkVisited(params.elicitationId))
       .connect(this.#process.stream);
-    void this.#watchForExit();
+    void this.#watchdog.untilGone(this.#connection, this.#process.exited).then((problem) => this.end(problem));
     this.#start().catch((thrown: unknown) => this.#startFailed(thrown));
   }
 
@@ -129,7 +126,8 @@ export class LiveAgent implements AgentParts {
     } catch (thrown) {
       throw this.explain(thrown);
     } finally {
-      if (!this.turns.current) this.requests.withdrawAll();
+      // A later attempt may have taken over, with questions of its own.
+      if (!this.turns.current && !this.#signIn.isUnderWay) this.requests.withdrawAll();
     }
   }
 
@@ -153,15 +151,7 @@ export class LiveAgent implements AgentParts {
   explain(thrown: unknown): VibexError {
     const { signal } = this.#connection;
     if (signal.aborted && thrown === signal.reason) return new VibexError("agent_exited");
-    if (thrown instanceof VibexError) return this.#withStderr(thrown);
-    const { message } = VibexError.from(thrown);
-    const data =
-      thrown instanceof RequestError && thrown.data != null && thrown.code !== AUTH_REQUIRED
-        ? ` ${JSON.stringify(thrown.data)}`
-        : "";
-    const isAuth = thrown instanceof RequestError && thrown.code === AUTH_REQUIRED;
-    const text = `${isAuth ? "The agent is not signed in" : "The agent failed"}: ${clip(message + data, 2000)}`;
-    return this.#withStderr(new VibexError(isAuth ? "agent_signed_out" : "agent_failed", text));
+    return this.#withStderr(toProblem(thrown));
   }
 
   async patiently<Result>(what: string, answer: Promise<Result>): Promise<Result> {
@@ -175,9 +165,9 @@ export class LiveAgent implements AgentParts {
 
   async #start(): Promise<void> {
     this.log.statusChanged();
-    const { agentCapabilities = {}, authMethods = [] } = await this.patiently("answer", initialize(this.acp));
-    this.#abilities = agentCapabilities;
-    this.#signIn.methods = authMethods;
+    const { agentCapabilities, authMethods } = await this.patiently("answer", initialize(this.acp));
+    this.#abilities = agentCapabilities ?? {};
+    this.#signIn.offer(authMethods);
     const { authenticate } = this.launch;
     if (authenticate) await this.patiently("take its provider", this.acp.request("authenticate", authenticate));
     await this.#open();
@@ -189,13 +179,14 @@ export class LiveAgent implements AgentParts {
       const response = await this.patiently("open a session", openSession(this.acp, this.launch, abilities));
       this.sessionId = response.sessionId;
       this.#settings.opened(response);
-      await this.#settings.keepAsking(this.launch.mode);
       if (this.launch.conversation) this.transcript.notice("info", "The conversation was resumed.");
     }
     if (await this.patiently("say whether it is signed in", isSignedOut(this.acp, abilities))) {
       throw new VibexError("agent_signed_out", "The agent is not signed in.");
     }
-    // The access level may have been lowered since the session opened.
+    await this.#settings.keepAsking(this.#wantedMode);
+    this.#wantedMode = undefined;
+    // The access level may have been lowered meanwhile.
     await this.#settings.keepAsking();
     if (this.#ending) return;
     this.#phase = "ready";
@@ -207,21 +198,6 @@ export class LiveAgent implements AgentParts {
     const problem = this.explain(thrown);
     if (problem.code === "agent_signed_out") this.#signedOut(problem);
     else if (problem.code !== "agent_exited") void this.end(problem);
-  }
-
-  /** The connection closes after the agent's last message, so its exit comes last in the timeline. */
-  async #watchForExit(): Promise<void> {
-    await Promise.race([this.#connection.closed, this.#process.exited.then(() => this.#quiet())]);
-    const reason: unknown = this.#connection.signal.reason;
-    if (reason instanceof VibexError) return this.end(reason);
-    const how = await Promise.race([this.#process.exited, sleep(LAST_WORDS_MS, "closed its output")]);
-    await this.end(new VibexError("agent_exited", `The agent ${how}.`));
-  }
-
-  /** Something that it left behind and that we cannot find may hold its output open for ever. */
-  async #quiet(): Promise<void> {
-    for (let seen = -1; seen !== this.log.totalBytes || this.log.isFull; await sleep(LAST_WORDS_MS))
-      seen = this.log.totalBytes;
   }
 
   #update({ sessionId, update }: SessionNotification): void {
@@ -252,7 +228,7 @@ export class LiveAgent implements AgentParts {
     const { instructions, conversation } = this.launch;
     const isFirst = this.#prompts++ === 0 && conversation === null;
     if (isFirst) this.#reports.nameAfter(this.#secrets.blank(text));
-    this.#bytesAtPrompt = this.log.totalBytes;
+    this.#watchdog.turnStarting();
     const hasThem = this.#abilities?.sessionCapabilities?.systemPrompt;
     return isFirst && instructions && !hasThem ? [{ type: "text", text: `${instructions}\n\n` }] : [];
   }
@@ -270,24 +246,6 @@ export class LiveAgent implements AgentParts {
     this.#problem = problem;
     this.turns.close(problem);
     this.log.statusChanged();
-  }
-
-  #room(): Promise<void> {
-    if (this.log.totalBytes - this.#bytesAtPrompt <= MAX_TURN_BYTES) return this.log.room();
-    throw new VibexError(
-      "agent_flooded",
-      `The agent wrote over ${MAX_TURN_BYTES / 2 ** 20} MiB in one turn, and was ended.`,
-    );
-  }
-
-  #printed(text: string, isJunk: boolean): void {
-    if (this.#signIn.printed(text) || !isJunk || this.#hasJunk) return;
-    this.#hasJunk = true;
-    this.transcript.notice(
-      "warning",
-      "The agent printed something that is not ACP. Such lines are skipped.",
-      text.trim(),
-    );
   }
 
   #requireReady(): void {
@@ -312,6 +270,7 @@ export class LiveAgent implements AgentParts {
       resumable: conversation === null || !this.#abilities || canResume(this.#abilities),
       pid: this.#phase === "exited" || this.#phase === "closed" ? null : this.#process.pid,
       conversation,
+      mode: this.#wantedMode === undefined ? this.#settings.mode : this.launch.lastMode,
       details: {
         commands: this.#reports.commands,
         usage: this.#reports.usage,

@@ -4,6 +4,8 @@ import type { Setting } from "#protocol/contract/agents.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { AgentParts } from "./agent-parts.ts";
 
+const OPTION_TYPES = ["select", "boolean"];
+
 /** From before models were a config option. Gemini CLI still offers them this way. */
 const OlderModels = z.object({
   models: z.object({
@@ -34,6 +36,11 @@ export class Settings {
     }));
   }
 
+  get mode(): string | null {
+    const value = this.list().find(({ category }) => category === "mode")?.value;
+    return typeof value === "string" ? value : null;
+  }
+
   opened(response: Omit<NewSessionResponse, "sessionId">): void {
     const { modes, configOptions } = response;
     const models = OlderModels.safeParse(response).data?.models;
@@ -53,7 +60,8 @@ export class Settings {
   }
 
   optionsChanged(options: readonly SessionConfigOption[]): void {
-    this.#options = options.map(toSetting);
+    // The SDK checks no response, and ACP asks that an option of an unknown type be passed over.
+    this.#options = options.filter(({ type }) => OPTION_TYPES.includes(type)).map(toSetting);
     this.#agent.log.statusChanged();
   }
 
@@ -87,7 +95,7 @@ export class Settings {
     if (!mode) return;
     const isAllowed = (value: string | boolean): boolean => access === "full" || !this.#stopsAsking(mode, value);
     // The mode of an earlier run may be gone since. A preset's mode that the agent lacks is an error.
-    const isGone = launch.conversation !== null && !mode.choices.some(({ value }) => value === wanted);
+    const isGone = launch.lastMode !== null && !mode.choices.some(({ value }) => value === wanted);
     if (wanted !== undefined && !isGone && isAllowed(wanted)) await this.set(mode.id, wanted);
     else if (!isAllowed(mode.value)) await this.set(mode.id, launch.askingModes?.[0] ?? "");
   }

@@ -1,5 +1,5 @@
 import { readFile, rm, writeFile } from "node:fs/promises";
-import type { AuthMethod } from "@agentclientprotocol/sdk";
+import * as z from "zod";
 import { findLinks } from "#protocol/agents/sign-in-link.ts";
 import type { AgentDetails } from "#protocol/contract/agents.ts";
 import { VibexError } from "#protocol/errors.ts";
@@ -10,19 +10,36 @@ const MAX_OUTPUT_CHARACTERS = 64_000;
 const LINK_POLL_MS = 100;
 const OWN_LOGIN = { id: "terminal", name: "Sign in in a terminal", inTerminal: true };
 
+/** The SDK checks no response. As in its schema, a method of any type but `terminal` is for `authenticate`. */
+const Method = z.object({
+  id: z.string(),
+  name: z.string(),
+  type: z.unknown().optional(),
+  args: z.array(z.string()).catch([]),
+  env: z.record(z.string(), z.string()).catch({}),
+});
+
 /** An agent's ways to sign in, and the links that it wants opened meanwhile. The host has no browser. */
 export class SignIn {
-  methods: AuthMethod[] = [];
   readonly #agent: AgentParts;
+  #methods: z.infer<typeof Method>[] = [];
   #attempt: { printed: string; opened: string; readonly stop: AbortController } | undefined;
 
   constructor(agent: AgentParts) {
     this.#agent = agent;
   }
 
+  get isUnderWay(): boolean {
+    return this.#attempt !== undefined;
+  }
+
+  offer(methods: unknown): void {
+    this.#methods = Array.isArray(methods) ? methods.flatMap((method) => Method.safeParse(method).data ?? []) : [];
+  }
+
   describe(): Pick<AgentDetails, "signInMethods" | "signInLinks"> {
     const { printed = "", opened = "" } = this.#attempt ?? {};
-    const offered = this.methods.map((method) => ({ id: method.id, name: method.name, inTerminal: "type" in method }));
+    const offered = this.#methods.map(({ id, name, type }) => ({ id, name, inTerminal: type === "terminal" }));
     return {
       signInMethods: this.#agent.launch.loginArgs ? [OWN_LOGIN, ...offered] : offered,
       // The last word may be a link that is not yet whole.
@@ -42,9 +59,9 @@ export class SignIn {
   async run(methodId: string): Promise<TerminalSignIn | undefined> {
     const { file, args, env, loginArgs } = this.#agent.launch;
     if (loginArgs && methodId === OWN_LOGIN.id) return { command: [file, ...loginArgs], env };
-    const method = this.methods.find(({ id }) => id === methodId);
+    const method = this.#methods.find(({ id }) => id === methodId);
     if (!method) throw new VibexError("invalid_input", `The agent has no sign-in method ${JSON.stringify(methodId)}.`);
-    if ("type" in method) return { command: [file, ...args, ...(method.args ?? [])], env: { ...env, ...method.env } };
+    if (method.type === "terminal") return { command: [file, ...args, ...method.args], env: { ...env, ...method.env } };
     await this.#authenticate(methodId);
     return undefined;
   }

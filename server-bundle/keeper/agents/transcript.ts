@@ -132,13 +132,16 @@ export class Transcript {
   }
 
   #append(open: OpenText, text: string): void {
-    const sequence = ++this.sequence;
     const at = Date.now();
     if (open.id === undefined || open.chunks >= MAX_ITEM_CHUNKS || open.characters >= MAX_ITEM_CHARACTERS) {
-      Object.assign(open, { id: sequence, chunks: 0, characters: 0 });
-      this.#log.add({ id: sequence, sequence, at, body: { kind: open.kind, text } });
-    } else this.#log.add({ id: open.id, sequence, at, text });
-    open.chunks++;
+      const id = ++this.sequence;
+      Object.assign(open, { id, chunks: 1, characters: 0 });
+      this.#log.add({ id, sequence: id, at, body: { kind: open.kind, text } });
+    } else if (!this.#log.extend(open.id, text)) {
+      // Each event costs the server a row, and keystrokes wait while it writes and reads those.
+      this.#log.add({ id: open.id, sequence: ++this.sequence, at, text });
+      open.chunks++;
+    }
     open.characters += text.length;
   }
 

@@ -7,7 +7,7 @@ import type { Batch } from "../../keeper/agents/api.ts";
 import { WakeUp } from "../../wake-up.ts";
 import type { Foundation } from "../context.ts";
 import type { Keeper } from "../keeper-connection.ts";
-import type { AgentRecords } from "./records.ts";
+import { type AgentRecords, hasProcess } from "./records.ts";
 import type { Timelines } from "./timelines.ts";
 
 const RETRY_MS = 1_000;
@@ -32,15 +32,10 @@ export class Intake {
     this.#stores = stores;
     this.#id = id;
     this.generation = generation;
-    void this.#run(keeper)
-      .catch((error: unknown) => {
-        // Whatever it was, the next comparison attaches again or finds the agent gone.
-        if (!keeper.wire.reason && !hasCode(error, "agent_exited")) stores.log.error(error, "lost an agent's events");
-      })
-      .finally(() => {
-        this.isOver = true;
-        this.#progress.notify();
-      });
+    void this.#run(keeper).finally(() => {
+      this.isOver = true;
+      this.#progress.notify();
+    });
   }
 
   /** Waits until this batch is committed, or until no more will be. */
@@ -51,27 +46,38 @@ export class Intake {
     }
   }
 
+  /** After a failure, such as a full disk, the keeper holds on to its batches, and in time makes the agent wait. */
   async #run(keeper: Keeper): Promise<void> {
-    using stream = keeper.attach("agent.events", { id: this.#id }, { window: INITIAL_CREDIT_BYTES });
-    for await (const batch of messagesOf(stream)) {
-      while (!this.#tryCommit(batch)) await sleep(RETRY_MS, undefined, { signal: stream.signal });
-      void stream.send({ committed: batch.number });
-      await nextTurn();
-    }
+    do {
+      try {
+        return await this.#takeBatches(keeper);
+      } catch (error) {
+        // The next comparison attaches again, or finds the agent gone.
+        if (keeper.wire.reason || hasCode(error, "agent_exited")) return;
+        if (!this.#failure) this.#stores.log.error(error, "could not record an agent's events");
+        this.#failure = VibexError.from(error);
+        this.#progress.notify();
+      }
+      await sleep(RETRY_MS);
+    } while (this.#isRunning());
   }
 
-  /** On a full disk the keeper holds on to the batch, and in time makes the agent wait. */
-  #tryCommit(batch: Batch): boolean {
-    try {
+  /** By now the id may be that of a later run. */
+  #isRunning(): boolean {
+    const record = this.#stores.records.get(this.#id);
+    return record?.generation === this.generation && hasProcess(record);
+  }
+
+  async #takeBatches(keeper: Keeper): Promise<void> {
+    using stream = keeper.attach("agent.events", { id: this.#id }, { window: INITIAL_CREDIT_BYTES });
+    for await (const batch of messagesOf(stream)) {
       this.#commit(batch);
       this.#committed = batch.number;
       this.#failure = undefined;
-    } catch (error) {
-      if (!this.#failure) this.#stores.log.error(error, "could not record an agent's events");
-      this.#failure = VibexError.from(error);
+      this.#progress.notify();
+      void stream.send({ committed: batch.number });
+      await nextTurn();
     }
-    this.#progress.notify();
-    return !this.#failure;
   }
 
   /** The last server may have died between a commit and its acknowledgement, so what is stored is skipped. */

@@ -42,6 +42,7 @@ const STARTING: AgentStatus = {
   resumable: true,
   pid: null,
   conversation: null,
+  mode: null,
   details: NO_DETAILS,
 };
 
@@ -174,7 +175,6 @@ export class Sessions {
   async #launch(id: string, label: AgentLabel, access: Access, earlier?: AgentRecord): Promise<void> {
     const cwd = this.#context.workspaces.resolve(label.workspaceId).path;
     const plan = await planLaunch(this.#context, this.#catalog, { id, ...label, cwd, access });
-    const lastMode = earlier?.status.details.settings.find(({ category }) => category === "mode")?.value;
     const keeper = await this.#context.keeper.get();
     // It may have been closed or deleted while the login shell ran.
     this.#context.workspaces.resolve(label.workspaceId);
@@ -184,7 +184,7 @@ export class Sessions {
       label,
       cwd,
       access,
-      mode: typeof lastMode === "string" ? lastMode : plan.mode,
+      lastMode: earlier?.status.mode ?? null,
       generation: (earlier?.generation ?? 0) + 1,
       conversation: earlier?.status.conversation ?? null,
       sequence: this.timelines.lastSequence(id),
@@ -209,7 +209,7 @@ export class Sessions {
     )
       return;
     if (record?.generation !== generation) {
-      const { title = null, conversation = null } = record?.status ?? {};
+      const { title = null, conversation = null, mode = null } = record?.status ?? {};
       this.records.save({
         ...label,
         id,
@@ -218,7 +218,7 @@ export class Sessions {
         generation,
         access,
         statusNumber: 0,
-        status: { ...STARTING, title, conversation },
+        status: { ...STARTING, title, conversation, mode },
       });
     } else if (record.access !== access) this.records.save({ ...record, access });
     this.#intakes.set(

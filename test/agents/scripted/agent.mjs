@@ -2,7 +2,9 @@
 // Any other prompt is said back. It uses no library, so that it runs anywhere and can break the protocol at will.
 //
 //   --signed-out  needs a sign-in first      --no-resume  cannot resume      --load  resumes by replaying
-//   --mute        never answers              --die        exits at its start
+//   --die         exits at its start
+//   --status      with --signed-out: opens a session, but takes no mode, and says so when asked
+//   --loose       answers with nulls and with kinds that ACP may add later
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
@@ -173,6 +175,7 @@ const steps = {
 const choices = (...values) =>
   values.map((value) => ({ id: value, value, name: value[0].toUpperCase() + value.slice(1) }));
 const configOptions = () => [
+  ...(has("--loose") ? [{ id: "heat", name: "Heat", type: "slider", currentValue: 3 }] : []),
   {
     id: "engine",
     name: "Model",
@@ -183,9 +186,14 @@ const configOptions = () => [
   },
 ];
 
+const isSignedOut = () => has("--signed-out") && !existsSync(credential);
+
+function requireSignIn() {
+  if (isSignedOut()) throw Object.assign(new Error("Authentication required"), { code: -32_000 });
+}
+
 function open(params) {
-  if (has("--signed-out") && !existsSync(credential))
-    throw Object.assign(new Error("Authentication required"), { code: -32_000 });
+  if (!has("--status")) requireSignIn();
   session = { sessionId: `scripted-${process.pid}-${Date.now()}`, ...params };
   setImmediate(
     () =>
@@ -213,20 +221,24 @@ const methods = {
   initialize: () => ({
     protocolVersion: 1,
     agentCapabilities: {
+      auth: has("--status") ? { status: {} } : {},
       loadSession: has("--load"),
       promptCapabilities: { image: true },
       sessionCapabilities: has("--load") || has("--no-resume") ? {} : { resume: {} },
     },
-    authMethods: [
-      { id: "print", name: "Print a link" },
-      { id: "browser", name: "Open a browser" },
-      { id: "dialog", name: "Use a terminal", type: "terminal", args: ["--sign-in"] },
-    ],
+    authMethods: has("--loose")
+      ? null
+      : [
+          { id: "print", name: "Print a link" },
+          { id: "browser", name: "Open a browser", type: "agent" },
+          { id: "dialog", name: "Use a terminal", type: "terminal", args: ["--sign-in"] },
+        ],
   }),
   authenticate: ({ methodId }) =>
     signIn((link) =>
       methodId === "print" ? console.error(`Go to ${link}`) : execFile(String(process.env.BROWSER), [link]),
     ),
+  "auth/status": () => ({ state: isSignedOut() ? "unauthenticated" : "authenticated" }),
   "session/new": open,
   "session/resume": open,
   async "session/load"(params) {
@@ -235,6 +247,7 @@ const methods = {
     return opened;
   },
   "session/set_mode"({ modeId }) {
+    requireSignIn();
     chosen.mode = modeId;
   },
   "session/set_config_option"({ value }) {
@@ -273,7 +286,6 @@ if (has("--die")) {
   process.exitCode = 3;
 } else if (has("--sign-in")) await signIn((link) => console.log(`Go to ${link}`));
 else {
-  if (has("--mute")) console.error("Waiting for a lock");
-  for await (const line of createInterface({ input: process.stdin })) if (!has("--mute")) void handle(JSON.parse(line));
+  for await (const line of createInterface({ input: process.stdin })) void handle(JSON.parse(line));
   process.exit();
 }

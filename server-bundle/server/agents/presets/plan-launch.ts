@@ -15,7 +15,7 @@ const PLACEHOLDER = /\{provider\.(baseUrl|model|key)\}/g;
 
 export type LaunchPlan = Omit<
   AgentLaunch,
-  "id" | "generation" | "label" | "cwd" | "access" | "conversation" | "sequence"
+  "id" | "generation" | "label" | "cwd" | "access" | "conversation" | "lastMode" | "sequence"
 >;
 
 /** Works out how a preset or a bare command is run. */
