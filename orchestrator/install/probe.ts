@@ -44,6 +44,8 @@ export interface HostFacts {
   readonly previous?: InstalledVersion;
   /** A server or a keeper is running. A keeper goes on holding work after its server has died. */
   readonly busy: boolean;
+  /** The server runs a command of `vibex exec`, which would end with it. */
+  readonly runsCommand: boolean;
   readonly pinned: boolean;
   /** The release that last failed to start here. Connecting does not try it again. */
   readonly failedVersion?: string;
@@ -100,6 +102,7 @@ export async function probe(shell: HostShell, { installDir, signal }: HostOption
     current: installed("current"),
     previous: installed("previous"),
     busy: facts("busy").length > 0,
+    runsCommand: facts("command").length > 0,
     pinned: facts("pinned").length > 0,
     failedVersion: facts("failed")[0],
   };

@@ -3,6 +3,7 @@ import type { ServerStatus } from "#protocol/contract/runtime.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { StartReport } from "#protocol/installation.ts";
 import type { Permission } from "#protocol/permission.ts";
+import { negotiate, PROTOCOL_RANGE } from "#protocol/version.ts";
 import { CLIENT_VERSION } from "../client-version.ts";
 import type { ReportProgress } from "../progress.ts";
 import type { HostOptions } from "./host-script.ts";
@@ -71,10 +72,14 @@ export async function provision(shell: HostShell, options: ProvisionOptions): Pr
   };
   if (!current.whole) return mend(false);
 
+  const start = () => runServerCommand<StartReport>(shell, current.launcher, ["start", ...pairing], { signal });
   const warnings: string[] = [];
   if (options.upgrade && newer && host.failedVersion !== CLIENT_VERSION) {
     try {
-      return await install([]);
+      const running = host.runsCommand ? await start() : undefined;
+      if (!running || negotiate(PROTOCOL_RANGE, running.status.protocol) === undefined) return await install([]);
+      const waiting = `The host stays on ${current.version} while a \`vibex exec\` runs there, which upgrading would end.`;
+      return installationOf(host, { ...running, warnings: [waiting, ...running.warnings] });
     } catch (thrown) {
       // The version that the host has still works, and the user came to work.
       if (!shell.usable || signal?.aborted) throw thrown;
@@ -86,7 +91,6 @@ export async function provision(shell: HostShell, options: ProvisionOptions): Pr
   }
 
   report?.({ step: "start" });
-  const start = () => runServerCommand<StartReport>(shell, current.launcher, ["start", ...pairing], { signal });
   try {
     // One failure may be a process that was killed at the wrong moment.
     const started = await start().catch((error: unknown) =>

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -89,6 +90,22 @@ test("connecting upgrades an older host unless it is pinned, and never downgrade
   expect(await connectedVersion()).toBe("9.0.0");
   expect(await failureOf(client, ["upgrade", "local", "--yes"])).toMatchObject({ code: "downgrade_refused" });
   expect(await client.json(["upgrade", "local", "--force"])).toMatchObject({ version: CLIENT_VERSION });
+});
+
+test("the upgrade on connecting waits while a command runs", async () => {
+  await using client = await createClient();
+  await localHost(client).install("0.0.1");
+  await client.output(["pin", "local"]);
+  const command = client.spawn(["exec", "local", "--", "sh", "-c", "echo started; exec cat"]);
+  await once(command.stdout, "data");
+  await client.output(["unpin", "local"]);
+
+  const { stdout, stderr } = await client.run(["--json", "connect", "local"]);
+  expect(stderr).toContain("stays on 0.0.1 while a `vibex exec` runs");
+  expect(JSON.parse(stdout)).toMatchObject({ version: "0.0.1" });
+  command.stdin.end("finished");
+  expect(await command).toMatchObject({ exitCode: 0, stdout: "started\nfinished" });
+  await expect.poll(() => client.json(["connect", "local"])).toMatchObject({ version: CLIENT_VERSION });
 });
 
 test("when the upgrade on connecting cannot be made, the user is told and works on the old version", async () => {

@@ -45,6 +45,11 @@ done
 for link in "$state"/in-use/*; do
   if is_held "$link"; then fact busy yes; fi
 done
+if { read -r server <"$state/run/server.pid"; } 2>/dev/null && is_held "$state/in-use/$server"; then
+  for note in "$state"/run/commands/*; do
+    if [ -e "$note" ]; then fact command "${note##*/}"; fi
+  done
+fi
 if [ -e "$state/pin" ]; then fact pinned yes; fi
 if [ -f "$state/failed" ]; then fact failed "$(cat "$state/failed")"; fi
 exit 0
