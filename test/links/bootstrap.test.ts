@@ -1,12 +1,10 @@
 import { createHash } from "node:crypto";
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { execa } from "execa";
 import { GenericContainer, Wait } from "testcontainers";
 import { expect, test } from "vitest";
 import { createClient } from "#test/support/client.ts";
-import { isPrivateEngine } from "#test/support/engine.ts";
-import { baseImage, imageOnce } from "#test/support/images.ts";
+import { baseImage, buildImage, imageOnce } from "#test/support/images.ts";
 import { Machine } from "#test/support/machine.ts";
 import { runLabels } from "#test/support/run.ts";
 import { Person, whoAmI } from "./person.ts";
@@ -15,9 +13,7 @@ async function startBareMachine() {
   const context = join(import.meta.dirname, "no-sshd");
   const recipe = createHash("sha256").update(await readFile(join(context, "Dockerfile")));
   const image = await imageOnce(`vibex-test-no-sshd:${recipe.digest("hex").slice(0, 12)}`, async (tag) => {
-    const network = isPrivateEngine() ? ["--network", "host"] : [];
-    const base = `BASE=${await baseImage("bookworm")}`;
-    await execa("docker", ["build", "--force-rm", ...network, "--build-arg", base, "-t", tag, context]);
+    await buildImage(tag, join(context, "Dockerfile"), { BASE: await baseImage("bookworm") });
   });
   const nothingToWaitFor = Wait.forSuccessfulCommand("true");
   const description = new GenericContainer(image).withLabels(runLabels()).withExposedPorts(22);
