@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { SHOP } from "./samples.ts";
-import { inspect, openProject, sharedApp } from "./world.ts";
+import { inspect, openProject, sharedApp, whileOffline } from "./world.ts";
 
 const world = sharedApp();
 
@@ -23,7 +23,7 @@ test("changes are reviewed, staged by hunk, committed and found in the history",
   const changes = page.getByRole("tree", { name: "Changes" });
   await changes.getByRole("treeitem", { name: "todo.txt" }).getByText("todo.txt").click();
   await page.getByRole("tab", { name: "Changes: todo.txt" }).waitFor();
-  await changes.press("s");
+  await page.keyboard.press("s");
   await page.getByText("No unstaged changes").waitFor();
   await changes.getByRole("treeitem", { name: "package.json" }).click({ button: "right" });
   await page.getByRole("menuitem", { name: "Discard" }).click();
@@ -83,4 +83,31 @@ test("a branch is made and pushed, and a pull's conflict is resolved in the edit
   await app.button("Continue").click();
   await app.button("Push 2 commits").click();
   await expect.poll(() => run("git -C ../team.git show more:list.txt")).toBe("tea\nsugar\nmilk");
+});
+
+test("a view that is slow to load leaves the keyboard where the user has put it since", async () => {
+  const { app, page, run } = await openProject(world(), "slow", { "a.txt": "a\n", "b.txt": "b\n", "c.txt": "c\n" });
+  await run("echo more | tee -a a.txt b.txt c.txt");
+  await page.keyboard.press("Control+Shift+G");
+  const changes = page.getByRole("tree", { name: "Changes" });
+  const message = page.getByRole("textbox", { name: "Commit message" });
+  const diff = page.getByRole("group", { name: "Diff" });
+  await changes.getByText("b.txt").waitFor();
+
+  await whileOffline(world(), async () => {
+    await changes.getByText("a.txt").click();
+    await changes.press("Enter");
+    await page.getByRole("tab", { name: "Changes: a.txt" }).waitFor();
+    await message.pressSequentially("Add ");
+  });
+  await diff.getByText("more").waitFor();
+  await page.keyboard.type("more");
+  expect(await message.inputValue()).toBe("Add more");
+
+  await changes.getByText("b.txt").click();
+  await diff.getByRole("group", { name: "b.txt", exact: true }).waitFor();
+  await page.keyboard.press("s");
+  await app.button("Commit 1 file").waitFor();
+  await page.keyboard.press("s");
+  await expect.poll(() => run("git status --porcelain")).toBe(" M a.txt\nM  b.txt\nM  c.txt");
 });
