@@ -1,5 +1,6 @@
 import type { Browser, Locator, Page } from "playwright-core";
 import { installScriptedAgent } from "../agents/scripted-agent.ts";
+import { CART } from "../desktop/panes/samples.ts";
 import { openApp } from "../desktop/support/app.ts";
 import { launchBrowser } from "../desktop/support/browser.ts";
 import type { Bench } from "./support/bench.ts";
@@ -30,13 +31,35 @@ export async function measure(bench: Bench) {
     await world.account.exec(`mkdir many && cd many && seq -f file-%g.ts ${COUNT} | xargs touch`);
     const tree = page.getByRole("tree", { name: "Files" });
     await tree.getByText("many").waitFor();
-    await record("opening a folder of 100,000 files in the tree", "", async () => {
+    await record("opening a folder of 100,000 files in the tree", "50 ms", async () => {
       await tree.getByText("many").click();
       await tree.getByText("file-1.ts").waitFor();
     });
     await record("scrolling a 100,000-file tree", "50 ms", () => scroll(page, tree, 1));
     await tree.press("End");
     await tree.getByText(`file-${COUNT}.ts`).waitFor();
+  }
+
+  if (bench.wants("editor", "Markdown")) {
+    const step =
+      "## A step\n\nSome **bold** text and `code`.\n\n1. Run:\n\n   ```ts\n   const sum = total([]);\n   ```\n\n";
+    await world.account.writeFile(`${world.account.home}/large.ts`, CART.repeat(Math.ceil(5e6 / CART.length)));
+    await world.account.writeFile(`${world.account.home}/long.md`, `${step.repeat(90_000 / step.length)}# End`);
+    const open = async (name: string) => {
+      await page.keyboard.press("Alt+Shift+P");
+      await app.dialog.getByRole("combobox").fill(name);
+      await page.keyboard.press("Enter");
+      await page.locator(`[aria-label="${name}"]:focus`).waitFor();
+    };
+    await record("opening a 5 MB file in the editor", "", () => open("large.ts"));
+    await record("typing in a 5 MB file in the editor", "", () =>
+      page.keyboard.type("const twenty = chars", { delay: 60 }),
+    );
+    await open("long.md");
+    await record("previewing 90,000 characters of Markdown", "", async () => {
+      await page.getByRole("radio", { name: "Preview" }).click();
+      await page.locator(".markdown h1").waitFor();
+    });
   }
 
   if (bench.wants("timeline")) {
@@ -54,6 +77,20 @@ export async function measure(bench: Bench) {
     await page.reload();
     await timeline.getByText(`Row ${COUNT}`).waitFor();
     await record("scrolling up a timeline as its pages load", "50 ms", () => scroll(page, timeline, -1));
+  }
+
+  if (bench.wants("diff")) {
+    const commit = "git -c user.name=Ada -c user.email=ada@example.com commit -qm First";
+    await world.account.exec(`git init -qb main shop && cd shop && touch a.ts && git add . && ${commit}`);
+    await world.account.exec("cd shop && seq -f 'const a%g = 1;' 50000 >a.ts && seq -f new-%g.ts 10000 | xargs touch");
+    await app.addProject(`${world.account.home}/shop`);
+    const diff = page.getByRole("group", { name: "Diff" });
+    await record("opening a 50,000-line diff among 10,000 changed files", "50 ms", async () => {
+      await page.keyboard.press("Control+Shift+G");
+      await page.locator(".list-row", { hasText: "a.ts" }).filter({ visible: true }).click();
+      await page.locator(".diff-line").first().waitFor();
+    });
+    await record("scrolling a 50,000-line diff", "50 ms", () => scroll(page, diff, 1));
   }
 }
 

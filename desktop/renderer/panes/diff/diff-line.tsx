@@ -39,7 +39,7 @@ export function DiffLine({ path, hunk, index }: { path: string; hunk: HunkLines;
 
 export function DiffCounts({ hunks }: { hunks: readonly HunkLines[] }) {
   const count = (sign: string) =>
-    hunks.reduce((sum, { lines }) => sum + lines.filter(([first]) => first === sign).length, 0);
+    hunks.reduce((sum, { lines }) => sum + lines.filter((line) => line.startsWith(sign)).length, 0);
   const [added, removed] = [count("+"), count("-")];
   return (
     <span className="diff-counts">
@@ -55,7 +55,9 @@ function linesOf(hunk: HunkLines, language: Language | undefined): readonly Line
   if (known && known.language === language) return known.lines;
   const side = (sign: string) =>
     highlightLines(
-      hunk.lines.filter(([first]) => first === " " || first === sign).map((line) => revealControls(line.slice(1))),
+      hunk.lines
+        .filter((line) => line.startsWith(" ") || line.startsWith(sign))
+        .map((line) => revealControls(line.slice(1))),
       language,
     );
   const [oldSide, newSide] = [side("-"), side("+")];

@@ -4,6 +4,7 @@ import type { TextFormat } from "#protocol/contract/files.ts";
 import { hasCode } from "#protocol/errors.ts";
 import { useOnline } from "../../bridge/app-state.ts";
 import { call } from "../../bridge/remote.ts";
+import { adviceFor } from "../../ui/advice.ts";
 import { Button } from "../../ui/button.tsx";
 import { lazy } from "../../ui/lazy.tsx";
 import { Empty, Pending, WithCode } from "../../ui/states.tsx";
@@ -62,7 +63,7 @@ function TextTab(props: TabProps) {
   if (text === undefined && error && hasCode(error, "file_not_text", "file_too_large"))
     return (
       <Empty icon={FileX} title={error.message}>
-        <WithCode text={error.next} />
+        <WithCode text={adviceFor(error)} />
       </Empty>
     );
   if (text === undefined) return <Pending online={online} error={error} reload={document.reload} />;

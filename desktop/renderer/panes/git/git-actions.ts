@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import type { FileStatus } from "#protocol/contract/git.ts";
-import { hasCode, VibexError } from "#protocol/errors.ts";
+import { hasCode } from "#protocol/errors.ts";
 import { call } from "../../bridge/remote.ts";
 import { confirm } from "../../ui/dialog.tsx";
 import { countOf } from "../../ui/format.ts";
@@ -82,10 +82,6 @@ export async function transfer(place: Place, kind: keyof typeof WORDS, mode?: "m
     setStatus(place, status);
     toast(done);
   } catch (error) {
-    if (hasCode(error, "git_diverged") && kind === "pull")
-      throw new VibexError("git_diverged", VibexError.from(error).message, {
-        next: "In the Git panel's menu, choose Pull and merge, or Pull and rebase.",
-      });
     // The panel lists conflicts, with what to do about them.
     if (!hasCode(error, "git_conflicts")) throw error;
   } finally {

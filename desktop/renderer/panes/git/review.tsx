@@ -12,6 +12,8 @@ import { openFile } from "../editor/open-file.ts";
 import { ChangeMark } from "./change-mark.tsx";
 
 const WITHHELD = { binary: "A binary file.", "too-large": "Too large to show. See it in a terminal." };
+/** As the style sheets have them. A row that turns out otherwise moves every later one. */
+const HEIGHTS = { file: 36, note: 29, hunk: 30, line: 20 };
 
 type ReviewRow = { readonly file: FileDiff } & (
   | { readonly type: "file" }
@@ -36,7 +38,7 @@ export function Review(props: ReviewProps) {
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
-    estimateSize: (index) => (rows[index]?.type === "line" ? 20 : 32),
+    estimateSize: (index) => HEIGHTS[rows[index]?.type ?? "line"],
     overscan: 20,
   });
   useTabFocus(props, () => scroller.current?.focus());

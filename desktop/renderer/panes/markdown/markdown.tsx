@@ -1,6 +1,6 @@
 import "./markdown.css";
 import { Copy } from "lucide-react";
-import { memo, useMemo } from "react";
+import { memo, useEffect, useMemo, useState } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { IconButton } from "../../ui/button.tsx";
@@ -10,24 +10,36 @@ import { Tokens } from "../syntax/tokens.tsx";
 import { Image, Link } from "./links.tsx";
 import { isTooTangled, piecesOf } from "./pieces.ts";
 
-/** Longer text is shown as it is, since it is parsed in one go. */
+/** Longer text is shown as it is, since it may have to be parsed in one go. */
 const MAX_MARKDOWN_LENGTH = 100_000;
+/** The rest of a long text is plain until its turn comes, a step in each frame. */
+const PIECES_AT_FIRST = 5;
+const PIECES_A_STEP = 3;
 const PLUGINS = [remarkGfm];
 
 /** HTML in the text is shown as text, nothing is fetched from the web, and only http(s) links and the workspace's files open. */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
-  if (text.length > MAX_MARKDOWN_LENGTH) return <div className="markdown unparsed">{text}</div>;
+  const pieces = useMemo(() => (text.length > MAX_MARKDOWN_LENGTH ? [] : piecesOf(text)), [text]);
+  const [parsed, setParsed] = useState(PIECES_AT_FIRST);
+  // It keeps ahead, so that the next piece of a growing text is never seen plain.
+  const isBehind = parsed <= pieces.length;
+  useEffect(() => {
+    if (!isBehind) return;
+    const frame = requestAnimationFrame(() => setParsed(parsed + PIECES_A_STEP));
+    return () => cancelAnimationFrame(frame);
+  }, [isBehind, parsed]);
+  if (pieces.length === 0) return <div className="markdown unparsed">{text}</div>;
   return (
     <div className="markdown">
-      {piecesOf(text).map((piece, index) => (
-        <Piece key={index} text={piece} />
+      {pieces.map((piece, index) => (
+        <Piece key={index} text={piece} waits={index >= parsed} />
       ))}
     </div>
   );
 });
 
-const Piece = memo(function Piece({ text }: { text: string }) {
-  if (isTooTangled(text)) return <p className="unparsed">{text}</p>;
+const Piece = memo(function Piece({ text, waits }: { text: string; waits: boolean }) {
+  if (waits || isTooTangled(text)) return <p className="unparsed">{text}</p>;
   return (
     <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={asWritten}>
       {text}
