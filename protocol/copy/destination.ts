@@ -1,9 +1,12 @@
 import type { CopyEntry, EntryPath, FileEntry } from "../contract/transfer.ts";
 import { hasCode, VibexError } from "../errors.ts";
-import { below, type Disk, type Facts, io, orMissing, writeAt } from "./disk.ts";
+import { below, type Disk, type Facts, hashStart, io, orMissing, writeAt } from "./disk.ts";
 
 /** Windows reads these as separators, streams or devices, or drops them and so reaches another file. */
 const NOT_ON_WINDOWS = /[\\:*?"<>|\0-\x1f]|[. ]$|^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)/i;
+/** `W_OK`. */
+const MAY_WRITE = 2;
+const PROTECTED = "a write-protected file has that name";
 
 /** A file's place, once its name and its folder have been accepted. */
 export interface Place {
@@ -89,8 +92,9 @@ export class Destination {
   }
 
   /** Opens a new file that is to take a place. It is never more open to others than the one that it will replace. */
-  async create(path: string, { mode }: FileEntry, place: Place): Promise<number> {
+  async create(path: string, { mode, size }: FileEntry, place: Place): Promise<number> {
     const old = place.isNew ? undefined : await this.#replaceable(place);
+    if (old?.isFile() && old.size !== size && (await this.#isProtected(place))) throw unstorable(PROTECTED);
     return io((done) => this.#disk.files.open(path, "wx", (old?.isFile() ? old.mode : mode) & 0o777, done));
   }
 
@@ -99,6 +103,12 @@ export class Destination {
     const { files } = this.#disk;
     try {
       const old = await this.#replaceable(place);
+      if (old?.isFile() && (await this.#isProtected(place))) {
+        // A copy that is resumed or repeated meets the read-only files that it has stored itself.
+        const isSame = isFile && (await this.#hash(sibling)) === (await this.#hash(place.path));
+        if (isSame) return await this.discard(sibling);
+        throw unstorable(PROTECTED);
+      }
       if (isFile && old?.isFile()) {
         // Only root may give a file away, and some file systems have neither owners nor modes.
         await io((done) => files.chown(sibling, old.uid, old.gid, done))
@@ -121,6 +131,25 @@ export class Destination {
     const old = await this.#existing(path);
     if (!old || old.isFile() || old.isSymbolicLink()) return old;
     throw unstorable(`${old.isDirectory() ? "a folder" : "a socket, a pipe or a device"} has that name`);
+  }
+
+  /** A rename would get past a file's own write protection. */
+  #isProtected({ path }: Place): Promise<boolean> {
+    return io((done) => this.#disk.files.access(path, MAY_WRITE, done)).then(
+      () => false,
+      (error: unknown) => hasCode(error, "EACCES", "EPERM"),
+    );
+  }
+
+  async #hash(path: string): Promise<string> {
+    const { files } = this.#disk;
+    const file = await io<number>((done) => files.open(path, "r", 0, done));
+    try {
+      const { size } = await io<Facts>((done) => files.lstat(path, done));
+      return (await hashStart(this.#disk, file, size)).digest("hex");
+    } finally {
+      await io((done) => files.close(file, done));
+    }
   }
 
   #existing(path: string): Promise<Facts | undefined> {

@@ -26,6 +26,7 @@ export interface Disk {
   readonly files: {
     stat(path: string, done: Done<Facts>): void;
     lstat(path: string, done: Done<Facts>): void;
+    access(path: string, mode: number, done: Done): void;
     readdir(path: string, done: Done<string[]>): void;
     readlink(path: string, done: Done<string>): void;
     realpath(path: string, done: Done<string>): void;
