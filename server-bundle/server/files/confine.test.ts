@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, realpath, rm, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { confine, confineEntry, isInside } from "./confine.ts";
+import { confine, confineEntry } from "./confine.ts";
 
 const top = await realpath(await mkdtemp(join(tmpdir(), "confine-")));
 const root = join(top, "work");
@@ -15,8 +15,7 @@ afterAll(() => rm(top, { recursive: true }));
 test.each(["", ".", "src", "in/new/file", "..data", "src/../in", join(root, "src"), join(top, "alias/src")])(
   "%j is inside",
   async (path) => {
-    expect(await isInside(root, path)).toBe(true);
-    expect(await isInside(join(top, "alias"), path)).toBe(true);
+    for (const named of [root, join(top, "alias")]) expect(`${await confine(named, path)}/`).toContain(`${root}/`);
   },
 );
 
@@ -36,7 +35,7 @@ test.each([
 });
 
 test("a loop of links is not inside", async () => {
-  expect(await isInside(root, "loop/file")).toBe(false);
+  await expect(confine(root, "loop/file")).rejects.toMatchObject({ code: "ELOOP" });
 });
 
 test("a link that leads out is itself an entry, and the root is none", async () => {

@@ -5,14 +5,6 @@ import { hasCode, VibexError } from "#protocol/errors.ts";
 /** As many links as Linux follows in one path. */
 const MAX_LINKS = 40;
 
-/** Whether a path, absolute or from the root, is inside the root once links are followed. It need not exist. */
-export function isInside(root: string, path: string): Promise<boolean> {
-  return confine(root, path).then(
-    () => true,
-    () => false,
-  );
-}
-
 /** The real path of what a path names, which need not exist. Refuses one outside the root. */
 export async function confine(root: string, path: string): Promise<string> {
   const [realRoot, real] = await Promise.all([realpath(root), follow(from(root, path))]);

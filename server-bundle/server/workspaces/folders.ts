@@ -1,9 +1,10 @@
-import { access, constants, readdir, realpath, stat } from "node:fs/promises";
+import { access, constants, realpath } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { MAX_BROWSED_FOLDERS } from "#protocol/contract/workspaces.ts";
 import type { RemoteApi } from "#protocol/contract.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { OutputOf } from "#protocol/wire/api.ts";
+import { listFolder } from "../files/list-folder.ts";
 
 /** A path as a user types it: absolute, relative to home, or starting with `~`. */
 export function fromHome(home: string, typed: string): string {
@@ -24,13 +25,9 @@ export async function existingFolder(path: string): Promise<string> {
 
 export async function browse(typed: string, hidden: boolean): Promise<OutputOf<RemoteApi, "folder.browse">> {
   const path = await existingFolder(typed);
-  const names: string[] = [];
-  for (const entry of await readdir(path, { withFileTypes: true })) {
-    if (!hidden && entry.name.startsWith(".")) continue;
-    const target = entry.isSymbolicLink() ? await stat(join(path, entry.name)).catch(() => entry) : entry;
-    if (target.isDirectory()) names.push(entry.name);
-  }
-  const shown = names.sort(new Intl.Collator("en", { numeric: true }).compare).slice(0, MAX_BROWSED_FOLDERS);
+  const listing = await listFolder(path, "");
+  const names = listing.folders.filter((name) => hidden || !name.startsWith("."));
+  const shown = names.slice(0, MAX_BROWSED_FOLDERS);
   const describe = async (name: string): Promise<{ name: string; path: string; isRepository: boolean }> => ({
     name,
     path: join(path, name),
@@ -41,7 +38,7 @@ export async function browse(typed: string, hidden: boolean): Promise<OutputOf<R
     parent: path === "/" ? null : dirname(path),
     isRepository: await isRepository(path),
     folders: await Promise.all(shown.map(describe)),
-    truncated: shown.length < names.length,
+    truncated: listing.truncated || shown.length < names.length,
   };
 }
 

@@ -42,7 +42,11 @@ export class Lifecycle {
       branches,
       worktrees: worktrees
         .filter(({ isLinked, isPresent }) => isLinked && isPresent)
-        .map(({ path, branch }) => ({ path, branch, workspaceId: this.#workspaceAt(path)?.id ?? null })),
+        .map(({ path, branch }) => ({
+          path,
+          branch,
+          workspaceId: this.#context.workspaces.onWorktree(path)?.id ?? null,
+        })),
     };
   }
 
@@ -113,7 +117,7 @@ export class Lifecycle {
     }
     await context.terminals.reprobe();
     const others = git ? othersWithin(context, this.#projects.all(), workspace) : [];
-    return [...runningIn(context, workspace), ...others, ...unsaved];
+    return [...runningIn(context, [workspace]), ...others, ...unsaved];
   }
 
   async ignored(workspace: Workspace, withWorktree: boolean, call: CallContext): Promise<string[]> {
@@ -153,7 +157,7 @@ export class Lifecycle {
       const members = context.workspaces.all(id);
       using _ = this.#leave(members);
       await context.terminals.reprobe();
-      const running = members.flatMap((workspace) => runningIn(context, workspace));
+      const running = runningIn(context, members);
       if (!force) refuseToLose(`Project ${JSON.stringify(name)}`, running);
       for (const workspace of members) {
         await context.clearWorkspace(workspace.id);
@@ -203,12 +207,8 @@ export class Lifecycle {
     });
   }
 
-  #workspaceAt(path: string): Workspace | undefined {
-    return this.#context.workspaces.all().find((other) => other.codeTarget === "worktree" && other.path === path);
-  }
-
   #requireUnused(path: string): void {
-    const other = this.#workspaceAt(path);
+    const other = this.#context.workspaces.onWorktree(path);
     if (!other) return;
     throw new VibexError("folder_taken", `Workspace ${JSON.stringify(other.name)} is already on ${path}.`, {
       next: "Use that workspace, reopening it if need be.",

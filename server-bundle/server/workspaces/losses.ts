@@ -11,10 +11,11 @@ import { listWorktrees } from "./worktrees.ts";
 
 const MAX_LISTED = 50;
 
-export function runningIn(context: ServerContext, workspace: Workspace): string[] {
+export function runningIn(context: ServerContext, workspaces: Workspace[]): string[] {
+  const ids = new Set(workspaces.map(({ id }) => id));
   return context
     .work()
-    .filter(({ workspaceId }) => workspaceId === workspace.id)
+    .filter(({ workspaceId }) => ids.has(workspaceId))
     .map(({ description }) => `running: ${description}`);
 }
 

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Statement } from "better-sqlite3";
 import type { Workspace } from "#protocol/contract/workspaces.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Foundation } from "../context.ts";
@@ -8,52 +7,48 @@ import { checkedOutBranch } from "../git/git-folder.ts";
 
 export const HOME_WORKSPACE = "home";
 
-export type ResolvedWorkspace = Workspace;
-
 type Stored = Pick<Workspace, "id" | "name" | "projectId" | "state" | "createdAt"> & { worktreePath: string | null };
-type Row = Stored & { projectName: string | null; rootPath: string | null };
+type Row = Stored & { qualifiedName: string | null; rootPath: string | null };
 
 /** The one way from a workspace's name to its folder. */
 export class Workspaces {
   /** Those being deleted, in which no work may start. */
   readonly leaving = new Set<string>();
   readonly #foundation: Foundation;
-  readonly #rows: Statement<[], Row>;
   /** What clients were last told of each. */
   readonly #announced = new Map<string, string>();
 
   constructor(foundation: Foundation) {
     this.#foundation = foundation;
-    this.#rows = foundation.database.prepare(
-      `SELECT workspaces.*, projects.name AS projectName, rootPath
-       FROM workspaces LEFT JOIN projects ON projects.id = projectId ORDER BY workspaces.rowid`,
-    );
   }
 
   has(id: string): boolean {
-    return this.#rows.all().some((row) => row.id === id);
+    return this.#where("workspaces.id = ?", id).length > 0;
   }
 
   all(projectId?: string): Workspace[] {
-    const rows = this.#rows.all().filter((row) => projectId === undefined || row.projectId === projectId);
+    const rows = projectId === undefined ? this.#where("TRUE") : this.#where("projectId = ?", projectId);
     return rows.map((row) => this.#observe(row));
   }
 
   /** By id, name or `project/name`, whatever its state. With none, the home workspace. */
   find(reference = HOME_WORKSPACE): Workspace {
-    const rows = this.#rows.all();
-    const [match, ...others] =
-      [
-        rows.filter(({ id }) => id === reference),
-        rows.filter(({ name }) => name === reference),
-        rows.filter((row) => qualifiedName(row) === reference),
-      ].find((matches) => matches.length > 0) ?? [];
+    let rows: Row[] = [];
+    for (const column of ["workspaces.id", "workspaces.name", "qualifiedName"]) {
+      if (rows.length === 0) rows = this.#where(`${column} = ?`, reference);
+    }
+    const [match] = rows;
     const name = JSON.stringify(reference);
     if (!match) throw new VibexError("workspace_not_found", `There is no workspace ${name}.`);
-    if (others.length === 0) return this.#observe(match);
+    if (rows.length === 1) return this.#observe(match);
     throw new VibexError("workspace_ambiguous", `Several projects have a workspace ${name}.`, {
-      detail: [match, ...others].map(qualifiedName).join("\n"),
+      detail: rows.map((row) => row.qualifiedName).join("\n"),
     });
+  }
+
+  /** The one on this linked worktree, if any. */
+  onWorktree(path: string): Pick<Workspace, "id" | "name"> | undefined {
+    return this.#where("worktreePath = ?", path)[0];
   }
 
   /** As `find`, for looking at its files: its folder must be there. */
@@ -72,14 +67,13 @@ export class Workspaces {
     throw new VibexError("workspace_inactive", `Workspace ${JSON.stringify(workspace.name)} is ${state}.`);
   }
 
-  requireFreeName(projectId: string | null, name: string): void {
-    if (name !== HOME_WORKSPACE && !this.#rows.all().some((row) => row.projectId === projectId && row.name === name)) {
+  requireFreeName(projectId: string, name: string): void {
+    if (name !== HOME_WORKSPACE && this.#where("projectId = ? AND workspaces.name = ?", projectId, name).length === 0)
       return;
-    }
     throw new VibexError("name_taken", `There is already a workspace ${JSON.stringify(name)}.`);
   }
 
-  insert(workspace: Pick<Stored, "id" | "name" | "projectId" | "worktreePath">): Workspace {
+  insert(workspace: Pick<Stored, "id" | "name" | "worktreePath"> & { projectId: string }): Workspace {
     this.requireFreeName(workspace.projectId, workspace.name);
     this.#foundation.database
       .prepare("INSERT INTO workspaces VALUES (@id, @name, @projectId, 'active', @worktreePath, @createdAt)")
@@ -103,6 +97,12 @@ export class Workspaces {
     this.#announced.delete(id);
     events.removed("notebooks", id);
     events.removed("workspaces", id);
+  }
+
+  #where(condition: string, ...values: string[]): Row[] {
+    const query = `SELECT workspaces.*, projects.name || '/' || workspaces.name AS qualifiedName, rootPath
+      FROM workspaces LEFT JOIN projects ON projects.id = projectId WHERE ${condition} ORDER BY workspaces.rowid`;
+    return this.#foundation.database.prepare<string[], Row>(query).all(...values);
   }
 
   /** Adds what only the disk knows, and tells clients if anything is new. */
@@ -133,8 +133,4 @@ export function requireProject(workspace: Workspace): string {
   throw new VibexError("invalid_input", "The home workspace is built in, and cannot be changed or deleted.", {
     next: "Name a project's workspace. See `vibex workspace list`.",
   });
-}
-
-function qualifiedName({ projectName, name }: Row): string {
-  return projectName === null ? name : `${projectName}/${name}`;
 }

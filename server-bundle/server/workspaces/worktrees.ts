@@ -62,7 +62,7 @@ export async function worktreeFor(root: Git, request: BranchRequest): Promise<{ 
   const holder = holders.find(({ isLinked, isPresent }) => isPresent || !isLinked);
   if (holder && !holder.isLinked) {
     throw new VibexError("folder_taken", `Branch ${branch} is checked out at ${holder.path}.`, {
-      next: "Leave out --branch to work in the project's root, or name another branch.",
+      next: "Work in the project's root, with no branch of its own, or name another branch.",
     });
   }
   const foreign = holders.find(({ path }) => isWindowsPath(path));
@@ -101,7 +101,7 @@ async function startOf(root: Git, { branch, from, isRepeat }: BranchRequest): Pr
   if (branches.some(({ name, remote }) => !remote && name === branch)) {
     if (from === undefined || isRepeat) return [branch];
     throw new VibexError("invalid_input", `Branch ${branch} already exists, so it cannot start from ${from}.`, {
-      next: "Leave out --from, or name a new branch.",
+      next: "Leave out the starting point, or name a new branch.",
     });
   }
   if (branches.some(({ name, remote }) => remote && name === branch)) {
@@ -109,7 +109,7 @@ async function startOf(root: Git, { branch, from, isRepeat }: BranchRequest): Pr
       "invalid_input",
       `${branch} is a remote's branch, and a local one of that name would hide it.`,
       {
-        next: `Give --branch ${branch.slice(branch.indexOf("/") + 1)}, or a new name with --from ${branch}.`,
+        next: `Name the branch ${branch.slice(branch.indexOf("/") + 1)}, or start one of a new name from ${branch}.`,
       },
     );
   }
