@@ -105,6 +105,15 @@ describe("status", () => {
     }
   });
 
+  test("is sent again after a change through the server, even one that changes nothing", async () => {
+    const repo = await repository({ file: "1\n" });
+    using stream = world.caller().attach("git.watch", { workspace: repo.workspace });
+    const statuses = messagesOf(stream);
+    await statuses.next();
+    const answer = await call("git.stage", { ...repo, paths: ["."] });
+    expect((await statuses.next()).value).toEqual(answer);
+  });
+
   test("says that the home workspace is no repository", async () => {
     await expect(call("git.status", { workspace: "home" })).rejects.toMatchObject(failure("not_a_repository"));
   });

@@ -37,12 +37,13 @@ export async function readDiff(git: Git, { staged, commit, paths }: DiffRequest)
     untrackedAmong(git, paths),
   ]);
   let { truncated } = tracked;
+  let size = sizeOf(tracked);
   for (const path of untracked) {
     if (truncated) break;
     const added = await compareWithNothing(git, path);
     tracked.files.push(...added.files.map((file) => ({ ...file, path, change: "untracked" as const })));
-    const lines = tracked.files.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
-    truncated = added.truncated || lines.reduce((size, line) => size + line.length, 0) > MAX_DIFF_BYTES;
+    size += sizeOf(added);
+    truncated = added.truncated || size > MAX_DIFF_BYTES;
   }
   return { files: tracked.files, truncated };
 }
@@ -75,6 +76,10 @@ async function compareWithNothing(git: Git, path: string): Promise<Diff> {
   if (target === undefined) return compare(git, ["diff", "--no-index", "--", "/dev/null", `./${path}`], "newStart");
   const patch = `diff --git a/link b/link\n@@ -0,0 +1 @@\n+${target.replaceAll("\n", "\n+")}`;
   return { files: parsePatch(Buffer.from(patch), "newStart"), truncated: false };
+}
+
+function sizeOf({ files }: Diff): number {
+  return files.flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines)).reduce((sum, line) => sum + line.length, 0);
 }
 
 /** Where there is no such commit, the empty tree, whose id depends on the repository's hash. */

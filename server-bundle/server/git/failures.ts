@@ -18,7 +18,7 @@ const KNOWN_FAILURES: readonly (readonly [RegExp, ErrorCode])[] = [
 
 /** Names the cause where Git's words give it away, and always passes the end of those words on. */
 export function explainFailure(args: readonly string[], printed: Buffer): VibexError {
-  const text = printed.subarray(-MAX_DETAIL_BYTES).toString().replaceAll("':(literal)", "'");
+  const text = printed.subarray(-MAX_DETAIL_BYTES).toString().replaceAll(":(literal)", "");
   const lines = printedLines(text).filter((line) => !FINISHED_STAGE.test(line));
   const detail = lines.join("\n");
   const code = KNOWN_FAILURES.find(([pattern]) => pattern.test(detail))?.[1];

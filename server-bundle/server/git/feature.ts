@@ -31,9 +31,14 @@ export function gitFeature(context: ServerContext): Feature<typeof gitArea> {
   function change<Input extends { workspace: string }>(task: Task<Input>): Handler<Input> {
     return async (input, call) => {
       const git = open(input.workspace, call);
-      await task(git, input).finally(() => watches.changed(git.cwd));
-      // Opening it again announces a new branch.
-      return readStatus(open(input.workspace, call));
+      try {
+        await task(git, input);
+        // Opening it again announces a new branch.
+        return await readStatus(open(input.workspace, call));
+      } finally {
+        // After the reply's own look, so that what the watchers send next is never older than it.
+        watches.changed(git.cwd);
+      }
     };
   }
 

@@ -112,6 +112,8 @@ export class Git {
     signal.addEventListener("abort", stop);
     // Whatever its types say, what it returns has no `finally`.
     await Promise.resolve(client.raw(args)).finally(() => signal.removeEventListener("abort", stop));
+    // A process that was just starting may have been missed the first time.
+    if (signal.aborted) endTagged(tag);
     signal.throwIfAborted();
 
     const { exitCode } = result;

@@ -18,7 +18,7 @@ const MAX_FOLLOWED_FILES = 500;
 export class StatusWatches {
   readonly #changes = new EventEmitter().setMaxListeners(0);
 
-  /** Has the watchers of a folder look at once. */
+  /** Has the watchers of a folder look and send at once. */
   changed(path: string): void {
     this.#changes.emit(path);
   }
@@ -28,7 +28,11 @@ export class StatusWatches {
     while (!stream.signal.aborted) {
       const git = open();
       const { promise: woken, resolve } = Promise.withResolvers<void>();
-      const wake = (): void => resolve();
+      let isOvertaken = false;
+      const wake = (): void => {
+        isOvertaken = true;
+        resolve();
+      };
       this.#changes.on(git.cwd, wake);
       stream.signal.addEventListener("abort", wake);
       let timer: NodeJS.Timeout | undefined;
@@ -38,10 +42,11 @@ export class StatusWatches {
         const status = parseStatus(git, printed);
         const seen = await fingerprint(git.cwd, printed, status);
         const pause = (performance.now() - started) * PAUSE_FACTOR;
-        if (seen !== sent) await stream.send(status);
-        sent = seen;
-        timer = setTimeout(wake, Math.min(Math.max(pause, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS));
+        if (seen !== sent && !isOvertaken) await stream.send(status);
+        timer = setTimeout(resolve, Math.min(Math.max(pause, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS));
         await woken;
+        // A client now shows the status that the change answered with, whatever was sent before.
+        sent = isOvertaken ? "" : seen;
       } finally {
         clearTimeout(timer);
         this.#changes.off(git.cwd, wake);
