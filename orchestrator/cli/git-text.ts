@@ -1,4 +1,5 @@
 import type { FileDiff, GitStatus } from "#protocol/contract/git.ts";
+import { oneLine } from "./format.ts";
 
 export function statusText({ branch, head, upstream, ahead, behind, operation, files, omitted }: GitStatus): string {
   const at = head ? `at ${head.slice(0, 8)}` : "with no commit yet";
@@ -30,6 +31,5 @@ export function diffText(files: readonly FileDiff[]): string {
 }
 
 function nameText(path: string, from?: string): string {
-  const shown = (name: string): string => (/\p{Cc}/u.test(name) ? JSON.stringify(name) : name);
-  return from ? `${shown(from)} -> ${shown(path)}` : shown(path);
+  return from ? `${oneLine(from)} -> ${oneLine(path)}` : oneLine(path);
 }

@@ -1,4 +1,7 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import { upload } from "#orchestrator/transfer/copy.ts";
 import { bytesOf, messagesOf } from "#protocol/wire/stream.ts";
 import { runtimeOf } from "../support/runtime.ts";
 import { shared } from "../support/shared.ts";
@@ -243,12 +246,43 @@ test("a read-only device reads a workspace, and not the home folder", async () =
   await world().account.exec("rm -rf .git");
 });
 
+test("a copy replaces no write-protected file, and passes over one that is already the same", async () => {
+  const { client, account, runtime } = world();
+  const source = join(client.home, "guarded");
+  await mkdir(source);
+  const contents = { free: "new", link: "new", longer: "newer", other: "new", same: "old" };
+  for (const [name, content] of Object.entries(contents)) await writeFile(join(source, name), content);
+  await account.exec(`mkdir guarded && cd guarded && for name in free longer other same; do printf old >$name; done &&
+    chmod 444 longer other same && ln -s same link`);
+  await expect(upload(runtime, source, "", { recursive: true })).rejects.toMatchObject({
+    code: "copy_incomplete",
+    detail: expect.stringMatching(/^("(longer|other)": a write-protected file has that name\n?){2}$/),
+  });
+  await expect(upload(runtime, join(source, "other"), "guarded")).rejects.toThrow("write-protected");
+  expect(await account.exec("cd guarded && ls -A | xargs grep ''")).toBe(
+    "free:new\nlink:new\nlonger:old\nother:old\nsame:old",
+  );
+});
+
 test("a pasted file lands in a private place, under a name that is safe to type", async () => {
   using stream = await world().runtime.attach("upload.store", { name: "../my $(shot).png", size: 3 });
   await stream.write(Buffer.from("png"));
   const [stored] = await Array.fromAsync(messagesOf(stream));
   expect(stored?.path).toMatch(/\/uploads\/\w+\/my_shot_\.png$/);
   expect(await sh(`stat -c %a ${stored?.path} $(dirname ${stored?.path}); cat ${stored?.path}`)).toBe("600\n700\npng");
+});
+
+test("a path that is typed as in a shell makes no file of an unmeant name", async () => {
+  const { client } = world();
+  await sh("mkdir typed && touch typed/file");
+  const [home, folder] = await Promise.all([
+    client.run(cli("write", "~/notes")),
+    client.run(cli("write", "typed/text/")),
+    client.output(cli("new", "typed/new/")),
+    client.output(cli("rename", "typed/file", "typed/box/")),
+  ]);
+  expect([home.stderr, folder.stderr]).toEqual([expect.stringContaining("~/"), expect.stringContaining("a folder")]);
+  expect(await sh("test ! -e ./~ && ls -dF typed/* typed/*/*")).toBe("typed/box/\ntyped/box/file\ntyped/new/");
 });
 
 test("the command line writes, reads, finds and searches", async () => {

@@ -58,10 +58,10 @@ test("two worktrees run terminals side by side, and Git follows each", async () 
   expect(await text("git status", "left")).toMatch(/^On left .*\nNot staged:\n +modified +file\n +untracked +left\n$/);
   const [, hunk = ""] = /\[hunk (\w+)\]\n one\n\+right\n$/.exec(await text("git diff", "right")) ?? [];
   await json("git stage", "right", "file", "--hunk", hunk);
-  const { head } = await json("git commit", "right", "-m", "Right");
-  expect(await exec("cd app && git status --porcelain && git rev-parse right && git show right:file")).toBe(
-    `${head}\none\nright`,
-  );
+  const { head } = await json("git commit", "right", "-m", "Right", "-m", "Why");
+  expect(
+    await exec("cd app && git status --porcelain && git log -1 --format=%H%n%B right && git show right:file"),
+  ).toBe(`${head}\nRight\n\nWhy\n\none\nright`);
 
   expect(await refusal("git discard", "left", ".")).toMatchObject({ code: "answer_needed" });
   const refused = await refusal("workspace delete", "left", "--with-worktree", "--yes");
@@ -84,6 +84,9 @@ test("notes and ignored files are not deleted without a question", async () => {
   await exec(`echo .env >>app/.git/info/exclude && touch ${path}/.env`);
   await world.client.output(command("workspace notebook", "noted", "--write"), { input: "# Plan" });
   await json("workspace notebook", "noted", "--append", "- ship");
+  const input = Buffer.from("café", "latin1");
+  const damaged = await world.client.run(command("workspace notebook", "noted", "--write"), { input });
+  expect(damaged).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("file_not_text") });
   expect(await text("workspace notebook", "noted")).toBe("# Plan\n- ship\n");
   const { code, message } = await refusal("workspace delete", "noted", "--with-worktree");
   expect([code, message]).toEqual(["answer_needed", "Delete noted with its notes and its ignored files (.env)?"]);

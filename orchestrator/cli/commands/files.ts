@@ -1,11 +1,13 @@
 import { once } from "node:events";
-import { type Command, Option } from "@commander-js/extra-typings";
+import { posix } from "node:path";
+import { type Command, InvalidArgumentError, Option } from "@commander-js/extra-typings";
 import type { SearchMatch } from "#protocol/contract/files.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { MAX_FOLDER_ENTRIES, MAX_INDEXED_FILES, MAX_SEARCH_MATCHES, MAX_TEXT_BYTES } from "#protocol/file-limits.ts";
+import { MAX_FOLDER_ENTRIES, MAX_INDEXED_FILES, MAX_SEARCH_MATCHES } from "#protocol/file-limits.ts";
 import { bytesOf, messagesOf } from "#protocol/wire/stream.ts";
 import type { Cli } from "../cli.ts";
-import { wholeNumber } from "../format.ts";
+import { collect, oneLine, wholeNumber } from "../format.ts";
+import { readStdin } from "../read-stdin.ts";
 
 const anyCount = wholeNumber(0, Number.MAX_SAFE_INTEGER);
 
@@ -19,7 +21,7 @@ export function addFilesCommands(program: Command, cli: Cli): void {
       .option("-w, --workspace <workspace>", "the workspace, by name or id; by default the home folder");
 
   command("list", "list a folder")
-    .argument("[path]", "the folder", ".")
+    .argument("[path]", "the folder", readPath, ".")
     .action(async (target, path, { workspace }) => {
       const listing = await cli.connect(target).call("file.list", { workspace, path });
       cli.print(listing, [...listing.folders.map((name) => `${name}/`), ...listing.files].map(oneLine).join("\n"));
@@ -27,7 +29,7 @@ export function addFilesCommands(program: Command, cli: Cli): void {
     });
 
   command("read", "print a file's bytes; with --json, its text and revision")
-    .argument("<path>")
+    .argument("<path>", "from the workspace's root", readPath)
     .option("--offset <bytes>", "where to begin", anyCount)
     .option("--length <bytes>", "how much to print at most", anyCount)
     .action(async (target, path, { workspace, offset, length }) => {
@@ -41,35 +43,37 @@ export function addFilesCommands(program: Command, cli: Cli): void {
     });
 
   command("write", "save stdin as a new text file, or over one that still has the given revision")
-    .argument("<path>")
+    .argument("<path>", "from the workspace's root", readPath)
     .option("--revision <revision>", "from `file read --json`, or from the last write")
     .action(async (target, path, { workspace, revision }) => {
       const runtime = cli.connect(target);
       // A login may have questions, and their answers are not the text.
-      await runtime.ready();
-      const text = await readInput(revision === undefined);
+      if (process.stdin.isTTY) await runtime.ready();
+      // A file that exists keeps its own byte-order mark, or its lack of one.
+      const text = await readStdin({ keepByteOrderMark: revision === undefined });
       const saved = await runtime.call("file.writeText", { workspace, path, text, revision: revision ?? null });
       cli.print(saved, `Saved ${oneLine(path)} as revision ${saved.revision}.`);
     });
 
   command("new", "create an empty file or a folder")
-    .argument("<path>")
+    .argument("<path>", "from the workspace's root", readPath)
     .option("--folder", "create a folder")
     .action(async (target, path, { workspace, folder }) => {
-      const kind = folder ? "folder" : "file";
+      const kind = folder || path.endsWith("/") ? "folder" : "file";
       cli.print(await cli.connect(target).call("file.create", { workspace, path, kind }), `Created ${oneLine(path)}.`);
     });
 
   command("rename", "move a file or folder, replacing nothing")
-    .argument("<path>")
-    .argument("<new-path>")
-    .action(async (target, path, to, { workspace }) => {
+    .argument("<path>", "from the workspace's root", readPath)
+    .argument("<new-path>", "with a last slash, the folder to move it into", readPath)
+    .action(async (target, path, typed, { workspace }) => {
+      const to = typed.endsWith("/") ? typed + posix.basename(path) : typed;
       const moved = await cli.connect(target).call("file.rename", { workspace, path, to });
       cli.print(moved, `Renamed ${oneLine(path)} to ${oneLine(to)}.`);
     });
 
   command("delete", "delete a file, a link or an empty folder")
-    .argument("<path>")
+    .argument("<path>", "from the workspace's root", readPath)
     .option("-r, --recursive", "delete a folder with all that it holds")
     .action(async (target, path, { workspace, recursive }) => {
       const deleted = await cli.connect(target).call("file.delete", { workspace, path, recursive });
@@ -122,27 +126,10 @@ export function addFilesCommands(program: Command, cli: Cli): void {
     });
 }
 
-function collect(value: string, earlier: string[] | undefined): string[] {
-  return [...(earlier ?? []), value];
-}
-
-function oneLine(path: string): string {
-  return /\p{Cc}/u.test(path) ? JSON.stringify(path) : path;
-}
-
-/** A file that exists keeps its own byte-order mark, or its lack of one. */
-async function readInput(keepMark: boolean): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size > MAX_TEXT_BYTES)
-      throw new VibexError("file_too_large", `The input is over ${MAX_TEXT_BYTES / 2 ** 20} MiB.`);
-  }
-  try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: keepMark }).decode(Buffer.concat(chunks));
-  } catch {
-    throw new VibexError("file_not_text", "The input is binary, or text that is not UTF-8.");
-  }
+/** Taken literally, a `~` would make a folder of that name, which is dangerous to remove from a shell. */
+function readPath(path: string): string {
+  if (!/^~(\/|$)/.test(path)) return path;
+  throw new InvalidArgumentError(
+    "Paths start at the workspace's root, or without -w at the home folder: leave out ~/.",
+  );
 }

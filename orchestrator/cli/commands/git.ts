@@ -6,7 +6,7 @@ import type { InputOf, MethodName, OutputOf } from "#protocol/wire/api.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
 import { callWithProgress } from "../call-with-progress.ts";
 import type { Cli } from "../cli.ts";
-import { age, table, wholeNumber } from "../format.ts";
+import { age, collect, table, wholeNumber } from "../format.ts";
 import { diffText, statusText } from "../git-text.ts";
 
 const REMOTE = ["--remote <remote>", "the remote to use"] as const;
@@ -71,9 +71,11 @@ export function addGitCommands(program: Command, cli: Cli): void {
   }
 
   command("commit", "commit what is staged")
-    .requiredOption("-m, --message <text>", "the commit's message")
+    .requiredOption("-m, --message <text>", "the commit's message; each further one is a paragraph", collect)
     .option("--amend", "replace the last commit")
-    .action(async (target, workspace, options) => show(await call(target, "git.commit", { workspace, ...options })));
+    .action(async (target, workspace, { message, amend }) =>
+      show(await call(target, "git.commit", { workspace, message: message.join("\n\n"), amend })),
+    );
 
   command("log", "show history, newest first")
     .argument("[ref]", "a branch, tag or commit")

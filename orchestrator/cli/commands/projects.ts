@@ -1,4 +1,6 @@
 import type { Command } from "@commander-js/extra-typings";
+import type { Project } from "#protocol/contract/workspaces.ts";
+import type { Runtime } from "../../runtime.ts";
 import { callWithProgress } from "../call-with-progress.ts";
 import type { Cli } from "../cli.ts";
 import { table } from "../format.ts";
@@ -28,7 +30,7 @@ export function addProjectCommands(program: Command, cli: Cli): void {
     .action(async (target, typed, { name, init }) => {
       const path = await cli.hostPath(target, typed);
       const project = await cli.connect(target).call("project.add", { path, name, init });
-      cli.print(project, `Project ${project.name} is at ${project.rootPath}.`);
+      cli.print(project, imported(project));
     });
 
   command("clone", "clone a repository on the host, and import it")
@@ -38,7 +40,7 @@ export function addProjectCommands(program: Command, cli: Cli): void {
     .action(async (target, url, typed, { name }) => {
       const path = typed && (await cli.hostPath(target, typed));
       const project = await callWithProgress(cli, cli.connect(target), "project.clone", { url, path, name });
-      cli.print(project, `Project ${project.name} is at ${project.rootPath}.`);
+      cli.print(project, imported(project));
     });
 
   command("list", "list projects").action(async (target) => {
@@ -70,10 +72,18 @@ export function addProjectCommands(program: Command, cli: Cli): void {
     .option("--force", "end the terminals and agents that run in it")
     .action(async (target, project, { force }) => {
       const runtime = cli.connect(target);
-      const workspaces = await runtime.call("workspace.list", { project });
-      const notebooks = await Promise.all(workspaces.map(({ id }) => runtime.call("notebook.read", { workspace: id })));
-      const withNotes = workspaces.filter((_, index) => notebooks[index]?.text.trim()).map(({ name }) => name);
-      if (!force && withNotes.length > 0) await cli.confirm(`Delete the notes of ${withNotes.join(", ")} too?`);
+      const withNotes = force || cli.options.yes ? [] : await workspacesWithNotes(runtime, project);
+      if (withNotes.length > 0) await cli.confirm(`Delete the notes of ${withNotes.join(", ")} too?`);
       cli.print(await runtime.call("project.remove", { project, force }), `Removed ${project}. Its files stay.`);
     });
+}
+
+async function workspacesWithNotes(runtime: Runtime, project: string): Promise<string[]> {
+  const workspaces = await runtime.call("workspace.list", { project });
+  const notebooks = await Promise.all(workspaces.map(({ id }) => runtime.call("notebook.read", { workspace: id })));
+  return workspaces.filter((_, index) => notebooks[index]?.text.trim()).map(({ name }) => name);
+}
+
+function imported({ name, rootPath }: Project): string {
+  return `Project ${name} is at ${rootPath}. \`vibex workspace new\` makes a workspace in it.`;
 }

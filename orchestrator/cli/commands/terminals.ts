@@ -69,9 +69,15 @@ export function addTerminalCommands(program: Command, cli: Cli): void {
     .argument("<target>")
     .option(...WORKSPACE)
     .action(async (target, { workspace }) => {
-      const terminals = await cli.connect(target).call("terminal.list", { workspace });
-      const headings = ["NAME", "STATE", "PID", "AGE", "COMMAND", "FOLDER", "ID"];
-      cli.print(terminals, table(headings, terminals.map(toRow), "No terminals. `vibex shell` opens one."));
+      const runtime = cli.connect(target);
+      const [terminals, workspaces] = await Promise.all([
+        runtime.call("terminal.list", { workspace }),
+        cli.options.json ? [] : runtime.call("workspace.list", {}),
+      ]);
+      const names = new Map(workspaces.map(({ id, name }) => [id, name]));
+      const rows = terminals.map((terminal) => toRow(terminal, names.get(terminal.workspaceId)));
+      const headings = ["NAME", "STATE", "PID", "AGE", "COMMAND", "WORKSPACE", "FOLDER", "ID"];
+      cli.print(terminals, table(headings, rows, "No terminals. `vibex shell` opens one."));
     });
 
   about("new", "start a terminal on a command, or on your login shell; 80x24 until someone attaches")
@@ -121,7 +127,16 @@ export function addTerminalCommands(program: Command, cli: Cli): void {
   });
 }
 
-function toRow({ name, state, exitCode, pid, createdAt, command, foreground, cwd, id }: Terminal) {
+function toRow({ name, state, exitCode, pid, createdAt, command, foreground, cwd, id }: Terminal, workspace?: string) {
   const running = foreground ?? command?.[0] ?? "shell";
-  return [name, state === "exited" ? `exited ${exitCode}` : state, pid ?? "-", age(createdAt), running, cwd, id];
+  return [
+    name,
+    state === "exited" ? `exited ${exitCode}` : state,
+    pid ?? "-",
+    age(createdAt),
+    running,
+    workspace,
+    cwd,
+    id,
+  ];
 }

@@ -3,6 +3,7 @@ import type { Workspace } from "#protocol/contract/workspaces.ts";
 import { callWithProgress } from "../call-with-progress.ts";
 import type { Cli } from "../cli.ts";
 import { table, wholeNumber } from "../format.ts";
+import { readStdin } from "../read-stdin.ts";
 import { addProjectCommands } from "./projects.ts";
 
 const STATE_CHANGES = [
@@ -41,8 +42,9 @@ export function addWorkspacesCommands(program: Command, cli: Cli): void {
         runtime.call("workspace.list", { project }),
         runtime.call("project.list", {}),
       ]);
+      const owners = new Map<string | null, string>(projects.map(({ id, name }) => [id, name]));
       const toRow = ({ name, projectId, state, missing, branch, path, id }: Workspace) => {
-        const owner = projects.find((other) => other.id === projectId)?.name ?? "-";
+        const owner = owners.get(projectId) ?? "-";
         return [name, owner, missing ? `${state}, missing` : state, branch ?? "-", path, id];
       };
       const headings = ["NAME", "PROJECT", "STATE", "BRANCH", "FOLDER", "ID"];
@@ -76,12 +78,12 @@ export function addWorkspacesCommands(program: Command, cli: Cli): void {
     .option("--force", "lose uncommitted files, and end running work")
     .action(async (target, workspace, { withWorktree, force: isForced }) => {
       const runtime = cli.connect(target);
-      let force = Boolean(isForced);
-      if (!force) {
+      // With the worktree staying no file is at stake, so a yes is enough to end the work, as it is for `stop`.
+      let force = Boolean(isForced || (cli.options.yes && !withWorktree));
+      if (!isForced && !cli.options.yes) {
         const { blockers, ignored, hasNotes } = await runtime.call("workspace.losses", { workspace, withWorktree });
         const extras = [hasNotes && "its notes", ignored.length > 0 && `its ignored files (${ignored.join(", ")})`];
         const asked = extras.filter(Boolean).join(" and ");
-        // With the worktree staying no file is at stake, so a yes is enough to end the work, as it is for `stop`.
         force = !withWorktree && blockers.length > 0;
         const question = [`Delete ${workspace}${asked && ` with ${asked}`}?`, ...blockers].join("\n  ");
         if (force || (asked && blockers.length === 0)) await cli.confirm(question);
@@ -102,7 +104,7 @@ export function addWorkspacesCommands(program: Command, cli: Cli): void {
       const runtime = cli.connect(target);
       const notebook = await runtime.call("notebook.read", { workspace });
       if (append === undefined && !write) return cli.print(notebook, notebook.text.replace(/\n$/, ""));
-      const start = write ? await (await import("node:stream/consumers")).text(process.stdin) : notebook.text;
+      const start = write ? await readStdin() : notebook.text;
       const text = append === undefined ? start : `${start}${/[^\n]$/.test(start) ? "\n" : ""}${append}\n`;
       cli.print(await runtime.call("notebook.write", { workspace, text, revision: revision ?? notebook.revision }), "");
     });

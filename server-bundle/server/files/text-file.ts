@@ -34,6 +34,7 @@ export async function readText(root: string, path: string): Promise<TextFile> {
 /** Gives the new revision. */
 export async function writeText(root: string, change: TextChange, isRepeat: boolean): Promise<string> {
   const { path, text, revision } = change;
+  if (path.endsWith("/")) throw new VibexError("file_wrong_kind", `${JSON.stringify(path)}: names a folder.`);
   if (!text.isWellFormed()) throw new VibexError("invalid_input", "The text holds half of a surrogate pair.");
   if (text.includes("\0")) throw new VibexError("file_not_text", "The text holds a NUL, which only binary files do.");
   const real = await confine(root, path);
