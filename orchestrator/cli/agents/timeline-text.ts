@@ -101,14 +101,15 @@ export class TimelineText {
       );
       return [`[question ${id}] ${body.text}`, ...indent(body.url), ...fields];
     }
-    const { title, input, paths, content } = body.tool;
+    const { title, action, input, paths, content } = body.tool;
     const diffs = content.filter((part) => part.type === "diff");
     for (const diff of diffs) this.#shownDiffs.add(JSON.stringify(diff));
     return [
       `[approval ${id}] ${title}`,
       ...indent(body.reason),
       ...paths.filter((path) => !diffs.some((diff) => diff.path === path)).flatMap(indent),
-      ...(diffs.length > 0 ? [] : indent(input)),
+      // A diff says the same as an edit's arguments, but not all that a command does.
+      ...(diffs.length > 0 && action !== "execute" ? [] : indent(input)),
       ...content.flatMap((part) => contentLines(part)),
     ];
   }
