@@ -42,6 +42,8 @@ export interface HostView {
   readonly latencyMs?: number;
   /** As of the last time that it was ready. */
   readonly status?: ServerStatus;
+  /** Whether this device is paired at a level that cannot type or change anything. */
+  readonly onlyWatches?: boolean;
   /** Banners and warnings since the user last connected. */
   readonly notices: readonly string[];
   readonly log: readonly string[];

@@ -137,9 +137,10 @@ export class Host implements AsyncDisposable {
       if (!this.#stepsSeen.has(state.progress.step)) this.#log(STEP_LABELS[state.progress.step]);
       this.#update({ phase: "connecting", steps: this.#stepsAt(state.progress) });
     } else if (state.phase === "ready") {
-      const { status } = state.welcome;
+      const { status, permission } = state.welcome;
+      const onlyWatches = permission !== "full-control";
       this.#log(`Ready: server ${status.version}, link ${state.link}${state.bridged ? ", bridged" : ""}`);
-      this.#update({ phase: "ready", epoch: this.view.epoch + 1, status, steps: [], error: undefined });
+      this.#update({ phase: "ready", epoch: this.view.epoch + 1, status, onlyWatches, steps: [], error: undefined });
     } else {
       const { error } = state;
       const isCancelled = state.phase === "ended" && error.code === "cancelled";

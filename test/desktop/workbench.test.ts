@@ -53,6 +53,8 @@ test("tabs and splits are worked by keyboard, and plain Ctrl keys are the shell'
 
   await app.page.keyboard.press("Alt+Shift+H");
   await app.sidebar.locator("[aria-current=true]:focus").waitFor();
+  await app.page.keyboard.press("Tab");
+  await app.button("Actions for keys").and(app.page.locator(":focus")).waitFor();
   await app.page.keyboard.press("Alt+Shift+O");
   await app.type("echo back $WHICH", "back left");
 

@@ -16,8 +16,11 @@ import { goTo, showWorkspace, useIsShown } from "../workbench/navigation.ts";
 import { SidebarRow } from "./sidebar-row.tsx";
 
 export const HostSection = memo(function HostSection({ host }: { host: HostView }) {
-  const current = usePreferences(({ route }) => route.page === "host" && route.host === host.id);
   const known = useAppState(({ collections }) => collections.has(host.id));
+  // The host's page stands in for its workspaces until they are known.
+  const current = usePreferences(
+    ({ route }) => route.page !== "connect" && route.host === host.id && (route.page === "host" || !known),
+  );
   const Icon = HOST_ICONS[host.kind];
   const add = <IconButton icon={FolderPlus} label="Add a project" onClick={() => attempt(() => addProject(host.id))} />;
   return (

@@ -1,5 +1,5 @@
 import { Ellipsis } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { IconButton } from "../ui/button.tsx";
 import { ContextMenu, Menu, type MenuEntry } from "../ui/menu.tsx";
 import { attempt } from "../ui/toast.tsx";
@@ -23,8 +23,11 @@ export interface SidebarRowProps {
 
 export function SidebarRow(props: SidebarRowProps) {
   const { icon, label, tooltip, current, expanded, onOpen, menu, actions, children } = props;
+  // The buttons cost more to make than the rest of the row, and most rows never show them.
+  const [wasNear, setWasNear] = useState(false);
+  const near = () => setWasNear(true);
   const row = (
-    <div className="list-row sidebar-row" data-current={current}>
+    <div className="list-row sidebar-row" data-current={current} onPointerEnter={near} onFocus={near}>
       <button
         ref={current ? reveal : undefined}
         type="button"
@@ -38,7 +41,7 @@ export function SidebarRow(props: SidebarRowProps) {
         <span className="truncate">{label}</span>
       </button>
       {children}
-      {menu && (
+      {menu && wasNear && (
         <span className="on-hover">
           {actions}
           <Menu items={menu}>

@@ -1,7 +1,7 @@
 import { SquareTerminal } from "lucide-react";
-import { useEffect } from "react";
+import { memo, useEffect } from "react";
 import type { Terminal } from "#protocol/contract/terminals.ts";
-import { collectionOf, useCollection, useEntity } from "../bridge/app-state.ts";
+import { collectionOf, useAppState, useCollection, useEntity } from "../bridge/app-state.ts";
 import { SidebarRow } from "../sidebar/sidebar-row.tsx";
 import { countOf } from "../ui/format.ts";
 import { lazy } from "../ui/lazy.tsx";
@@ -60,12 +60,13 @@ function useLabel(place: Place, tab: Tab): TabLabel {
   };
 }
 
-function useTerminals({ host, workspaceId }: Place): Terminal[] {
-  return useCollection(host, "terminals").filter((terminal) => terminal.workspaceId === workspaceId);
-}
-
 function WorkspaceBadge({ place }: { place: Place }) {
-  const busy = useTerminals(place).filter(programOf).length;
+  const busy = useAppState(
+    (state) =>
+      collectionOf(place.host, "terminals", state).filter(
+        (terminal) => terminal.workspaceId === place.workspaceId && programOf(terminal),
+      ).length,
+  );
   if (busy === 0) return null;
   return (
     <Badge title={`${countOf(busy, "terminal")} running a program`}>
@@ -76,17 +77,22 @@ function WorkspaceBadge({ place }: { place: Place }) {
 }
 
 function WorkspaceRows({ place }: { place: Place }) {
-  return useTerminals(place).map((terminal) => (
+  return useCollection(place.host, "terminals")
+    .filter(({ workspaceId }) => workspaceId === place.workspaceId)
+    .map((terminal) => <TerminalRow key={terminal.id} host={place.host} terminal={terminal} />);
+}
+
+const TerminalRow = memo(function TerminalRow({ host, terminal }: { host: string; terminal: Terminal }) {
+  return (
     <SidebarRow
-      key={terminal.id}
       icon={<SquareTerminal />}
       label={terminal.name}
       tooltip={terminal.cwd}
-      onOpen={() => openTab(place, terminalTab(terminal))}
-      menu={() => terminalMenu(place.host, terminal)}
+      onOpen={() => openTab({ host, workspaceId: terminal.workspaceId }, terminalTab(terminal))}
+      menu={() => terminalMenu(host, terminal)}
     >
       {terminal.state === "stale" && <Badge tone="warning">stale</Badge>}
       {terminal.state === "exited" && <Badge tone={terminal.exitCode ? "danger" : "neutral"}>exited</Badge>}
     </SidebarRow>
-  ));
-}
+  );
+});

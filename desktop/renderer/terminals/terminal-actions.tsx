@@ -6,6 +6,7 @@ import { Button } from "../ui/button.tsx";
 import { askText, confirm, FormDialog } from "../ui/dialog.tsx";
 import type { MenuEntry } from "../ui/menu.tsx";
 import { showOverlay } from "../ui/overlays.tsx";
+import { attempt } from "../ui/toast.tsx";
 import type { Place, Tab } from "../workbench/extension.ts";
 import { type OpenOptions, openTab } from "../workbench/tabs.ts";
 
@@ -25,10 +26,11 @@ export function programOf({ state, command, foreground }: Terminal): string | un
 /** Closing its tab ends an idle terminal. One that is busy may go on without a tab, and one out of reach does. */
 export async function beforeClosingTab({ host }: Place, { key }: Tab): Promise<boolean> {
   const terminal = collectionOf(host, "terminals").find(({ id }) => id === key);
-  if (!terminal || useAppState.getState().hosts.find(({ id }) => id === host)?.phase !== "ready") return true;
+  const view = useAppState.getState().hosts.find(({ id }) => id === host);
+  if (!terminal || view?.phase !== "ready" || view.onlyWatches) return true;
   const program = await programNow(host, terminal);
   const choice = program === undefined ? "end" : await askWhetherToEnd(program);
-  if (choice === "end") await call(host, "terminal.close", { terminal: key });
+  if (choice === "end") attempt(() => call(host, "terminal.close", { terminal: key }));
   return choice !== undefined;
 }
 

@@ -1,6 +1,6 @@
 import "@xterm/xterm/css/xterm.css";
 import "./terminal.css";
-import { ClipboardPaste, CloudOff, Copy, Eraser, Scaling, Search, Upload } from "lucide-react";
+import { ClipboardPaste, CloudOff, Copy, Eraser, Eye, Scaling, Search, Upload } from "lucide-react";
 import { type SyntheticEvent, useEffect, useEffectEvent, useRef, useState } from "react";
 import { quote } from "shlex";
 import type { TerminalSize } from "#protocol/contract/terminals.ts";
@@ -40,6 +40,7 @@ export default function TerminalView(props: TabProps) {
   const hasConnection = useAppState(({ hosts }) =>
     hosts.some(({ id, phase }) => id === host && (phase === "ready" || phase === "reconnecting")),
   );
+  const onlyWatches = useAppState(({ hosts }) => hosts.some((view) => view.id === host && view.onlyWatches));
   const round = screen && hasConnection ? terminal?.generation : undefined;
   const { error, reload } = useLoaded(tab.key, round, async (signal) => screen?.show(host, tab.key, signal));
   useTabFocus(props, screen && (() => screen.xterm.focus()));
@@ -102,11 +103,12 @@ export default function TerminalView(props: TabProps) {
             Offline{hasConnection && <span className="when-focused">. What you type is sent later.</span>}
           </Banner>
         )}
-        {online && isRunning && foreignSize && (
+        {online && isRunning && foreignSize && !onlyWatches && (
           <Banner icon={Scaling} actions={<Button onClick={() => screen?.takeOver()}>Take over</Button>}>
             Sized {foreignSize.cols}×{foreignSize.rows} by another viewer
           </Banner>
         )}
+        {online && isRunning && onlyWatches && <Banner icon={Eye}>This device may only watch</Banner>}
         {uploading && <Banner icon={Upload}>{uploading}</Banner>}
       </div>
       {online && isRunning && error && (

@@ -4,6 +4,7 @@ import { ContextMenu, type MenuEntry } from "../ui/menu.tsx";
 import { Dot } from "../ui/states.tsx";
 import { attempt } from "../ui/toast.tsx";
 import { type Place, type Tab, type TabLabel, tabKindOf } from "./extension.ts";
+import { useIsShown } from "./navigation.ts";
 import { closeTab, focusTab, openTab, tabId, tabsetsOf } from "./tabs.ts";
 
 const useUnknownLabel = (_place: Place, tab: Tab): TabLabel => ({ title: tab.kind, icon: FileQuestion });
@@ -11,6 +12,7 @@ const useUnknownLabel = (_place: Place, tab: Tab): TabLabel => ({ title: tab.kin
 /** A tab as it shows in the tab bar, or, without `props`, under the pointer that drags it. */
 export function TabHandle({ place, tab, props }: { place: Place; tab: Tab; props?: TabRenderProps }) {
   const { title, icon: Icon, tooltip, mark } = (tabKindOf(tab)?.useLabel ?? useUnknownLabel)(place, tab);
+  const isShown = useIsShown(place);
   const close = () => attempt(() => closeTab(place, tab));
   return (
     <ContextMenu items={() => menuOf(place, tab)}>
@@ -27,7 +29,7 @@ export function TabHandle({ place, tab, props }: { place: Place; tab: Tab; props
         onAuxClick={({ button }) => button === 1 && close()}
       >
         <Icon />
-        <span className="truncate" ref={props?.["aria-selected"] ? keepTabInView : undefined}>
+        <span className="truncate" ref={isShown && props?.["aria-selected"] ? keepTabInView : undefined}>
           {title}
         </span>
         <span className="tab-end" data-marked={mark !== undefined}>
@@ -51,7 +53,7 @@ export function TabHandle({ place, tab, props }: { place: Place; tab: Tab; props
   );
 }
 
-/** For as long as the tab is selected, however its title or its bar changes size. */
+/** For as long as the tab is the one shown, however its title or its bar changes size. */
 function keepTabInView(title: HTMLElement): () => void {
   const tab = title.parentElement;
   const observer = new ResizeObserver(() => tab?.scrollIntoView({ block: "nearest", inline: "nearest" }));
@@ -74,7 +76,7 @@ function menuOf(place: Place, tab: Tab): MenuEntry[] {
       label: "Close others",
       disabled,
       async run() {
-        for (const { data } of others) await closeTab(place, data);
+        for (const { data } of others) if (!(await closeTab(place, data))) return;
       },
     },
   ];

@@ -49,12 +49,13 @@ export function openTab(place: Place, tab: Tab, { split, keepFocus }: OpenOption
   else waiting.set(placeKey(place), [...(waiting.get(placeKey(place)) ?? []), open]);
 }
 
-/** Closes a tab as the user would, so its kind may ask first. */
-export async function closeTab(place: Place, tab: Tab): Promise<void> {
-  if ((await tabKindOf(tab)?.beforeClose?.(place, tab)) === false) return;
+/** Closes a tab as the user would, so its kind may ask first. False if the user chose to keep it. */
+export async function closeTab(place: Place, tab: Tab): Promise<boolean> {
+  if ((await tabKindOf(tab)?.beforeClose?.(place, tab)) === false) return false;
   removeTab(place, tab);
   const next = activeTab(place);
   if (next) focusTab(place, next);
+  return true;
 }
 
 /** Takes a tab away without asking, as when what it showed is gone. */
