@@ -10,9 +10,11 @@ try {
   await using _run = await startRun();
   console.error("Starting a test host.");
   await using world = await sshWorld({ host: { hostname: "demo" }, account: { name: "demo" } });
-  const { client, alias, host } = world;
+  const { client, alias, host, account } = world;
   process.on("SIGUSR2", () => host.proxy.cut());
-  console.error(`To pull the cable, run \`kill -USR2 ${process.pid}\` in another terminal. \`exit\` ends the demo.`);
+  // From the shell itself, whose screen takes the place of whatever is printed here.
+  const hint = `To pull the cable, run \`kill -USR2 ${process.pid}\` in another terminal. \`exit\` ends the demo.`;
+  await account.writeFile(".bash_profile", `. ~/.profile; echo '${hint}'\n`);
   const { TERM, COLORTERM, LANG } = process.env;
   const { exitCode } = await execa(process.execPath, client.cliArguments(["shell", alias]), {
     env: { ...client.env, TERM, COLORTERM, LANG },

@@ -41,7 +41,8 @@ export function addUpgradeCommands(program: Command, cli: Cli): void {
           report: (progress) => cli.status.step(progress, true),
         });
         const { version } = change.status;
-        const news = change.from ? `Went from ${change.from} to ${version}.` : `Installed ${version}.`;
+        const { from = version } = change;
+        const news = from === version ? `Installed this build of ${version}.` : `Went from ${from} to ${version}.`;
         await show(place, change, change.changed ? news : `${target} already has this build of ${version}.`);
       }),
     );
