@@ -3,7 +3,8 @@ import { VibexError } from "#protocol/errors.ts";
 import type { Route } from "./connection/route.ts";
 import { endWork } from "./install/end-work.ts";
 import { probe } from "./install/probe.ts";
-import { inspect, runServerCommand } from "./install/provision.ts";
+import { inspect } from "./install/provision.ts";
+import { runServerCommand } from "./install/server-command.ts";
 import type { Confirm } from "./install/upkeep.ts";
 
 /** What `status` reports. A running server adds all of its own status. */

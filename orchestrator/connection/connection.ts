@@ -117,7 +117,8 @@ export class Connection extends EventEmitter<ConnectionEvents> implements AsyncD
   async #run(target: string, signal: AbortSignal): Promise<never> {
     const place = await Place.resolve(target, this.#options);
     let isFirst = true;
-    let ownLogin = false;
+    // Pairing anew ends this device's other connections, a lender's among them.
+    let ownLogin = this.#options.pair !== undefined;
     for (let failures = 0; ; failures++) {
       let error: VibexError;
       try {

@@ -56,7 +56,9 @@ export async function measure(bench: Bench) {
 /** The agent says the time by the kernel's monotonic clock, which its container shares with this process. */
 async function chunkLatencies(runtime: Runtime, session: TestSession): Promise<number[]> {
   const times: number[] = [];
-  const record = (text: string) => times.push(Number(process.hrtime.bigint()) / 1e6 - Number(text));
+  const record = (text: string) => {
+    for (const said of text.trim().split(" ")) times.push(Number(process.hrtime.bigint()) / 1e6 - Number(said));
+  };
   await (await watchFromNow(runtime, session, "clock 5000", record)).ended;
   return times;
 }

@@ -47,6 +47,11 @@ export function linkSuite(open: () => Promise<Link>): void {
     expect(await run(link, "echo again")).toBe("again");
   });
 
+  test("opens a shell the moment that the last one has ended", async () => {
+    await using link = await open();
+    for (let count = 0; count < (link.kind === "ssh2" ? 20 : 2); count++) expect(await run(link, "echo on")).toBe("on");
+  });
+
   test("ends its shells with itself, and then opens no more", async () => {
     const link = await open();
     const shell = await link.shell();

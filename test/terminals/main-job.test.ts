@@ -124,6 +124,14 @@ test("other commands use the login of a connected one, and carry on when it goes
   expect(await command).toMatchObject({ exitCode: 0, stdout: "before\nafter\n", stderr: "" });
 });
 
+test("a code pairs this device anew while another of its processes is connected", async () => {
+  await using world = await sshWorld({ host: host() });
+  const { client, alias } = world;
+  await client.terminal(["shell", alias]).waitForText("$");
+  const { code } = await client.json(["device", "pair", alias]);
+  expect(await client.json(["connect", alias, "--code", code])).toMatchObject({ permission: "read-only" });
+});
+
 test("connecting and dropping fifty times, some at once, leaves one server and one keeper", async () => {
   await using world = await sshWorld({ host: host() });
   const { client, alias, account } = world;

@@ -102,8 +102,11 @@ export async function openBuiltinLink(socket: Socket, plan: LoginPlan, options: 
       const waiting = spare;
       spare = undefined;
       sessionStarted = true;
-      // A host may allow one session at a time.
-      return await (waiting ?? spareGone.then(startShell));
+      if (waiting) return await waiting;
+      // A host may allow one session at a time, and sshd frees the last one only after it has read all that came with
+      // its close. By the time of its refusal it has.
+      await spareGone;
+      return await startShell().catch(startShell);
     },
 
     async openSocket(path) {
