@@ -20,7 +20,7 @@ test("a file is edited, saved, merged with the host's change and committed", asy
 });
 
 test("unsaved text outlives a drop and a reload, and closing its tab asks", async () => {
-  const { app, page, run } = await openProject(world(), "drafts", { "a.txt": "first\r\n", "b.txt": "x\r\ny\n" });
+  const { app, page, run, host } = await openProject(world(), "drafts", { "a.txt": "first\r\n", "b.txt": "x\r\ny\n" });
   await app.command("Open notebook");
   const notebook = page.getByRole("textbox", { name: "Notebook" });
   await notebook.waitFor();
@@ -42,26 +42,39 @@ test("unsaved text outlives a drop and a reload, and closing its tab asks", asyn
   });
   await editor.getByText("offline").waitFor();
   expect(await run("cat a.txt")).toBe("first\r");
+
+  // The dialog is cancelled while its save is on the way, and typing goes on.
+  await page.keyboard.press("Alt+Shift+W");
+  await app.dialog.getByRole("button", { name: "Save" }).waitFor();
+  host.proxy.stall();
+  await app.dialog.getByRole("button", { name: "Save" }).click();
+  await app.button("Cancel").click();
+  await editor.press("Control+End");
+  await page.keyboard.type("late");
+  host.proxy.restore();
+  await expect.poll(() => run("cat a.txt")).toContain("offline");
+
   await page.keyboard.press("Alt+Shift+W");
   await app.dialog.getByRole("button", { name: "Save" }).waitFor();
   await inspect(app, "unsaved-dialog");
   await page.keyboard.press("Enter");
   await page.getByRole("tab", { name: "a.txt" }).waitFor({ state: "detached" });
-  expect(await run("tr '\\r\\n' RN <a.txt")).toBe("onlineRNofflineRNfirstRN");
+  expect(await run("tr '\\r\\n' RN <a.txt")).toBe("onlineRNofflineRNfirstRNlate");
 
   await openFile(app, "a.txt");
   await page.keyboard.type("x");
   await run("rm a.txt");
   await app.button("Create it again").click();
-  await expect.poll(() => run("tr '\\r\\n' RN <a.txt || true")).toBe("xonlineRNofflineRNfirstRN");
+  await expect.poll(() => run("tr '\\r\\n' RN <a.txt || true")).toBe("xonlineRNofflineRNfirstRNlate");
 
   const mixed = await openFile(app, "b.txt");
   await run("echo z >>b.txt");
   await mixed.getByText("z").waitFor();
-  await page.keyboard.type("w");
+  await page.keyboard.press("End");
+  await page.keyboard.type("vw");
   await run("rm b.txt");
   await app.button("Create it again").click();
-  await expect.poll(() => run("tr '\\r\\n' RN <b.txt || true")).toBe("wxRNyNzN");
+  await expect.poll(() => run("tr '\\r\\n' RN <b.txt || true")).toBe("xvwRNyNzN");
 });
 
 test("the tree is worked by keyboard and follows the host, and search leads to the match", async () => {

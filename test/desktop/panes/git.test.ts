@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { MAX_STATUS_FILES } from "#protocol/contract/git.ts";
 import { SHOP } from "./samples.ts";
 import { inspect, openProject, sharedApp, whileOffline } from "./world.ts";
 
@@ -110,4 +111,16 @@ test("a view that is slow to load leaves the keyboard where the user has put it 
   await app.button("Commit 1 file").waitFor();
   await page.keyboard.press("s");
   await expect.poll(() => run("git status --porcelain")).toBe(" M a.txt\nM  b.txt\nM  c.txt");
+});
+
+test("staging all takes in the changes that are too many to list", async () => {
+  const { app, page, run } = await openProject(world(), "many", {});
+  await run(`seq ${MAX_STATUS_FILES + 2} | xargs touch`);
+  await page.keyboard.press("Control+Shift+G");
+  await page.getByText("Not listed: 2 more changed files.").waitFor();
+  await app.button("Stage all").click();
+  await app.button("Unstage all").waitFor();
+  expect(await run("git ls-files | wc -l")).toBe(`${MAX_STATUS_FILES + 2}`);
+  await app.button("Unstage all").click();
+  await expect.poll(() => run("git ls-files | wc -l")).toBe("0");
 });

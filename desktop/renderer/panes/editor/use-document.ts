@@ -33,6 +33,8 @@ export interface EditedDocument {
   readonly save: (overwrite?: boolean) => Promise<boolean>;
 }
 
+const lastTurns = new Map<string, Promise<void>>();
+
 /** Text on a host, and the draft that is kept over it until it is saved. */
 export function useDocument<Revision>(source: DocumentSource<Revision>): EditedDocument {
   const key = source.draftKey;
@@ -40,13 +42,7 @@ export function useDocument<Revision>(source: DocumentSource<Revision>): EditedD
   const [saved, setSaved] = useState<Awaited<ReturnType<typeof source.read>>>();
   const [error, setError] = useState<VibexError>();
   const [saving, setSaving] = useState(false);
-  /** Reads and writes take turns, so that a slow read never brings back what a save has replaced. */
-  const turns = useRef<{ last: Promise<unknown>; readWaits: boolean }>({ last: Promise.resolve(), readWaits: false });
-  const inTurn = <Result>(task: () => Promise<Result>): Promise<Result> => {
-    const result = turns.current.last.then(task);
-    turns.current.last = result.catch(() => {});
-    return result;
-  };
+  const readWaits = useRef(false);
   const read = async () => {
     try {
       setSaved(await source.read());
@@ -56,10 +52,10 @@ export function useDocument<Revision>(source: DocumentSource<Revision>): EditedD
     }
   };
   const reload = () => {
-    if (turns.current.readWaits) return;
-    turns.current.readWaits = true;
-    void inTurn(() => {
-      turns.current.readWaits = false;
+    if (readWaits.current) return;
+    readWaits.current = true;
+    void inTurn(key, () => {
+      readWaits.current = false;
       return read();
     });
   };
@@ -103,7 +99,7 @@ export function useDocument<Revision>(source: DocumentSource<Revision>): EditedD
     },
     discard: () => setDraft(key, null),
     save: (overwrite = false) =>
-      inTurn(() => {
+      inTurn(key, () => {
         setSaving(true);
         return write(overwrite).finally(() => setSaving(false));
       }),
@@ -114,4 +110,17 @@ export function useDocument<Revision>(source: DocumentSource<Revision>): EditedD
 export function markSaved<Revision>(key: string, { text, revision }: Version<Revision>): void {
   const now = currentDraft<Version<Revision>>(key);
   setDraft(key, now && now.text !== text ? { text: now.text, revision } : null);
+}
+
+/** A document's reads and writes take turns, so that a slow read never brings back what a save has replaced. */
+export function inTurn<Result>(key: string, task: () => Promise<Result>): Promise<Result> {
+  const result = Promise.resolve(lastTurns.get(key)).then(task);
+  lastTurns.set(
+    key,
+    result.then(
+      () => {},
+      () => {},
+    ),
+  );
+  return result;
 }

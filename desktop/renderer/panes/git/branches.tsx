@@ -42,7 +42,8 @@ function BranchPicker(props: { place: Place; purpose: "switch" | "delete"; close
   const [query, setQuery] = useState("");
   const online = useOnline(place.host);
   const { data, error } = useQuery(place.host, "git.branches", { workspace: place.workspaceId });
-  const typed = query.trim();
+  // Git allows no spaces in a name.
+  const typed = query.trim().replaceAll(/\s+/g, "-");
   const locals = new Set(data?.flatMap(({ name, remote }) => (remote ? [] : name)));
   const isOffered = ({ name, remote, current }: Branch) =>
     purpose === "delete" ? !remote && !current : !remote || !locals.has(localName(name));

@@ -3,7 +3,7 @@ import { type KeyboardEvent, useId, useLayoutEffect, useRef, useState } from "re
 import type { Image } from "#protocol/agents/items.ts";
 import type { AgentDetails, AgentSession } from "#protocol/contract/agents.ts";
 import { call } from "../../../bridge/remote.ts";
-import { IconButton } from "../../../ui/button.tsx";
+import { IconButton, Spinner } from "../../../ui/button.tsx";
 import { attempt } from "../../../ui/toast.tsx";
 import type { TabProps } from "../../../workbench/extension.ts";
 import { useTabFocus } from "../../../workbench/use-tab-focus.ts";
@@ -161,6 +161,7 @@ export function Composer(props: ComposerProps) {
           {details?.takesImages && (
             <IconButton icon={ImagePlus} label="Attach an image" onClick={() => chooser.current?.click()} />
           )}
+          {sending && <Spinner />}
           {isInTurn(session) && (
             <IconButton
               icon={Square}

@@ -1,6 +1,7 @@
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { Chevron } from "../../common/labels.tsx";
+import { revealControls } from "../../common/reveal-controls.ts";
 
 interface StepProps {
   icon: LucideIcon;
@@ -17,7 +18,7 @@ export function Step({ icon: Icon, title, end, unfolded, onToggle, children }: S
   const line = (
     <>
       <Icon />
-      <span className="truncate">{title}</span>
+      <span className="truncate">{revealControls(title)}</span>
       {end}
     </>
   );
