@@ -4,7 +4,8 @@ import { focusTarget, useFocusRequest } from "./tabs.ts";
 
 /** Calls `focus` when the user opens or selects this tab. Give none until the view is ready to take the keyboard. */
 export function useTabFocus({ place, tab, visible }: TabProps, focus: (() => void) | undefined): void {
-  const wanted = useFocusRequest(({ target }) => target === focusTarget(place, tab));
+  // The request itself, since a second may come before the end of the first has been rendered.
+  const wanted = useFocusRequest((request) => (request.target === focusTarget(place, tab) ? request : undefined));
   const take = useEffectEvent(() => focus?.());
   const able = visible && focus !== undefined;
   useEffect(() => {
