@@ -184,7 +184,12 @@ export const agentsArea = {
     },
     "agent.timeline": {
       summary: "Gives a page of items: the last one, or the one that ends before an item.",
-      input: z.object({ ...Which, before: z.int().optional() }),
+      input: z.object({
+        ...Which,
+        before: z.int().optional(),
+        /** The most items to give, 100 by default. Long items make a page shorter. */
+        limit: z.int().min(1).max(1000).optional(),
+      }),
       output: TimelinePage,
       ...query,
     },

@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { readTimeline } from "#orchestrator/cli/agents/read-timeline.ts";
 import { addEarlier } from "#protocol/agents/timeline.ts";
 import { shared } from "../support/shared.ts";
 import { waitFor } from "../support/wait.ts";
@@ -100,6 +101,7 @@ describe("a session", () => {
       );
     }
     expect(timeline.items).toEqual(streamed.items);
+    expect(await readTimeline(runtime, session.id, 150)).toEqual(streamed.items.slice(-150));
     expect(timeline.items.at(-2)?.body).toMatchObject({ text: expect.stringMatching(/ 12000 a😀é$/) });
   });
 

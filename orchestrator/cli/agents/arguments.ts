@@ -9,12 +9,7 @@ export function accessOption() {
   );
 }
 
-/** For an option that may be given several times. */
-export function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
-/** As `collect`, for `NAME=VALUE`. */
+/** For an option of the form `NAME=VALUE` that may be given several times. */
 export function collectPairs(pair: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
   if (!name) throw new InvalidArgumentError("Expected NAME=VALUE.");

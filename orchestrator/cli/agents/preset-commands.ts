@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
-import { text } from "node:stream/consumers";
 import { type Command, Option } from "@commander-js/extra-typings";
 import type { PresetDefinition } from "#protocol/agents/presets.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { entitiesOf } from "#protocol/projection.ts";
 import type { Cli } from "../cli.ts";
 import { table } from "../format.ts";
+import { readStdin } from "../read-stdin.ts";
 import { collectPairs } from "./arguments.ts";
 
 export function addPresetCommands(agent: Command, cli: Cli): void {
@@ -127,7 +127,7 @@ export function addPresetCommands(agent: Command, cli: Cli): void {
 }
 
 function readKey({ questions }: Cli): Promise<string> {
-  if (!process.stdin.isTTY) return text(process.stdin);
+  if (!process.stdin.isTTY) return readStdin();
   const unasked = new VibexError("answer_needed", "The key is needed.", { next: "Pipe it in on stdin." });
   return questions.run(unasked, (clack, streams) => clack.password({ ...streams, message: "Key" }));
 }
@@ -135,12 +135,12 @@ function readKey({ questions }: Cli): Promise<string> {
 /** The host checks its fields. */
 async function readDefinition(file: string): Promise<Partial<PresetDefinition>> {
   const next = "Give a JSON object in UTF-8, like the one that `vibex agent preset show` prints.";
-  const json = await (file === "-" ? text(process.stdin) : readFile(file, "utf8")).catch((cause: unknown) => {
+  const decode = (bytes: Buffer): string => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  const json = await (file === "-" ? readStdin() : readFile(file).then(decode)).catch((cause: unknown) => {
     throw new VibexError("invalid_input", VibexError.from(cause).message, { next });
   });
   try {
-    // Trimming also drops a byte order mark.
-    return { ...(JSON.parse(json.trim()) as object) };
+    return { ...(JSON.parse(json) as object) };
   } catch (error) {
     // The rest of the parser's message may quote a secret.
     const place = /line \d+ column \d+/.exec(VibexError.from(error).message)?.[0];

@@ -1,8 +1,8 @@
 import { readFile, stat } from "node:fs/promises";
 import { extname } from "node:path";
-import { text } from "node:stream/consumers";
 import type { Image } from "#protocol/agents/items.ts";
 import { VibexError } from "#protocol/errors.ts";
+import { readStdin } from "../read-stdin.ts";
 
 const MAX_IMAGE_BYTES = 5_000_000;
 const IMAGE_TYPES: Partial<Record<string, Image["mimeType"]>> = {
@@ -14,7 +14,7 @@ const IMAGE_TYPES: Partial<Record<string, Image["mimeType"]>> = {
 };
 
 export function readPromptText(given: string): Promise<string> {
-  return given === "-" ? text(process.stdin) : Promise.resolve(given);
+  return given === "-" ? readStdin() : Promise.resolve(given);
 }
 
 export async function readImage(path: string): Promise<Image> {

@@ -2,8 +2,8 @@ import type { Command } from "@commander-js/extra-typings";
 import type { TimelineItem } from "#protocol/agents/items.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Cli } from "../cli.ts";
-import { wholeNumber } from "../format.ts";
-import { collect, collectPairs } from "./arguments.ts";
+import { collect, wholeNumber } from "../format.ts";
+import { collectPairs } from "./arguments.ts";
 import { readTimeline } from "./read-timeline.ts";
 import { aboutSession } from "./session-commands.ts";
 

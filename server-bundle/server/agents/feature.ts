@@ -95,7 +95,7 @@ export function agentsFeature(context: ServerContext): Feature<typeof agentsArea
         }
         return {};
       },
-      "agent.timeline": ({ agent, before }) => timelines.page(idOf(agent), before),
+      "agent.timeline": ({ agent, before, limit }) => timelines.page(idOf(agent), before, limit),
       "agent.image"({ agent, image: id }) {
         const image = timelines.image(idOf(agent), id);
         if (!image) throw new VibexError("invalid_input", "The session has no such image.");

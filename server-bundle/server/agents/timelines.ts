@@ -70,14 +70,11 @@ export class Timelines {
   }
 
   /** Takes the same time however long the session is. */
-  page(agentId: string, before = Number.MAX_SAFE_INTEGER): TimelinePage {
+  page(agentId: string, before = Number.MAX_SAFE_INTEGER, limit = PAGE_ITEMS): TimelinePage {
+    const room = PAGE_CHARACTERS * (limit > PAGE_ITEMS ? 4 : 1);
     const items: TimelineItem[] = [];
     let row = this.#itemBefore(agentId, before);
-    for (
-      let cost = 0;
-      row && items.length < PAGE_ITEMS && cost < PAGE_CHARACTERS;
-      row = this.#itemBefore(agentId, row.id)
-    ) {
+    for (let cost = 0; row && items.length < limit && cost < room; row = this.#itemBefore(agentId, row.id)) {
       const { item, chunks } = this.#assemble(agentId, row);
       items.push(item);
       cost += chunks * EVENT_COST + ("text" in item.body ? item.body.text : (row.body ?? "")).length;
