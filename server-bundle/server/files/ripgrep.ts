@@ -1,17 +1,26 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { VibexError } from "#protocol/errors.ts";
 import type { Layout } from "../../layout.ts";
 
 const MAX_COMPLAINT_LENGTH = 2000;
+/** Output shorter than this is a trickle. */
+const TRICKLE_LENGTH = 16_384;
+
+interface Options {
+  readonly signal?: AbortSignal;
+  /** After a trickle, lets output gather for this long, or until ripgrep ends. */
+  readonly gatherMs?: number;
+}
 
 /** Runs ripgrep over a folder and yields its output. Leaving the loop ends it. Paths in the output begin with `./`. */
 export async function* ripgrep(
   { versionDir }: Pick<Layout, "versionDir">,
   root: string,
   args: readonly string[],
-  signal?: AbortSignal,
+  { signal, gatherMs }: Options = {},
 ): AsyncGenerator<string, void> {
   // With no messages about unreadable files, all that is left on stderr is about the arguments. The last glob wins.
   const all = ["--no-config", "--no-messages", "--hidden", ...args, "--glob=!.git", "--", "."];
@@ -23,8 +32,12 @@ export async function* ripgrep(
   });
   const closed = once(child, "close");
   closed.catch(() => {});
+  const exited = new Promise((resolve) => child.on("exit", resolve));
   try {
-    yield* child.stdout.setEncoding("utf8") as AsyncIterable<string>;
+    for await (const output of child.stdout.setEncoding("utf8") as AsyncIterable<string>) {
+      yield output;
+      if (gatherMs && output.length < TRICKLE_LENGTH) await Promise.race([exited, setTimeout(gatherMs)]);
+    }
     await closed;
   } finally {
     child.kill();

@@ -8,6 +8,8 @@ const MAX_TEXT_LENGTH = 500;
 const LEAD_LENGTH = 100;
 /** Parsing more at once would hold keystrokes up. */
 const MAX_RECORD_LENGTH = 2 * 1024 * 1024;
+/** ripgrep prints file by file, and a message for each would take the processor from it. */
+const GATHER_MS = 30;
 
 /** ripgrep gives base64 where the bytes are not UTF-8. */
 type Data = { text: string } | { bytes: string };
@@ -35,7 +37,7 @@ export async function searchFiles(
   ];
   let room = query.limit;
   let pending = "";
-  for await (const output of ripgrep(layout, root, args, stream.signal)) {
+  for await (const output of ripgrep(layout, root, args, { signal: stream.signal, gatherMs: GATHER_MS })) {
     const records = output.split("\n");
     records[0] = pending + records[0];
     pending = shorten(records.pop() ?? "");
