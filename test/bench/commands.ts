@@ -18,6 +18,8 @@ interface Group {
   readonly what: string;
   readonly usual: number;
   prepare(world: World, count: number): Promise<unknown>;
+  /** The steps undo the preparation, so each round has its own. */
+  readonly isUsedUp?: boolean;
   /**
    * Run in order, round after round, so they leave things as they found them. `T` is the target, `A` the scripted
    * agent and `D` a device. A line with `$` runs on the host, untimed. `> TEXT` times a command that goes on until it shows that text.
@@ -174,6 +176,17 @@ const groups: Group[] = [
       ),
     steps: "hosts; exec T -- true",
   },
+  {
+    what: "running programs, with no login to borrow",
+    usual: 5,
+    isUsedUp: true,
+    async prepare(world, count) {
+      await world.client.output(["connect", world.alias]);
+      await using runtime = runtimeOf(world);
+      await repeat(count, () => runtime.call("terminal.create", { command: ["cat"] }));
+    },
+    steps: "stop T --yes; uninstall T --yes",
+  },
 ];
 
 export async function measure(bench: Bench) {
@@ -187,20 +200,21 @@ export async function measure(bench: Bench) {
   };
   const [small, large] = [await start(), await start()];
 
-  for (const { what, usual, prepare, steps } of groups.filter((group) => bench.wants(group.what))) {
-    await Promise.all([prepare(small, usual), prepare(large, usual * 10)]);
+  for (const { what, usual, prepare, isUsedUp, steps } of groups.filter((group) => bench.wants(group.what))) {
     const lines = steps.split(/[;\n]/).map((line) => line.trim());
     const rounds = { small: [] as number[][], large: [] as number[][] };
     for (let round = 0; round < ROUNDS; round++) {
+      if (round === 0 || isUsedUp) await Promise.all([prepare(small, usual), prepare(large, usual * 10)]);
       rounds.small.push(await runAll(small, lines));
       rounds.large.push(await runAll(large, lines));
     }
+    if (isUsedUp) await prepare(small, usual);
     bench.host.proxy.shape({ roundTripMs: ROUND_TRIP_MS });
     const delayed = await runAll(small, lines).finally(() => bench.host.proxy.shape());
     for (const [index, line] of lines.entries()) {
       if (line.startsWith("$") || lines.indexOf(line) < index) continue;
       const [few, many] = [rounds.small, rounds.large].map((times) => times.map((round) => round[index]));
-      const trips = Math.round((delayed[index] - Math.min(...few)) / ROUND_TRIP_MS);
+      const trips = Math.round((delayed[index] - few[ROUNDS - 1]) / ROUND_TRIP_MS);
       const name = `\`${line.split(" > ")[0]}\` (round trips: ${trips}), ${(usual * 10).toLocaleString("en")} ${what}`;
       bench.record(
         { name, unit: "ms", target: "10x", percentile: 0 },

@@ -23,7 +23,8 @@ export async function measure(bench: Bench) {
   for (const count of [10_000, 100_000]) {
     const name = `Git status, ${count.toLocaleString("en")} files`;
     const cached = `${name}, with core.untrackedCache`;
-    if (!bench.wants(name, cached)) continue;
+    const aligned = `${cached} and status.showUntrackedFiles=all`;
+    if (!bench.wants(name, cached, aligned)) continue;
     const workspace = `repository-${count}`;
     await world.account.exec(makeRepository(workspace, count));
     await runtime.call("project.add", { path: workspace });
@@ -32,6 +33,8 @@ export async function measure(bench: Bench) {
     await bench.compare({ ...row, name }, contenders(runtime, world.account, workspace));
     await world.account.exec(`cd ${workspace} && git config core.untrackedCache true && git status`);
     await bench.compare({ ...row, name: cached }, contenders(runtime, world.account, workspace));
+    await world.account.exec(`cd ${workspace} && git config status.showUntrackedFiles all && git status`);
+    await bench.compare({ ...row, name: aligned }, contenders(runtime, world.account, workspace));
     await world.account.exec(["rm", "-rf", workspace]);
   }
 }
