@@ -272,6 +272,17 @@ test("a pasted file lands in a private place, under a name that is safe to type"
   expect(await sh(`stat -c %a ${stored?.path} $(dirname ${stored?.path}); cat ${stored?.path}`)).toBe("600\n700\npng");
 });
 
+test("a file that is cut off while it is printed fails, and is not printed again", async () => {
+  const { client, host } = world();
+  await sh("head -c 20000000 /dev/zero >zeros");
+  const [{ stdout, stderr }] = await Promise.all([
+    client.run(cli("read", "zeros")),
+    host.proxy.cutAfter(10_000_000, "down"),
+  ]);
+  expect(stderr).toContain("the output is incomplete");
+  expect(stdout.length).toBeLessThan(10_000_000);
+});
+
 test("a path that is typed as in a shell makes no file of an unmeant name", async () => {
   const { client } = world();
   await sh("mkdir typed && touch typed/file");

@@ -2,9 +2,13 @@ import { once } from "node:events";
 import { posix } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "@commander-js/extra-typings";
 import type { SearchMatch } from "#protocol/contract/files.ts";
+import type { RemoteApi } from "#protocol/contract.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { MAX_FOLDER_ENTRIES, MAX_INDEXED_FILES, MAX_SEARCH_MATCHES } from "#protocol/file-limits.ts";
-import { bytesOf, messagesOf } from "#protocol/wire/stream.ts";
+import { OFFLINE_PATIENCE_MS } from "#protocol/limits.ts";
+import type { AttachInputOf, AttachmentName, DownOf } from "#protocol/wire/api.ts";
+import { messagesOf, type StreamItem } from "#protocol/wire/stream.ts";
+import type { Runtime } from "../../runtime.ts";
 import type { Cli } from "../cli.ts";
 import { collect, oneLine, wholeNumber } from "../format.ts";
 import { readStdin } from "../read-stdin.ts";
@@ -38,8 +42,9 @@ export function addFilesCommands(program: Command, cli: Cli): void {
       }
       const runtime = cli.connect(target);
       if (cli.options.json) return cli.print(await runtime.call("file.readText", { workspace, path }), "");
-      using stream = await runtime.attach("file.read", { workspace, path, offset, length });
-      for await (const bytes of bytesOf(stream)) if (!process.stdout.write(bytes)) await once(process.stdout, "drain");
+      await receive(runtime, "file.read", { workspace, path, offset, length }, async ({ bytes }) => {
+        if (bytes && !process.stdout.write(bytes)) await once(process.stdout, "drain");
+      });
     });
 
   command("write", "save stdin as a new text file, or over one that still has the given revision")
@@ -98,16 +103,20 @@ export function addFilesCommands(program: Command, cli: Cli): void {
     .option("--ignored", "also search what .gitignore leaves out")
     .option("--limit <lines>", "how many lines at most", wholeNumber(1, MAX_SEARCH_MATCHES), 2000)
     .action(async (target, pattern, { glob: globs, ...options }) => {
-      using stream = await cli.connect(target).attach("file.search", { ...options, pattern, globs });
       const matches: SearchMatch[] = [];
-      for await (const message of messagesOf(stream)) {
-        if (message.type === "done") {
+      await receive(cli.connect(target), "file.search", { ...options, pattern, globs }, ({ message }) => {
+        if (message?.type === "matches") {
+          if (cli.options.json) matches.push(...message.matches);
+          else
+            cli.print(
+              null,
+              message.matches.map(({ path, line, text }) => `${oneLine(path)}:${line}:${text}`).join("\n"),
+            );
+        } else if (message?.type === "done") {
           cli.print({ matches, truncated: message.truncated }, "");
           if (message.truncated) cli.note(`Stopped at ${options.limit} lines. --limit allows more.`);
-        } else if (cli.options.json) matches.push(...message.matches);
-        else
-          cli.print(null, message.matches.map(({ path, line, text }) => `${oneLine(path)}:${line}:${text}`).join("\n"));
-      }
+        }
+      });
     });
 
   command("watch", "print each of these files or folders whenever it changes; with --json, one value a line")
@@ -124,6 +133,31 @@ export function addFilesCommands(program: Command, cli: Cli): void {
         },
       });
     });
+}
+
+/** Asks without waiting for the login's last round trip, and asks again after a drop only if nothing has arrived. */
+function receive<Name extends AttachmentName<RemoteApi>>(
+  runtime: Runtime,
+  name: Name,
+  input: AttachInputOf<RemoteApi, Name>,
+  take: (item: StreamItem<DownOf<RemoteApi, Name>>) => unknown,
+): Promise<void> {
+  return runtime.follow(name, {
+    patienceMs: OFFLINE_PATIENCE_MS,
+    input: () => input,
+    async use(stream, { caller }) {
+      let hasBegun = false;
+      try {
+        for await (const item of stream) {
+          hasBegun = true;
+          await take(item);
+        }
+      } catch (error) {
+        if (!hasBegun || error !== caller.wire.reason) throw error;
+        throw new VibexError("connection_lost", "The connection ended first, so the output is incomplete.");
+      }
+    },
+  });
 }
 
 /** Taken literally, a `~` would make a folder of that name, which is dangerous to remove from a shell. */
