@@ -1,4 +1,4 @@
-import { Command, Option } from "@commander-js/extra-typings";
+import { Command, type CommandUnknownOpts, Option } from "@commander-js/extra-typings";
 import { CLIENT_VERSION } from "../client-version.ts";
 import { Cli } from "./cli.ts";
 import { addAgentsCommands } from "./commands/agents.ts";
@@ -35,10 +35,7 @@ export function createProgram(cli = new Cli()): Command {
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => {} })
     .addHelpText("after", AFTERWORD)
-    .exitOverride()
-    .hook("preSubcommand", (_program, command) => {
-      cli.usage = `vibex ${command.name()}`;
-    });
+    .exitOverride();
   cli.options = program.opts();
 
   const groups = {
@@ -52,5 +49,14 @@ export function createProgram(cli = new Cli()): Command {
     program.commandsGroup(heading);
     for (const add of adders) add(program, cli);
   }
+  trackUsage(program, "vibex", cli);
   return program;
+}
+
+/** So that a mistake points at the help of the very command that was meant. */
+function trackUsage(parent: CommandUnknownOpts, path: string, cli: Cli): void {
+  parent.hook("preSubcommand", (_parent, command) => {
+    cli.usage = `${path} ${command.name()}`;
+  });
+  for (const command of parent.commands) trackUsage(command, `${path} ${command.name()}`, cli);
 }

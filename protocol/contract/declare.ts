@@ -85,7 +85,8 @@ export const Name = z
   .string()
   .min(1)
   .max(200)
-  .regex(/^\P{Cc}*$/u, "must not hold control characters");
+  .regex(/^\P{Cc}*$/u, "must not hold control characters")
+  .regex(/\S/, "must not be blank");
 /** A name or an id. */
 export const Reference = z.string().min(1).max(200);
 /** Anything that becomes an argument or a path on the host, where a NUL would cut it short. */
