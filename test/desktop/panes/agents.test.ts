@@ -68,6 +68,7 @@ test("the composer sends files, images and commands, and keeps its draft through
   expect(received).toContain("/compose/src/cart.ts");
   expect(received).toContain(PIXEL.toString("base64"));
 
+  await expect.poll(() => composer.inputValue()).toBe("");
   await composer.pressSequentially("/rev");
   await page.getByRole("option", { name: "Review the changes" }).click();
   await composer.press("Enter");
