@@ -5,7 +5,7 @@ import { makeBundle } from "#test/install/bundles.ts";
 import { startHost } from "#test/support/host.ts";
 import { shared } from "#test/support/shared.ts";
 import { sshWorld } from "#test/support/world.ts";
-import { openApp } from "./support/app.ts";
+import { openApp, savedHosts } from "./support/app.ts";
 import { launchBrowser } from "./support/browser.ts";
 
 const sshdConfig = `KbdInteractiveAuthentication yes
@@ -46,6 +46,8 @@ test("a host that cannot be reached says why, and an unknown key can be declined
   await app.dialog.getByRole("button", { name: "Cancel" }).click();
   await app.page.getByRole("main").getByText("Disconnected").waitFor();
   expect(await readFile(world.client.knownHostsFile, "utf8")).toBe("");
+  // So the next start does not ask again.
+  await expect.poll(() => savedHosts(world.client)).toMatchObject([{ id: world.alias, connect: false }]);
 });
 
 test("a second factor is asked for, and what is being typed when a reconnect asks again is not taken for it", async () => {

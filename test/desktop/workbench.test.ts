@@ -106,8 +106,10 @@ test("the selected tab stays in view, and an editor keeps its place when it move
   await expect.poll(() => tab.evaluate(overhang)).toBe(0);
 
   await tab.click();
-  const scroller = app.page.locator(".cm-focused .cm-scroller");
+  const scroller = app.page.locator(".cm-scroller", { has: app.page.locator(":focus") });
   await scroller.evaluate((element) => element.scrollTo(0, 1000));
+  await scroller.getByText("60", { exact: true }).waitFor();
+  expect(await scroller.evaluate(({ scrollTop }) => scrollTop)).toBe(1000);
   await app.page.keyboard.press("Alt+Shift+Backslash");
   await tab.nth(1).waitFor();
   expect(await scroller.evaluate(({ scrollLeft, scrollTop }) => [scrollLeft, scrollTop])).toEqual([0, 1000]);

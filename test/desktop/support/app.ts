@@ -27,8 +27,17 @@ export async function serveApp(client: Client): Promise<{ url: string } & AsyncD
 
 /** Leaves this client as one whose user has taken `local` off the list, which saves installing it. */
 export async function startWithoutHosts(client: Client): Promise<Client> {
-  await new Storage(join(client.vibexHome, "desktop")).set(`hosts ${client.configFile}`, "[]");
+  await storageOf(client).set(`hosts ${client.configFile}`, "[]");
   return client;
+}
+
+/** The list that the app's next start would begin with. */
+export async function savedHosts(client: Client): Promise<unknown> {
+  return JSON.parse((await storageOf(client).get(`hosts ${client.configFile}`)) ?? "null");
+}
+
+function storageOf({ vibexHome }: Client): Storage {
+  return new Storage(join(vibexHome, "desktop"));
 }
 
 /** The app in Chromium, on its first screen. Disposing of it fails if the page has logged an error. */
