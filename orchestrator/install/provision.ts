@@ -11,8 +11,6 @@ import type { HostShell } from "./host-shell.ts";
 import { currentLauncher, type HostFacts, installablePlatform, probe } from "./probe.ts";
 import { runServerCommand } from "./server-command.ts";
 
-export { runServerCommand };
-
 const WILL_NOT_RUN = ["runtime_unusable", "not_installed", "server_start_failed", "keeper_unavailable"] as const;
 
 export interface ProvisionOptions extends HostOptions {
