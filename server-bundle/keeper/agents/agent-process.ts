@@ -10,9 +10,9 @@ import { AGENT_VARIABLE, endProcessTree } from "./process-tree.ts";
 const STDERR_CHARACTERS = 4_000;
 const STDERR_LINES = 30;
 /** How long an agent's output may hold the keeper's one thread, which keystrokes also need. */
-const SLICE_MS = 1;
+const SLICE_MS = 0.25;
 /** A flood is read for only this much of the time. A keeper that never sleeps is the last to get a busy CPU back. */
-const BUSY_SHARE = 1 / 3;
+const BUSY_SHARE = 1 / 8;
 const MAX_REST_MS = 4;
 /** Stderr is read no faster than one pipeful in this time, so that a flood of it costs next to nothing. */
 const STDERR_PAUSE_MS = 5;
