@@ -10,14 +10,18 @@ export interface HostOptions extends MachineOptions {
 }
 
 const configFile = "/etc/ssh/sshd_config.d/test.conf";
-/** OpenSSH's words, and Dropbear's. */
-const listening = /Server listening on 0\.0\.0\.0|Not backgrounding/;
+const listening = "Server listening on 0.0.0.0";
+/** Asks the kernel. A wait for the log can miss its line on a restart, whose time Docker notes after the process starts. */
+const LISTENS_ON_22 = "grep -q ' 00000000:0016 00000000:0000 0A ' /proc/net/tcp";
 
 /** Starts a container with an SSH server, behind a proxy of its own. */
 export async function startHost(options: HostOptions = {}): Promise<Host> {
   const files = { ...options.files, ...(options.sshdConfig && { [configFile]: `${options.sshdConfig}\n` }) };
   const description = await describeContainer({ ...options, files });
-  const container = await description.withExposedPorts(22).withWaitStrategy(Wait.forLogMessage(listening)).start();
+  const container = await description
+    .withExposedPorts(22)
+    .withWaitStrategy(Wait.forSuccessfulCommand(LISTENS_ON_22))
+    .start();
   return new Host(container, options, await TcpProxy.start(container.getMappedPort(22)));
 }
 
@@ -64,6 +68,7 @@ export class Host extends Machine {
   /** Replaces `sshdConfig` for new connections, and rereads the host keys. Open connections stay. */
   async configureSshd(sshdConfig: string): Promise<void> {
     const starts = async () => (await this.log()).split(listening).length;
+    await waitFor("sshd's first line", async () => (await starts()) > 1);
     const before = await starts();
     await this.writeFile(configFile, `${sshdConfig}\n`);
     await this.exec('/usr/sbin/sshd -t && kill -HUP "$(cat /run/sshd.pid)"');
