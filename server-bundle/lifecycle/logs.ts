@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { VibexError } from "#protocol/errors.ts";
 import type { Layout } from "../layout.ts";
 
@@ -9,12 +9,13 @@ export function readLogs({ logDir }: Layout, lines = "200"): string {
   if (!existsSync(logDir)) return "";
   return readdirSync(logDir)
     .filter((name) => /^(server|keeper)\.(log|stderr)$/.test(name))
-    .map((name) => ({ name, stats: statSync(join(logDir, name)) }))
-    .filter(({ stats }) => stats.size > 0)
-    .toSorted((one, other) => one.stats.mtimeMs - other.stats.mtimeMs)
-    .map(({ name }) => {
-      const end = readFileSync(join(logDir, name), "utf8").trimEnd().split("\n").slice(-Number(lines));
-      return [`==> ${name} <==`, ...end].join("\n");
+    .map((name) => join(logDir, name))
+    .toSorted((one, other) => statSync(one).mtimeMs - statSync(other).mtimeMs)
+    .flatMap((path) => {
+      // A log that has just been rotated has little of its own.
+      const texts = [`${path}.1`, path].filter(existsSync).map((file) => readFileSync(file, "utf8"));
+      const text = texts.join("").trimEnd();
+      return text ? [`==> ${basename(path)} <==`, ...text.split("\n").slice(-Number(lines))].join("\n") : [];
     })
     .join("\n\n");
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
+import { buffer } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
 import { startHost } from "#test/support/host.ts";
 import { closedPort } from "#test/support/proxy.ts";
@@ -8,7 +9,12 @@ import { waitFor } from "#test/support/wait.ts";
 import { sshWorld } from "#test/support/world.ts";
 import { logIn, Person, transports, whoAmI } from "./person.ts";
 
-const sshdConfig = "Match User no-forwarding\n  DisableForwarding yes\nMatch User no-sessions-*\n  MaxSessions 0";
+const sshdConfig = `Match User no-forwarding
+  DisableForwarding yes
+Match User no-sessions-*
+  MaxSessions 0
+Match User rekeyed-*
+  RekeyLimit 64K`;
 const host = shared(() => startHost({ sshdConfig }));
 const unreachable = { code: "host_unreachable", retryable: true };
 
@@ -63,6 +69,17 @@ describe.each(transports)("over %s", (transport) => {
     await expect(link.shell()).rejects.toMatchObject(lost);
   });
 
+  test("a host that renews its keys again and again loses no byte", async () => {
+    await using world = await sshWorld({ host: host(), account: { name: `rekeyed-${transport}` } });
+    await using link = await logIn(world, { transport });
+    using shell = await link.shell();
+    shell.stdin.write("echo ready; exec cat\n");
+    await once(shell.stdout, "data");
+    const sent = randomBytes(3_000_000);
+    shell.stdin.end(sent);
+    expect((await buffer(shell.stdout)).equals(sent)).toBe(true);
+  });
+
   test("a host that runs no command is not retried", async () => {
     await using world = await sshWorld({ host: host(), account: { name: `no-sessions-${transport}` } });
     await using link = await logIn(world, { transport });
@@ -82,6 +99,17 @@ describe.each(transports)("over %s", (transport) => {
     host().proxy.cut();
     expect((await shell.ended).exitCode).toBeUndefined();
   });
+});
+
+test("ServerAliveInterval does not end an upload behind which its question waits", async () => {
+  await using world = await sshWorld({ options: { ServerAliveInterval: 1, ServerAliveCountMax: 2 } });
+  await using link = await logIn(world, { transport: "ssh2" });
+  using shell = await link.shell();
+  shell.stdin.write("echo ready; exec wc -c\n");
+  await once(shell.stdout, "data");
+  world.host.proxy.shape({ bytesPerSecond: 400_000 });
+  shell.stdin.end(randomBytes(1_800_000));
+  expect(String(await buffer(shell.stdout))).toBe("1800000\n");
 });
 
 describe("with a forward in the config whose port is taken", () => {
@@ -140,6 +168,21 @@ describe("through jump hosts", () => {
     await expect(logIn(world)).rejects.toMatchObject({ code: "login_refused", message });
     host().proxy.refuse();
     await expect(logIn(world)).rejects.toMatchObject({ ...unreachable, message: expect.stringContaining("jump host") });
+  });
+
+  test("no password is kept where two hops have one name", async () => {
+    const account = await host().addAccount({ password: "same name" });
+    await using world = await sshWorld({ host: host() });
+    const options = { StrictHostKeyChecking: "accept-new" };
+    await world.client.addHost("gate", host(), { account, authorize: false, options });
+    await world.client.addHost("inner", host(), {
+      account,
+      authorize: false,
+      options: { ...options, Port: 22, ProxyJump: "gate" },
+    });
+    const [prompter, secrets] = [new Person("same name", "same name"), new Map()];
+    expect(await whoAmI({ ...world, alias: "inner" }, { prompter, secrets })).toMatchObject({ user: account.name });
+    expect([prompter.questions.length, secrets.size]).toEqual([2, 0]);
   });
 
   test("a jump host that forwards nothing is not retried", async () => {

@@ -20,6 +20,12 @@ export class Answers {
     return answer;
   }
 
+  /** Keeps nothing under this name, from this login or an earlier one. */
+  forget(name: string): void {
+    this.#given.delete(name);
+    this.#options.secrets?.delete(name);
+  }
+
   /** To be told how the login ended. A network fault says nothing about the answers. */
   settle(failure?: unknown): void {
     if (failure instanceof VibexError && failure.retryable) return;

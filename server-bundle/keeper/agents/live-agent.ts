@@ -78,7 +78,7 @@ export class LiveAgent implements AgentParts {
   }
 
   get stderr(): string {
-    return this.#secrets.blank(this.#process.stderr);
+    return this.#secrets.blankAll(this.#process.stderr);
   }
 
   get isStopping(): boolean {
@@ -254,7 +254,7 @@ export class LiveAgent implements AgentParts {
   }
 
   #withStderr({ code, message, next, detail }: VibexError): VibexError {
-    return new VibexError(code, this.#secrets.blank(message), { next, detail: detail ?? this.stderr });
+    return new VibexError(code, this.#secrets.blankAll(message), { next, detail: detail ?? this.stderr });
   }
 
   #status(): AgentStatus {

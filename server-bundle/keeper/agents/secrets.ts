@@ -14,11 +14,11 @@ export class Secrets {
     return this.#values.reduce((blanked, value) => blanked.replaceAll(value, BLANK), text);
   }
 
-  /** Blanks every string in a value. */
+  /** Blanks every string in a value, with what a limit has left of a secret: at an end, or beside an ellipsis. */
   blankAll<Value>(value: Value): Value {
     if (this.#values.length === 0) return value;
     return JSON.parse(JSON.stringify(value), (_, part: unknown) =>
-      typeof part === "string" ? this.blank(part) : part,
+      typeof part === "string" ? this.blank(part).replaceAll(/[^…]+/g, (piece) => this.#blankEnds(piece)) : part,
     ) as Value;
   }
 
@@ -31,5 +31,16 @@ export class Secrets {
       }
     }
     return longest;
+  }
+
+  #blankEnds(text: string): string {
+    const end = this.openEnd(text);
+    const kept = end < MIN_SECRET_LENGTH ? text : text.slice(0, -end) + BLANK;
+    for (const value of this.#values) {
+      for (let cut = 1; cut <= value.length - MIN_SECRET_LENGTH; cut++) {
+        if (kept[0] === value[cut] && kept.startsWith(value.slice(cut))) return BLANK + kept.slice(value.length - cut);
+      }
+    }
+    return kept;
   }
 }

@@ -10,7 +10,7 @@ import { checkHostKey, keysToLearn, rememberHostKeys } from "./host-check.ts";
 import { Login } from "./login.ts";
 import { NeedsSystemSsh } from "./needs-system-ssh.ts";
 import type { LoginPlan } from "./plan.ts";
-import { acknowledge, protocolOf } from "./protocol.ts";
+import { acknowledge, heardFromHost, protocolOf } from "./protocol.ts";
 
 /** Takes a connection through the key exchange, the host key check and the login. */
 export async function handshake(client: Client, socket: Socket, plan: LoginPlan, options: LinkOptions): Promise<void> {
@@ -40,7 +40,8 @@ export async function handshake(client: Client, socket: Socket, plan: LoginPlan,
     keepaliveInterval: Number(settings.get("serveraliveinterval") ?? 0) * 1000,
     keepaliveCountMax: Number(settings.get("serveralivecountmax") ?? 3),
     hostVerifier(blob: Buffer, verify: (trusted: boolean) => void) {
-      if (hostKey) return verify(hostKey.equals(blob));
+      // ssh2 takes whatever is returned for the verdict.
+      if (hostKey) return hostKey.equals(blob);
       checkHostKey(blob, plan, (question) => askPerson(() => prompter.trustHostKey(question, over.signal)))
         .then((verdict) => {
           hostKey = blob;
@@ -50,6 +51,7 @@ export async function handshake(client: Client, socket: Socket, plan: LoginPlan,
           if (!socket.destroyed) verify(true);
         })
         .catch(failed.reject);
+      return undefined;
     },
   });
 
@@ -83,6 +85,8 @@ export async function handshake(client: Client, socket: Socket, plan: LoginPlan,
   try {
     await Promise.race([login.run(), failed.promise]);
     answers.settle();
+    // No sooner: it also starts the keepalives, which a host does not answer during a login.
+    socket.on("data", () => heardFromHost(client));
   } catch (error) {
     answers.settle(error);
     throw error;

@@ -43,6 +43,11 @@ export function protocolOf(client: Client): Protocol {
   return (client as Client & { _protocol: Protocol })._protocol;
 }
 
+/** For ssh anything that arrives is a sign of life. ssh2 counts only replies, which may wait behind an upload. */
+export function heardFromHost(client: Client): void {
+  (client as Client & { _resetKA(): void })._resetKA();
+}
+
 /**
  * Until a session starts, sshd holds each message back until the one before is acknowledged, and TCP waits 40 ms with
  * that unless there is something to send. This sends SSH_MSG_IGNORE, which ssh2 has no method for.

@@ -13,8 +13,10 @@ export function signWithAgent(
   });
 }
 
-export function signWithKey(key: ParsedKey, data: Buffer, algorithm: string): Buffer {
-  return key.sign(data, hashOf(algorithm));
+/** Gives nothing where ssh2 gives an error in place of the signature, which its types leave out. */
+export function signWithKey(key: ParsedKey, data: Buffer, algorithm: string): Buffer | undefined {
+  const signature = key.sign(data, hashOf(algorithm));
+  return signature instanceof Error ? undefined : signature;
 }
 
 /** Gives nothing when the passphrase is wrong or the file is damaged. */

@@ -19,6 +19,7 @@ export class Questions {
   readonly #settings: Settings;
   readonly #options: LinkOptions;
   readonly #answers: Answers;
+  readonly #asked = new Set<string>();
 
   constructor(settings: Settings, options: LinkOptions, answers: Answers) {
     this.#settings = settings;
@@ -59,6 +60,13 @@ export class Questions {
     if (account !== undefined && direct) return "password";
     if (!(await sshPrefixesPrompts(settings))) return undefined;
     const file = PASSPHRASE.exec(prompt)?.[1];
-    return account ? `password ${account}` : file && `passphrase ${file}`;
+    if (!account) return file && `passphrase ${file}`;
+    // Two hops may have one name, such as me@localhost, and neither may be given the other's password.
+    const name = `password ${account}`;
+    const isFirst = !this.#asked.has(name);
+    this.#asked.add(name);
+    if (isFirst) return name;
+    this.#answers.forget(name);
+    return undefined;
   }
 }
