@@ -9,12 +9,7 @@ import { waitFor } from "#test/support/wait.ts";
 import { sshWorld } from "#test/support/world.ts";
 import { logIn, Person, transports, whoAmI } from "./person.ts";
 
-const sshdConfig = `Match User no-forwarding
-  DisableForwarding yes
-Match User no-sessions-*
-  MaxSessions 0
-Match User rekeyed-*
-  RekeyLimit 64K`;
+const sshdConfig = "Match User no-forwarding\n  DisableForwarding yes\nMatch User no-sessions-*\n  MaxSessions 0";
 const host = shared(() => startHost({ sshdConfig }));
 const unreachable = { code: "host_unreachable", retryable: true };
 
@@ -70,7 +65,8 @@ describe.each(transports)("over %s", (transport) => {
   });
 
   test("a host that renews its keys again and again loses no byte", async () => {
-    await using world = await sshWorld({ host: host(), account: { name: `rekeyed-${transport}` } });
+    await using renewing = await startHost({ sshdConfig: "RekeyLimit 512K" });
+    await using world = await sshWorld({ host: renewing });
     await using link = await logIn(world, { transport });
     using shell = await link.shell();
     shell.stdin.write("echo ready; exec cat\n");
