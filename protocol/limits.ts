@@ -3,6 +3,8 @@ const MIB = 1024 * KIB;
 
 /** One WebSocket message. Anything larger travels in parts. */
 export const MAX_FRAME_BYTES = 256 * KIB;
+/** What we put in one frame. */
+export const MAX_PIECE_BYTES = 128 * KIB;
 /** One request, reply or stream item, once its parts are joined. */
 export const MAX_ITEM_BYTES = 32 * MIB;
 /** What a stream may hold unsent before it is closed as too slow. */

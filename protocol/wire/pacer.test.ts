@@ -10,7 +10,7 @@ function simulate({ roundTripMs, bytesPerMs }, seconds = 25) {
   let delivered = 0;
   for (let now = 0; now < seconds * 1000; ) {
     while (pacer.hasRoom) {
-      const bytes = pacer.stride;
+      const bytes = pacer.frameBytes;
       freeAt = Math.max(freeAt, now) + bytes / bytesPerMs;
       if (now > 3000) [delivered] = [delivered + bytes, waits.push(freeAt - now)];
       if (!pacer.sent(bytes)) continue;

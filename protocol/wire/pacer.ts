@@ -1,3 +1,5 @@
+import { MAX_PIECE_BYTES } from "../limits.ts";
+
 const KIB = 1024;
 /** How long a keystroke may find the link busy with bulk data. */
 const TARGET_QUEUE_MS = 20;
@@ -41,20 +43,24 @@ export class Pacer {
     return this.inFlight < (this.#draining ? this.#window / 2 : this.#window);
   }
 
-  /** The size of a frame, and the distance between marks. */
-  get stride(): number {
-    return Math.min(128 * KIB, Math.floor(this.#window / 16));
+  get frameBytes(): number {
+    return Math.min(MAX_PIECE_BYTES, this.#markSpacing);
+  }
+
+  /** Each echo costs both sides a packet. But they are also a sender's only sign of life if the link slows down. */
+  get #markSpacing(): number {
+    return Math.min(512 * KIB, Math.floor(this.#window / 16));
   }
 
   /** Counts a frame, and says whether a mark should follow it. */
   sent(bytes: number): boolean {
     this.#sentBytes += bytes;
-    return this.#sentBytes - this.#markedBytes >= this.stride;
+    return this.#sentBytes - this.#markedBytes >= this.#markSpacing;
   }
 
   marked(now: number): void {
     const { inFlight } = this;
-    const drained = this.#draining && inFlight <= this.#window / 2 + 2 * this.stride;
+    const drained = this.#draining && inFlight <= this.#window / 2 + 2 * this.#markSpacing;
     this.#markedBytes = this.#sentBytes;
     this.#marks.push({ sentBytes: this.#sentBytes, inFlight, at: now, drained });
   }

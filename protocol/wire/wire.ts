@@ -1,5 +1,5 @@
 import { VibexError } from "../errors.ts";
-import { MAX_ITEM_BYTES, STREAM_WINDOW_BYTES } from "../limits.ts";
+import { MAX_ITEM_BYTES, MAX_PIECE_BYTES, STREAM_WINDOW_BYTES } from "../limits.ts";
 import {
   type BinaryFrame,
   BinaryKind,
@@ -20,7 +20,6 @@ import { Parts, tooLarge, WireStream } from "./wire-stream.ts";
 
 /** A longer JSON frame is bulk data: it is sent in parts and takes its turn. */
 const DIRECT_JSON_CHARACTERS = 8192;
-const UNPACED_FRAME_BYTES = 128 * 1024;
 
 export interface WireOptions {
   /** Set where the connection crosses a link. Between processes of one machine, stream credit is enough. */
@@ -175,7 +174,7 @@ export class Wire {
   }
 
   #sendPiece(outbox: Outbox): void {
-    const frame = outbox.take(this.#paced ? this.#pacer.stride : UNPACED_FRAME_BYTES, performance.now());
+    const frame = outbox.take(this.#paced ? this.#pacer.frameBytes : MAX_PIECE_BYTES, performance.now());
     if (frame) this.#transmit(encodeBinary(frame));
   }
 
