@@ -90,7 +90,10 @@ export async function timed(task: () => Promise<unknown>): Promise<number> {
 }
 
 function quantile(values: number[], percentile: number): number {
-  return values.toSorted((a, b) => a - b)[Math.round(((values.length - 1) * percentile) / 100)];
+  const sorted = values.toSorted((a, b) => a - b);
+  const place = ((values.length - 1) * percentile) / 100;
+  const [below, above] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];
+  return below + (above - below) * (place % 1);
 }
 
 function short(value: number): string {
