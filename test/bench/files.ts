@@ -13,6 +13,8 @@ import { type Bench, type LinkName, links, timed } from "./support/bench.ts";
 type World = SshWorld & { runtime: Runtime };
 
 const MIB = 2 ** 20;
+/** Logs in, as the peers do, in place of borrowing the connection of this process's own client. */
+const OWN_LOGIN = ["--transport", "ssh2"];
 
 /** Files of about 1 kB, a hundred to a folder. One in a hundred holds the word "needle". */
 const makeTree = (folder: string, count: number) => `mkdir ${folder} && cd ${folder} && awk 'BEGIN {
@@ -94,7 +96,7 @@ async function copying(
   row: { name: string; target: string; runs: number },
 ) {
   const { client, account, alias } = world;
-  await client.output(["cp", "-r", source, `${alias}:`]);
+  await client.output([...OWN_LOGIN, "cp", "-r", source, `${alias}:`]);
   const scp = (...paths: string[]) =>
     execa("scp", ["-q", "-r", "-F", client.configFile, ...paths], {
       cwd: client.home,
@@ -110,7 +112,7 @@ async function copying(
     };
     await bench.compare(
       { ...row, name: `${row.name}, ${direction}`, unit: "s" },
-      { vibex: take(() => client.output(["cp", "-r", ...paths])), scp: take(() => scp(...paths)) },
+      { vibex: take(() => client.output([...OWN_LOGIN, "cp", "-r", ...paths])), scp: take(() => scp(...paths)) },
     );
   }
 }
@@ -124,8 +126,8 @@ async function copyingLarge(bench: Bench, world: World, link: LinkName) {
     const { pids } = await runtime.call("runtime.status", {});
     const peak = (name: string) => async () => {
       await account.exec(`echo 5 >/proc/${pids.server}/clear_refs`);
-      await client.output(["cp", name, `${alias}:copy`]);
-      await client.output(["cp", `${alias}:copy`, "copy"]);
+      await client.output([...OWN_LOGIN, "cp", name, `${alias}:copy`]);
+      await client.output([...OWN_LOGIN, "cp", `${alias}:copy`, "copy"]);
       return Number(await account.exec(`awk '/VmHWM/ { print $2 }' /proc/${pids.server}/status`)) / 1024;
     };
     await locally(world, `head -c ${128 * MIB} large >medium`);
@@ -148,7 +150,7 @@ async function copyingSmall(bench: Bench, world: World, link: LinkName) {
 async function forwarding(bench: Bench, world: World, link: LinkName) {
   const { client, alias } = world;
   await using web = await startWebServer(world);
-  const forward = client.spawn(["--json", "forward", alias, `${web.port + 1}`]);
+  const forward = client.spawn([...OWN_LOGIN, "--json", "forward", alias, `${web.port + 1}`]);
   const ours = JSON.parse(String((await once(forward.stdout, "data"))[0])).localPort;
   const theirs = await closedPort();
   const tunnel = `${theirs}:${web.second === "::1" ? "[::1]" : "127.0.0.1"}:${web.port + 1}`;
@@ -172,7 +174,10 @@ async function forwarding(bench: Bench, world: World, link: LinkName) {
     { name: `Forward, a request on a new connection, ${link}`, unit: "ms", runs: link === "loopback" ? 101 : 7 },
     both(Buffer.alloc(100)),
   );
-  await bench.compare({ name: `Forward, ${size} MiB, ${link}`, unit: "ms", runs: 3 }, both(Buffer.alloc(size * MIB)));
+  await bench.compare(
+    { name: `Forward, ${size} MiB, ${link}`, unit: "ms", runs: 5, target: "1.25x" },
+    both(Buffer.alloc(size * MIB)),
+  );
   forward.kill("SIGINT");
   await forward;
 }
