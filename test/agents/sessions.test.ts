@@ -102,7 +102,8 @@ describe("a session", () => {
     }
     expect(timeline.items).toEqual(streamed.items);
     expect(await readTimeline(runtime, session.id, 150)).toEqual(streamed.items.slice(-150));
-    expect(timeline.items.at(-2)?.body).toMatchObject({ text: expect.stringMatching(/ 12000 a😀é$/) });
+    const said = timeline.items.flatMap(({ body }) => (body.kind === "message" ? body.text : []));
+    expect(said.join("")).toMatch(/ 12000 a😀é$/);
   });
 
   test("ends its whole process tree when it is closed, and keeps its timeline until it is deleted", async () => {

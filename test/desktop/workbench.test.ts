@@ -66,6 +66,20 @@ test("tabs and splits are worked by keyboard, and plain Ctrl keys are the shell'
   await expect.poll(terminals).toEqual([]);
 });
 
+test("a shell that exits in a hidden workspace leaves the keyboard alone", async () => {
+  const { app, client, terminals } = await freshWorkspace("hidden");
+  await app.newTerminal();
+  await app.type("echo first $((6*7))", "first 42");
+  await app.page.keyboard.press("Alt+Shift+Backslash");
+  await app.terminal.filter({ hasText: /[$#]/, hasNotText: "first 42" }).waitFor();
+  await freshWorkspace("shown");
+  await app.newTerminal();
+  await client.output(["term", "send", "local", "shell-2", "exit", "--workspace", "hidden"]);
+  await expect.poll(terminals).toHaveLength(1);
+  await expect.poll(() => app.page.locator(".tab").filter({ hasText: "shell-2" }).count()).toBe(0);
+  await app.type("echo still $((6*7))", "still 42");
+});
+
 test("a busy terminal can go on without its tab, and one that failed says so", async () => {
   const { app, client, terminals } = await freshWorkspace("busy");
   await app.newTerminal();

@@ -27,10 +27,10 @@ function openSocket(link: Link, where = path) {
 }
 
 /** ssh shows the end of a shell's output, but not when sshd has freed its session. Until then it would log in again. */
-function untilSessionsClosed() {
+function untilSessionsClosed(logBefore: string) {
   return waitFor("sshd to free the session", async () => {
-    const log = await host().log();
-    return log.lastIndexOf("Close session") > log.lastIndexOf("Starting session");
+    const log = (await host().log()).slice(logBefore.length);
+    return log.includes("Starting session") && log.lastIndexOf("Close session") > log.lastIndexOf("Starting session");
   });
 }
 
@@ -43,7 +43,7 @@ describe.each(transports)("over %s, a socket on the host", (transport) => {
   });
 
   test("that is missing leaves a shell to start it with, and all of it takes one login", async () => {
-    const logins = host().proxy.connections;
+    const [logins, logBefore] = [host().proxy.connections, await host().log()];
     await using link = await logIn(world(), { transport });
     await expect(openSocket(link, "/nowhere")).rejects.toMatchObject({ code: "socket_unavailable" });
     const shell = await link.shell();
@@ -54,16 +54,16 @@ describe.each(transports)("over %s, a socket on the host", (transport) => {
     await shell.ended;
     expect(await text(socket.end("first"))).toBe("first");
     expect(await text((await openSocket(link)).end("second"))).toBe("second");
-    if (transport === "ssh") await untilSessionsClosed();
+    if (transport === "ssh") await untilSessionsClosed(logBefore);
     expect(await run(link, "echo later")).toBe("later");
     expect(host().proxy.connections).toBe(logins + 1);
   });
 
   test("leaves the one session free, and answers the host's keepalives", async () => {
-    const logins = host().proxy.connections;
+    const [logins, logBefore] = [host().proxy.connections, await host().log()];
     await using link = await logIn(world(), { transport });
     const socket = await openSocket(link);
-    if (transport === "ssh") await untilSessionsClosed();
+    if (transport === "ssh") await untilSessionsClosed(logBefore);
     expect(await run(link, "echo free")).toBe("free");
     const answered = async () => (await host().log()).split(/Got 100\/\d+ for keepalive/).length;
     const before = await answered();

@@ -1,5 +1,6 @@
 import { setPreferences } from "../settings/preferences.ts";
 import { showPanel } from "../workbench/navigation.ts";
+import { panelHasKeyboard, shownPanel } from "../workbench/shown-panel.ts";
 
 // A terminal keeps Tab for itself, so these are the keyboard's ways out of one.
 
@@ -14,9 +15,8 @@ export function focusSidebar(): void {
 export function focusPanel(id: string): void {
   showPanel(id);
   requestAnimationFrame(() => {
-    const shown = document.querySelector("aside .layer[data-covered=false] .layer[data-covered=false]");
-    if (shown?.contains(document.activeElement)) return;
-    const first = shown?.querySelector<HTMLElement>("input, textarea, [tabindex='0']");
+    if (panelHasKeyboard()) return;
+    const first = shownPanel()?.querySelector<HTMLElement>("input, textarea, [tabindex='0']");
     (first ?? document.querySelector<HTMLElement>(".panel-tabs [aria-selected=true]"))?.focus();
   });
 }

@@ -21,6 +21,7 @@ import { Pending } from "../ui/states.tsx";
 import { attempt } from "../ui/toast.tsx";
 import { EmptyWorkspace } from "./empty-workspace.tsx";
 import { type Place, placeKey, type Tab } from "./extension.ts";
+import { panelHasKeyboard } from "./shown-panel.ts";
 import { TabContent } from "./tab-content.tsx";
 import { TabHandle } from "./tab-handle.tsx";
 import { activeTab, closeTab, focusTab, openTabs, registerDock, tabId } from "./tabs.ts";
@@ -46,8 +47,7 @@ function Splits({ place, visible, layout }: { place: Place; visible: boolean; la
   useEffect(() => {
     const tab = dock && visible ? activeTab(place) : undefined;
     // The layout may arrive after the side panel has, and the user has begun to type there.
-    if (tab && !document.activeElement?.closest("aside .layer[data-covered=false] .layer[data-covered=false]"))
-      focusTab(place, tab);
+    if (tab && !panelHasKeyboard()) focusTab(place, tab);
   }, [place, dock, visible]);
   const save = useLayoutSaver(place);
   const renderers = useMemo(

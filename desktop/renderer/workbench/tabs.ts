@@ -1,7 +1,8 @@
 import type { TabNode, TabsetNode, WorkspaceImperativeHandle, WorkspaceNode } from "react-resizable-panels";
 import { create } from "zustand";
 import { type Place, placeKey, type Tab, tabKindOf } from "./extension.ts";
-import { showWorkspace } from "./navigation.ts";
+import { isShown, showWorkspace } from "./navigation.ts";
+import { panelHasKeyboard } from "./shown-panel.ts";
 
 export type Dock = WorkspaceImperativeHandle<Tab>;
 
@@ -54,7 +55,8 @@ export async function closeTab(place: Place, tab: Tab): Promise<boolean> {
   if ((await tabKindOf(tab)?.beforeClose?.(place, tab)) === false) return false;
   removeTab(place, tab);
   const next = activeTab(place);
-  if (next) focusTab(place, next);
+  // A shell that exits closes its own tab, while the user may be typing elsewhere.
+  if (next && isShown(place) && !panelHasKeyboard()) focusTab(place, next);
   return true;
 }
 

@@ -1,19 +1,24 @@
 import { ImageOff } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { useOnline } from "../../bridge/app-state.ts";
 import { Segmented } from "../../ui/form.tsx";
 import { formatBytes } from "../../ui/format.ts";
 import { Empty, Pending } from "../../ui/states.tsx";
 import type { TabProps } from "../../workbench/extension.ts";
+import { useTabFocus } from "../../workbench/use-tab-focus.ts";
 import { useWatch } from "../common/use-watch.ts";
 import { useImage } from "./use-image.ts";
 
-export function ImageTab({ place, tab: { key: path }, visible }: TabProps) {
+export function ImageTab(props: TabProps) {
+  const { place, tab, visible } = props;
+  const path = tab.key;
   const online = useOnline(place.host);
   const { data, error, reload } = useImage(place, path);
   const [zoom, setZoom] = useState<"fit" | "actual">("fit");
   const [dimensions, setDimensions] = useState("");
   const [broken, setBroken] = useState<string>();
+  const stage = useRef<HTMLDivElement>(null);
+  useTabFocus(props, data && (() => stage.current?.focus()));
   useWatch(place, visible ? [path] : undefined, reload);
   if (!data) return <Pending {...{ online, error, reload }} />;
   if (broken === data.address)
@@ -31,7 +36,14 @@ export function ImageTab({ place, tab: { key: path }, visible }: TabProps) {
         </span>
         <Segmented label="Zoom" value={zoom} options={{ fit: "Fit", actual: "100%" }} onChange={setZoom} />
       </div>
-      <div className="grow scroll image-stage" data-zoom={zoom} role="group" aria-label="Image" tabIndex={0}>
+      <div
+        ref={stage}
+        className="grow scroll image-stage"
+        data-zoom={zoom}
+        role="group"
+        aria-label="Image"
+        tabIndex={0}
+      >
         <img
           className="checkered"
           src={data.address}

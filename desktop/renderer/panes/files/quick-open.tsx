@@ -15,8 +15,9 @@ export function QuickOpen({ place, close }: { place: Place; close: (picked?: Pic
   const [query, setQuery] = useState("");
   const [wantsBest, setWantsBest] = useState(false);
   const root = useEntity(place.host, "workspaces", place.workspaceId)?.path;
-  const typed = query.trim().replace(`${root}/`, "");
-  const [, name = "", line, column = "1"] = /^(?:\.\/)?(.*?)(?::(\d+)(?::(\d+))?)?:?$/s.exec(typed) ?? [];
+  const trimmed = query.trim();
+  const typed = root && trimmed.startsWith(`${root}/`) ? trimmed.slice(root.length + 1) : trimmed;
+  const [, name = "", line, column = "1"] = /^(.*?)(?::(\d+)(?::(\d+))?)?:?$/s.exec(typed) ?? [];
   const online = useOnline(place.host);
   const { found, current, error } = useFoundFiles(place, name, 50);
   const at = line ? { line: Number(line), column: Math.max(Number(column) - 1, 0) } : undefined;

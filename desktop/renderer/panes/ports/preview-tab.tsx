@@ -1,6 +1,6 @@
 import "./ports.css";
 import { Cable, ExternalLink, RotateCw } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { useHost, useOnline } from "../../bridge/app-state.ts";
 import { ActionButton } from "../../ui/action-button.tsx";
 import { IconButton } from "../../ui/button.tsx";
@@ -9,10 +9,12 @@ import { openLink } from "../../ui/open-link.ts";
 import { Banner, Empty, Offline } from "../../ui/states.tsx";
 import type { TabProps } from "../../workbench/extension.ts";
 import { openTab } from "../../workbench/tabs.ts";
+import { useTabFocus } from "../../workbench/use-tab-focus.ts";
 import { addressOf, forward } from "./forwards.ts";
 import { useListeningPorts } from "./use-listening-ports.ts";
 
-export default function PreviewTab({ place, tab, visible }: TabProps) {
+export default function PreviewTab(props: TabProps) {
+  const { place, tab, visible } = props;
   const port = Number(tab.key);
   const path = String(tab.params?.path ?? "/");
   const online = useOnline(place.host);
@@ -20,6 +22,9 @@ export default function PreviewTab({ place, tab, visible }: TabProps) {
   const isSilent = useListeningPorts(place.host, visible).data?.every((other) => other.port !== port);
   const [typed, setTyped] = useState(path);
   const [loads, setLoads] = useState(0);
+  const bar = useRef<HTMLFormElement>(null);
+  // Not the frame, which would keep the app's shortcuts to itself.
+  useTabFocus(props, forwarded && (() => bar.current?.querySelector("input")?.focus()));
   if (!forwarded && !online) return <Offline />;
   if (!forwarded)
     return (
@@ -34,6 +39,7 @@ export default function PreviewTab({ place, tab, visible }: TabProps) {
   return (
     <div className="column fill">
       <form
+        ref={bar}
         className="toolbar preview-bar"
         onSubmit={(event) => {
           event.preventDefault();

@@ -1,0 +1,7 @@
+export function shownPanel(): Element | null {
+  return document.querySelector("aside .layer[data-covered=false] .layer[data-covered=false]");
+}
+
+export function panelHasKeyboard(): boolean {
+  return shownPanel()?.contains(document.activeElement) ?? false;
+}
