@@ -6,8 +6,7 @@ import { makeHeapRoomForBulk } from "#protocol/wire/heap-room.ts";
 if (process.env.VIBEX_VERSION_DIR) enableCompileCache(join(process.env.VIBEX_VERSION_DIR, "compiled"));
 
 // The keeper carries no bulk data, and its heap may be large.
-if (process.argv[2] !== "keeper")
-  makeHeapRoomForBulk((flags) => process.getBuiltinModule("node:v8").setFlagsFromString(flags));
+if (process.argv[2] !== "keeper") makeHeapRoomForBulk(process);
 
 const { runCommand } = await import("./lifecycle/commands.ts");
 await runCommand(process.argv.slice(2));

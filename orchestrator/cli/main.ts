@@ -4,7 +4,7 @@ import { makeHeapRoomForBulk } from "#protocol/wire/heap-room.ts";
 import { Cli } from "./cli.ts";
 import { createProgram } from "./program.ts";
 
-makeHeapRoomForBulk((flags) => process.getBuiltinModule("node:v8").setFlagsFromString(flags));
+makeHeapRoomForBulk(process);
 const cli = new Cli();
 // As in `vibex logs host | head`.
 process.stdout.on("error", (error) => cli.leave(hasCode(error, "EPIPE") ? 141 : 1));

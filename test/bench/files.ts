@@ -118,14 +118,13 @@ async function copying(
 }
 
 async function copyingLarge(bench: Bench, world: World, link: LinkName) {
-  const { account, client, alias, runtime } = world;
+  const { account, client, alias } = world;
   const size = link === "loopback" ? 1024 : 16;
   await locally(world, `head -c ${size * MIB} /dev/urandom >large`);
   await copying(bench, world, "large", { name: `cp of one file, ${size} MiB, ${link}`, target: "1.25x", runs: 3 });
   if (link === "loopback") {
-    const { pids } = await runtime.call("runtime.status", {});
     const peak = (name: string) => async () => {
-      await account.exec(`echo 5 >/proc/${pids.server}/clear_refs`);
+      const { pids } = await client.json(["restart", alias]);
       await client.output([...OWN_LOGIN, "cp", name, `${alias}:copy`]);
       await client.output([...OWN_LOGIN, "cp", `${alias}:copy`, "copy"]);
       return Number(await account.exec(`awk '/VmHWM/ { print $2 }' /proc/${pids.server}/status`)) / 1024;

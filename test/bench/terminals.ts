@@ -66,6 +66,12 @@ async function working(bench: Bench, world: SshWorld, link: LinkName) {
   await bench.compare({ name: `Key echo, ${link}`, unit: "ms", runs: isSlow ? 2 : 5, target: "ssh + 0.8 ms" }, echo);
   if (!isSlow)
     await bench.compare({ name: `Key echo, p99, ${link}`, unit: "ms", runs: 5, percentile: 99, target: "5 ms" }, echo);
+  // By then V8 has compiled a key's way through each process.
+  const warmed = `Key echo after 2,000 keys, ${link}`;
+  if (!isSlow && bench.wants(warmed)) {
+    for (let line = 0; line < 40; line++) await echoTimes(vibex, 50, 0);
+    await bench.compare({ name: warmed, unit: "ms", runs: 5, target: "ssh + 0.8 ms" }, echo);
+  }
 
   const flood = (command: string) =>
     each(async (terminal) => {
