@@ -119,7 +119,7 @@ test("the tree is worked by keyboard and follows the host, and search leads to t
   await press("Escape");
   await pickFile(app, "./src/cart.ts:9:3:");
   await tree.getByRole("treeitem", { name: "cart.ts", selected: true }).waitFor();
-  await expect.poll(() => page.locator(".cm-focused .cm-activeLine").textContent()).toBe(CART.split("\n")[8]);
+  await expect.poll(() => page.locator(".cm-content:focus .cm-activeLine").textContent()).toBe(CART.split("\n")[8]);
 
   await press("Control+Shift+F");
   await page.getByRole("textbox", { name: "Find in files" }).fill("priceof");
@@ -157,7 +157,7 @@ test("previews show Markdown and images, and a file's text and name stay text", 
   expect(await preview.getByRole("heading").allTextContents()).toEqual(["Guide"]);
   await inspect(app, "markdown");
   await preview.getByRole("link", { name: "The cart" }).click();
-  await expect.poll(() => page.locator(".cm-focused .cm-activeLine").textContent()).toBe(CART.split("\n")[8]);
+  await expect.poll(() => page.locator(".cm-content:focus .cm-activeLine").textContent()).toBe(CART.split("\n")[8]);
 
   await openFile(app, "logo.svg");
   await page.getByRole("radio", { name: "Preview" }).click();

@@ -87,7 +87,7 @@ export class App implements AsyncDisposable {
 
   /** The rows of the terminal that has the keyboard. */
   get terminal(): Locator {
-    return this.page.locator(".xterm.focus .xterm-rows");
+    return this.page.locator(".xterm:focus-within .xterm-rows");
   }
 
   button(name: string | RegExp): Locator {
