@@ -6,9 +6,10 @@ import type { KnownHost } from "./known-hosts.ts";
 import { NeedsSystemSsh } from "./needs-system-ssh.ts";
 
 // Each list is in our order of preference. ssh2's types lag behind it and lack the first key exchange.
-// It throws if it is offered one that this runtime cannot do, and Electron's BoringSSL does less than OpenSSL.
+const ML_KEM = "mlkem768x25519-sha256" as KexAlgorithm;
+const CHACHA20 = "chacha20-poly1305@openssh.com";
 const KEY_EXCHANGES = [
-  ...(hasMlKem() ? ["mlkem768x25519-sha256" as KexAlgorithm] : []),
+  ML_KEM,
   "curve25519-sha256",
   "curve25519-sha256@libssh.org",
   "ecdh-sha2-nistp256",
@@ -26,7 +27,7 @@ const CIPHERS: CipherAlgorithm[] = [
   "aes128-ctr",
   "aes192-ctr",
   "aes256-ctr",
-  ...(getCiphers().includes("chacha20") ? (["chacha20-poly1305@openssh.com"] as const) : []),
+  CHACHA20,
 ];
 const MACS: MacAlgorithm[] = [
   "hmac-sha2-256-etm@openssh.com",
@@ -46,7 +47,7 @@ const SIGNATURES: ServerHostKeyAlgorithm[] = [
 
 /** What to offer the host: never an algorithm that ssh would not offer, and in the user's order if they gave one. */
 export function offeredAlgorithms(settings: Settings, knownHost: KnownHost): Algorithms {
-  const kex = allowed(settings, "kexalgorithms", KEY_EXCHANGES);
+  const kex = allowed(settings, "kexalgorithms", KEY_EXCHANGES.filter(runtimeHas));
   const [wanted] = settings.list("kexalgorithms");
   if (settings.changed.includes("kexalgorithms") && wanted !== kex[0])
     throw new NeedsSystemSsh(`its config prefers the key exchange ${wanted}`);
@@ -57,7 +58,7 @@ export function offeredAlgorithms(settings: Settings, knownHost: KnownHost): Alg
   return {
     kex,
     serverHostKey: hostKeyAlgorithms(settings).toSorted((a, b) => isOnFile(b) - isOnFile(a)),
-    cipher: allowed(settings, "ciphers", CIPHERS),
+    cipher: allowed(settings, "ciphers", CIPHERS.filter(runtimeHas)),
     hmac: allowed(settings, "macs", MACS),
     compress: ["none"],
   };
@@ -86,6 +87,12 @@ function allowed<Name extends string>(settings: Settings, option: string, ours: 
   const both = ours.filter((name) => theirs.includes(name));
   if (both.length === 0) throw new NeedsSystemSsh(`the built-in client has none of its ${option}`);
   return settings.changed.includes(option) ? both.sort((a, b) => theirs.indexOf(a) - theirs.indexOf(b)) : both;
+}
+
+/** ssh2 throws if it is offered one that this runtime cannot do, and Electron's BoringSSL does less than OpenSSL. */
+function runtimeHas(algorithm: string): boolean {
+  if (algorithm === CHACHA20) return getCiphers().includes("chacha20");
+  return algorithm !== ML_KEM || hasMlKem();
 }
 
 function hasMlKem(): boolean {
