@@ -69,7 +69,9 @@ export class Cli {
   connect(target: string, { steps, ...options }: CliConnectOptions = {}): Runtime {
     const runtime = this.resources.use(new Runtime(target, { ...this.settings, ...options }));
     // Hanging up on a host that is still sending resets the connection, and a cancel could be lost with it.
-    this.resources.defer(() => (this.#interrupt?.signal.aborted ? runtime.connection.flush() : undefined));
+    this.resources.defer(() =>
+      this.#interrupt?.signal.aborted ? runtime.connection.session?.caller.wire.flush() : undefined,
+    );
     let before = runtime.connection.state.phase;
     runtime.connection.on("state", (state) => {
       if (state.phase === "connecting") {

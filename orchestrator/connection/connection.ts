@@ -91,12 +91,6 @@ export class Connection extends EventEmitter<ConnectionEvents> implements AsyncD
     this.#hurry?.();
   }
 
-  /** Resolves once the server has received all that was sent, or the session is gone. */
-  async flush(): Promise<void> {
-    const wire = this.session?.caller.wire;
-    if (wire) await Promise.race([wire.closed, new Promise((resolve) => wire.ping(resolve))]);
-  }
-
   /** A listener on 127.0.0.1 that leads to the server, across reconnects. */
   async openTunnel(port?: number): Promise<LoopbackTunnel> {
     const { openLoopbackTunnel } = await import("#tunnels/loopback-tunnel.ts");

@@ -25,7 +25,7 @@ export async function borrowConnection(place: Place): Promise<RelayLink | undefi
   const link = new RelayLink(socket);
   const { wire } = link.caller;
   const patience = setTimeout(() => wire.close(), LENDER_PATIENCE_MS);
-  await Promise.race([link.closed, new Promise((resolve) => wire.ping(resolve))]);
+  await wire.flush();
   clearTimeout(patience);
   return wire.reason ? undefined : link;
 }

@@ -109,6 +109,11 @@ export class Wire {
     this.#sendSignal(BinaryKind.mark, 0, NO_BYTES);
   }
 
+  /** Resolves once the other side has received all that was sent, or the connection has ended. */
+  async flush(): Promise<void> {
+    await Promise.race([this.closed, new Promise((resolve) => this.ping(resolve))]);
+  }
+
   /** Tells the other side why, and ends the connection. */
   close(reason = new VibexError("connection_lost")): void {
     this.sendJson({ type: "control", op: "goodbye", error: reason.toJSON() });
