@@ -89,7 +89,7 @@ async function expectToWork(project: string) {
   const script = `${/```js\n(.*?)```/s.exec(manual)![1]!.replace('"my-host"', target)}
     // @ts-expect-error Were the types missing, these would pass as any.
     const _wrong: number = stdout;
-    // @ts-expect-error
+    // @ts-expect-error The codes are a closed list, and not any string.
     const _unknown: import("vibex-remote").VibexError["code"] = "no_such_code";`;
   await writeFile(join(project, "script.ts"), script);
   const typeRoots = join(repositoryRoot, "node_modules/@types");
