@@ -1,12 +1,12 @@
 import { basename } from "node:path";
 import type { Access, AgentDetails } from "#protocol/contract/agents.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
+import { Serially } from "#protocol/serially.ts";
 import type { AgentLabel, AgentStatus, KeptAgent, Receipt } from "../../keeper/agents/api.ts";
 import { endProcessTree } from "../../keeper/agents/process-tree.ts";
 import type { ServerContext } from "../context.ts";
 import { makeId } from "../ids.ts";
 import type { Keeper } from "../keeper-connection.ts";
-import { Serially } from "../serially.ts";
 import { HOME_WORKSPACE } from "../workspaces/workspaces.ts";
 import { Intake } from "./intake.ts";
 import { loseAgent } from "./lost-agent.ts";

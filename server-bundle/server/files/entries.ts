@@ -2,7 +2,7 @@ import { lstat, mkdir, rename, rm, rmdir, writeFile } from "node:fs/promises";
 import { dirname, sep } from "node:path";
 import { VibexError } from "#protocol/errors.ts";
 import { onFile } from "#protocol/file-error.ts";
-import { Serially } from "../serially.ts";
+import { Serially } from "#protocol/serially.ts";
 import { confineEntry } from "./confine.ts";
 
 const renames = new Serially();

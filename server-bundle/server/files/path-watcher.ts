@@ -3,7 +3,7 @@ import { stat, statfs } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import type { WatchEvent } from "#protocol/contract/files.ts";
 import { hasCode } from "#protocol/errors.ts";
-import { Serially } from "../serially.ts";
+import { Serially } from "#protocol/serially.ts";
 import { confine } from "./confine.ts";
 
 /** Gathers a burst of changes into one event. */

@@ -5,7 +5,7 @@ import { access } from "node:fs/promises";
 import type { TextFile, TextFormat } from "#protocol/contract/files.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { MAX_TEXT_BYTES } from "#protocol/file-limits.ts";
-import { Serially } from "../serially.ts";
+import { Serially } from "#protocol/serially.ts";
 import { confine } from "./confine.ts";
 import { openRegularFile } from "./read-file.ts";
 import { replaceFile } from "./replace-file.ts";

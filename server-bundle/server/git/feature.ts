@@ -1,7 +1,7 @@
 import type { GitStatus, gitArea } from "#protocol/contract/git.ts";
 import { VibexError } from "#protocol/errors.ts";
+import { Serially } from "#protocol/serially.ts";
 import type { CallContext, Feature, ServerContext } from "../context.ts";
-import { Serially } from "../serially.ts";
 import { readableWorkspace } from "../workspaces/readable.ts";
 import { finishOperation, readConflict, takeSide } from "./conflicts.ts";
 import { readDiff, requireCommit } from "./diff.ts";

@@ -2,13 +2,13 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import type { Terminal, TerminalSize } from "#protocol/contract/terminals.ts";
 import { VibexError } from "#protocol/errors.ts";
+import { Serially } from "#protocol/serially.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
 import type { KeptTerminal, TerminalLabel } from "../../keeper/terminal/api.ts";
 import type { Foundation } from "../context.ts";
 import type { Variables } from "../environment.ts";
 import { makeId } from "../ids.ts";
 import type { Keeper } from "../keeper-connection.ts";
-import { Serially } from "../serially.ts";
 import { HOME_WORKSPACE, type Workspaces } from "../workspaces/workspaces.ts";
 import { TerminalRecords } from "./records.ts";
 

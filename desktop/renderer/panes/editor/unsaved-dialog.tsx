@@ -5,7 +5,7 @@ import { FormDialog } from "../../ui/dialog.tsx";
 import type { Place } from "../../workbench/extension.ts";
 import { currentDraft, draftKey, setDraft } from "../common/drafts.ts";
 import { nameOf } from "../common/paths.ts";
-import { inTurn, markSaved, type Version } from "./use-document.ts";
+import { markSaved, turns, type Version } from "./use-document.ts";
 
 export default function UnsavedDialog(props: { place: Place; path: string; close: (mayClose: boolean) => void }) {
   const { place, path, close } = props;
@@ -36,7 +36,7 @@ export default function UnsavedDialog(props: { place: Place; path: string; close
           Discard changes
         </Button>
       }
-      onSubmit={() => inTurn(key, save)}
+      onSubmit={() => turns.run(key, save)}
       onClose={() => close(false)}
     />
   );

@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from "react";
 import { hasCode, VibexError } from "#protocol/errors.ts";
+import { Serially } from "#protocol/serially.ts";
 import { useEpoch } from "../../bridge/app-state.ts";
 import { currentDraft, setDraft, useDraft } from "../common/drafts.ts";
 
@@ -33,7 +34,8 @@ export interface EditedDocument {
   readonly save: (overwrite?: boolean) => Promise<boolean>;
 }
 
-const lastTurns = new Map<string, Promise<void>>();
+/** A document's reads and writes take turns, so that a slow read never brings back what a save has replaced. */
+export const turns = new Serially();
 
 /** Text on a host, and the draft that is kept over it until it is saved. */
 export function useDocument<Revision>(source: DocumentSource<Revision>): EditedDocument {
@@ -54,7 +56,7 @@ export function useDocument<Revision>(source: DocumentSource<Revision>): EditedD
   const reload = () => {
     if (readWaits.current) return;
     readWaits.current = true;
-    void inTurn(key, () => {
+    void turns.run(key, () => {
       readWaits.current = false;
       return read();
     });
@@ -99,7 +101,7 @@ export function useDocument<Revision>(source: DocumentSource<Revision>): EditedD
     },
     discard: () => setDraft(key, null),
     save: (overwrite = false) =>
-      inTurn(key, () => {
+      turns.run(key, () => {
         setSaving(true);
         return write(overwrite).finally(() => setSaving(false));
       }),
@@ -110,17 +112,4 @@ export function useDocument<Revision>(source: DocumentSource<Revision>): EditedD
 export function markSaved<Revision>(key: string, { text, revision }: Version<Revision>): void {
   const now = currentDraft<Version<Revision>>(key);
   setDraft(key, now && now.text !== text ? { text: now.text, revision } : null);
-}
-
-/** A document's reads and writes take turns, so that a slow read never brings back what a save has replaced. */
-export function inTurn<Result>(key: string, task: () => Promise<Result>): Promise<Result> {
-  const result = Promise.resolve(lastTurns.get(key)).then(task);
-  lastTurns.set(
-    key,
-    result.then(
-      () => {},
-      () => {},
-    ),
-  );
-  return result;
 }

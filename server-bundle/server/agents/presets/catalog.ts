@@ -3,8 +3,8 @@ import { join } from "node:path";
 import * as z from "zod";
 import { type Preset, PresetDefinition, type Provider, ProviderSettings } from "#protocol/agents/presets.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
+import { Serially } from "#protocol/serially.ts";
 import type { Foundation } from "../../context.ts";
-import { Serially } from "../../serially.ts";
 import { BUILT_INS, isBuiltIn } from "./built-ins.ts";
 
 const Profile = z.object({ ...ProviderSettings.shape, key: z.string().nullable() });
