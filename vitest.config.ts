@@ -13,6 +13,7 @@ const endToEnd = {
   // Limits for a hang, not for speed: the first test to need an image also builds it.
   testTimeout: 300_000,
   hookTimeout: 600_000,
+  expect: { poll: { timeout: 120_000, interval: 200 } },
 };
 
 export default defineConfig({
@@ -36,8 +37,18 @@ export default defineConfig({
           ...endToEnd,
           name: "e2e",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/agents/real/**"],
-          expect: { poll: { timeout: 120_000, interval: 200 } },
+          exclude: ["test/agents/real/**", "test/isolation/**"],
+        },
+      },
+      {
+        plugins,
+        test: {
+          ...endToEnd,
+          name: "isolation",
+          include: ["test/isolation/**/*.test.ts"],
+          // These hold a terminal to answering within a second, so no other test may take the processors meanwhile.
+          sequence: { groupOrder: 1 },
+          maxWorkers: 1,
         },
       },
       { plugins, test: { ...endToEnd, name: "agents", include: ["test/agents/real/**/*.test.ts"] } },

@@ -67,6 +67,8 @@ export class VibexError extends Error implements ErrorShape {
       return new VibexError("disk_full", message, { cause: thrown });
     if (hasCode(thrown, "SQLITE_CORRUPT", "SQLITE_NOTADB"))
       return new VibexError("data_damaged", "The server's database is damaged.", { cause: thrown });
+    if (hasCode(thrown, "EMFILE", "ENFILE", "ENOMEM"))
+      return new VibexError("host_limit", `A limit of the system was reached: ${message}`, { cause: thrown });
     if (thrown instanceof Error && thrown.name === "AbortError") return new VibexError("cancelled");
     return new VibexError("internal", message, { cause: thrown });
   }

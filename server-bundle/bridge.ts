@@ -5,12 +5,16 @@ import { pipeline } from "node:stream/promises";
 import { VibexError } from "#protocol/errors.ts";
 import { type RelayApi, type RelayTarget, relayHandlers } from "#protocol/relay.ts";
 import { serve, trustingService } from "#protocol/wire/callee.ts";
-import { type ByteSocket, socketTransport } from "#protocol/wire/transport.ts";
+import { socketTransport } from "#protocol/wire/transport.ts";
 import { userEnvironment } from "./lifecycle/user-environment.ts";
+import { pipeSocket } from "./pipe-socket.ts";
 
 /** Serves the relay on stdio, until the link ends. It outlasts any one server, so an upgrade needs no new login. */
 export async function runBridge(): Promise<void> {
-  await serve(socketTransport(stdio()), trustingService<RelayApi>(relayHandlers(thisHost))).closed;
+  await serve(
+    socketTransport(pipeSocket(process.stdin, process.stdout)),
+    trustingService<RelayApi>(relayHandlers(thisHost)),
+  ).closed;
   process.exit();
 }
 
@@ -35,19 +39,3 @@ const thisHost: RelayTarget = {
     };
   },
 };
-
-/** Quicker than `Duplex.from`, which waits for each write before it makes the next. */
-function stdio(): ByteSocket {
-  const { stdin, stdout } = process;
-  stdout.on("error", (error: Error) => stdin.destroy(error));
-  return {
-    on: (event: string, listener: (value: never) => void) => stdin.on(event, listener as () => void),
-    write: (chunk, done) => stdout.write(chunk, done),
-    end: (done) => stdout.end(done),
-    cork: () => stdout.cork(),
-    uncork: () => stdout.uncork(),
-    pause: () => stdin.pause(),
-    resume: () => stdin.resume(),
-    destroy: (error) => stdin.destroy(error),
-  };
-}

@@ -11,7 +11,12 @@ export interface ProcessEntry {
   readonly foregroundGroup: number;
   /** In clock ticks since the boot. */
   readonly startedAt: number;
+  /** Processor time so far, over all of its threads. */
+  readonly cpuMs: number;
 }
+
+/** Linux reports times in hundredths of a second, whatever its own clock rate is. */
+const TICK_MS = 10;
 
 /** Live processes, from Linux's /proc. Elsewhere the list is empty. */
 export function listProcesses(): ProcessEntry[] {
@@ -21,12 +26,8 @@ export function listProcesses(): ProcessEntry[] {
 
 /** Gives nothing for a process that has ended, even if it is not yet reaped. */
 export function readProcess(pid: number): ProcessEntry | undefined {
-  let stat: string;
-  try {
-    stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-  } catch {
-    return undefined;
-  }
+  const stat = readProcFile(pid, "stat");
+  if (!stat) return undefined;
   // The name may itself hold spaces and brackets.
   const nameEnd = stat.lastIndexOf(")");
   const fields = stat.slice(nameEnd + 2).split(" ");
@@ -42,7 +43,21 @@ export function readProcess(pid: number): ProcessEntry | undefined {
     session: Number(session),
     foregroundGroup: Number(foregroundGroup),
     startedAt: Number(fields[19]),
+    cpuMs: (Number(fields[11]) + Number(fields[12])) * TICK_MS,
   };
+}
+
+/** A process's resident memory, or 0 if that cannot be read. */
+export function residentBytes(pid: number): number {
+  return 1024 * Number(/^VmRSS:\s*(\d+)/m.exec(readProcFile(pid, "status") ?? "")?.[1] ?? 0);
+}
+
+function readProcFile(pid: number, name: string): string | undefined {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, "utf8");
+  } catch {
+    return undefined;
+  }
 }
 
 /** Signals a process, or a group by its negated id. False if there is none that we may signal. */

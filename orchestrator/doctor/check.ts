@@ -9,6 +9,7 @@ export const CHECK_NAMES = [
   "data",
   "logout",
   "server",
+  "keepers",
   "tunnel",
   "pairing",
   "attach",

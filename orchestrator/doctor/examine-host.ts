@@ -2,6 +2,7 @@ import compareVersions from "semver/functions/compare.js";
 import type { CheckUp } from "#protocol/check-up.ts";
 import type { ServerStatus } from "#protocol/contract/runtime.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
+import { keeperName, notAnswering, notableKeepers } from "#protocol/keeper-status.ts";
 import { CLIENT_VERSION } from "../client-version.ts";
 import type { Route } from "../connection/route.ts";
 import { type HostFacts, installablePlatform, probe } from "../install/probe.ts";
@@ -62,7 +63,7 @@ export async function examineHost(findings: Findings, route: Route): Promise<Run
   // An installation that cannot print its log has failed the self-test above.
   findings.log = await command<string>("logs", "--lines", String(LOG_LINES)).catch(() => "");
 
-  return findings.check("server", async () => {
+  const server = await findings.check("server", async () => {
     try {
       const status = await command<ServerStatus>("status");
       Object.assign(facts, {
@@ -70,7 +71,6 @@ export async function examineHost(findings: Findings, route: Route): Promise<Run
         "data format": status.schemaVersion,
         generation: status.generation,
         "running work": status.work.length,
-        "keeper is of an earlier build": ![null, status.versionDir].includes(status.keeperVersionDir),
       });
       return { value: { launcher, status }, text: `Running as process ${status.pids.server}.` };
     } catch (error) {
@@ -79,6 +79,24 @@ export async function examineHost(findings: Findings, route: Route): Promise<Run
       return { text, next: "`vibex connect` starts it." };
     }
   });
+  if (server) await findings.check("keepers", () => describeKeepers(findings, server.status));
+  return server;
+}
+
+function describeKeepers({ facts }: Findings, { keepers }: ServerStatus): Finding<never> {
+  if (!keepers) return { text: "This version of the server does not report on its keeper." };
+  const notable = notableKeepers(keepers);
+  Object.assign(facts, {
+    keepers: keepers.length,
+    "keepers of other builds": keepers.filter((keeper) => keeper.isOtherBuild).length,
+  });
+  const silent = notable.filter(({ isAnswering }) => !isAnswering);
+  if (silent.length > 0) {
+    const message = silent.map((keeper) => notAnswering(keeper).message).join(" ");
+    throw new VibexError("keeper_unresponsive", message, { detail: silent.flatMap(({ work }) => work).join("\n") });
+  }
+  const others = notable.map((keeper) => `${keeperName(keeper)} still runs ${keeper.work.join(", ")}.`);
+  return { text: ["Every keeper answers.", ...others].join(" ") };
 }
 
 function describeInstall({ facts }: Findings, { current, root, pinned, failedVersion }: HostFacts): Finding<string> {

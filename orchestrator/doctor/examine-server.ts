@@ -42,7 +42,8 @@ export async function examineServer(findings: Findings, route: Route, server: Ru
     const milliseconds = Math.round(performance.now() - askedAt);
     const stale = terminals.filter(({ state }) => state === "stale").length;
     Object.assign(facts, { "round trip ms": milliseconds, terminals: terminals.length, "stale terminals": stale });
-    const text = `The server and the keeper answer in ${milliseconds} ms.`;
+    const isKeeperSilent = status.keepers?.some(({ isAnswering }) => !isAnswering);
+    const text = `The server ${isKeeperSilent ? "answers" : "and the keeper answer"} in ${milliseconds} ms.`;
     return stale > 0
       ? { text: `${text} Stale terminals: ${stale}.`, next: "`vibex term restart` opens each in its last folder." }
       : { text };

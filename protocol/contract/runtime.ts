@@ -2,6 +2,17 @@ import * as z from "zod";
 import { PERMISSIONS } from "../permission.ts";
 import { type Area, Command, Empty, HostText, Id, NoMessages, Reference, Time } from "./declare.ts";
 
+export const KeeperStatus = z.object({
+  /** This and the version can be unknown for a keeper that does not answer. */
+  pid: z.int().nullable(),
+  version: z.string().nullable(),
+  /** It runs another build than the server, so it gets no new work and exits when it is empty. */
+  isOtherBuild: z.boolean(),
+  isAnswering: z.boolean(),
+  work: z.array(z.string()),
+});
+export type KeeperStatus = z.infer<typeof KeeperStatus>;
+
 export const ServerStatus = z.object({
   version: z.string(),
   platform: z.string(),
@@ -12,10 +23,12 @@ export const ServerStatus = z.object({
   /** Goes up each time a server starts on this data. */
   generation: z.int(),
   startedAt: Time,
+  /** The keeper here is the one that gets new work. */
   pids: z.object({ server: z.int(), keeper: z.int().nullable() }),
   versionDir: z.string(),
-  /** The keeper outlives upgrades, so it may run from an older version. */
   keeperVersionDir: z.string().nullable(),
+  /** Every keeper and what it holds. A server of version 0.1.0 leaves this out. */
+  keepers: z.array(KeeperStatus).optional(),
   socket: z.string(),
   hostname: z.string(),
   home: z.string(),
@@ -69,7 +82,7 @@ export const runtimeArea = {
         command: Command,
         workspace: Reference.optional(),
         cwd: HostText.optional(),
-        /** When resuming: the generation of the server that was first asked. No other may start the command. */
+        /** When resuming: the generation of the server that was first asked. A later one only looks for the command. */
         resume: z.int().optional(),
       }),
       up: NoMessages,

@@ -94,9 +94,31 @@ export const runtimeErrors = {
     next: "Restore a backup with `vibex restore`, or move the file away to start afresh.",
   },
   keeper_unavailable: {
-    meaning: "The process that holds terminals and agents is not answering.",
+    meaning: "The keeper, which holds terminals, agents and commands, could not be started or has just exited.",
     next: "Try again, and see `vibex logs`.",
     retryable: true,
+  },
+  keeper_unresponsive: {
+    meaning: "A keeper is running but does not answer, so the terminals and agents that it holds cannot be reached.",
+    next: "If it was stopped, `kill -CONT` its process on the host. `vibex stop` ends it, with all work. New work is not affected.",
+    retryable: true,
+  },
+  keeper_outdated: {
+    meaning: "That terminal or agent runs on an earlier build, which cannot do this.",
+    next: "Restart the terminal, or close and resume the agent. It then runs on the current build.",
+  },
+  over_budget: {
+    meaning: "A program's output took more time or memory to read than it is allowed.",
+    next: "Nothing is needed. The program goes on, and its screen or timeline says what was left out.",
+  },
+  host_limit: {
+    meaning: "The host has run out of open files, processes or memory for this account.",
+    next: "End some work, or raise the limit: see `ulimit -a`. A new limit applies after `vibex stop`.",
+    retryable: true,
+  },
+  data_read_only: {
+    meaning: "The server cannot write to its own folder on the host.",
+    next: "Log in with ssh and make it writable again, with `chmod -R u+w` or by remounting its disk. Running work goes on.",
   },
   command_not_found: {
     meaning: "The host has no such program.",
@@ -107,8 +129,9 @@ export const runtimeErrors = {
     next: "Check its execute permission, and the interpreter on its first line.",
   },
   command_lost: {
-    meaning: "A command run by `exec` was lost: the server restarted, or the link was down for too long.",
-    next: "Check what it had done before you run it again. `vibex term new` runs work that outlives both.",
+    meaning:
+      "A command run by `exec` was lost: the host restarted, its keeper was killed, or the link was down for too long.",
+    next: "Check what it had done before you run it again. `vibex term new` runs work that needs no client.",
   },
   folder_missing: { meaning: "The folder to work in is not there.", next: "Check the path, or create the folder." },
   terminal_not_found: { meaning: "No terminal has that name or id.", next: "See `vibex term list`." },

@@ -1,4 +1,4 @@
-import type { VibexError } from "../errors.ts";
+import { VibexError } from "../errors.ts";
 
 export type StreamItem<Message> =
   | { readonly bytes: Uint8Array; readonly lane: number; readonly message?: undefined }
@@ -46,6 +46,21 @@ export async function relay<Message>(
 ): Promise<void> {
   for await (const item of from)
     if (!(await (item.bytes ? to.write(item.bytes, item.lane) : to.send(item.message)))) return;
+}
+
+/**
+ * Serves `outer` by passing everything on to `inner` and back. It ends or throws as `inner` does, and `inner` is
+ * closed for the same reason as `outer`.
+ */
+export async function forwardStream<Down, Up>(outer: Stream<Down, Up>, inner: Stream<Up, Down>): Promise<void> {
+  const closeInner = (): void => inner.close(VibexError.from(outer.signal.reason));
+  if (outer.signal.aborted) return closeInner();
+  outer.signal.addEventListener("abort", closeInner);
+  relay(outer, inner).then(
+    () => inner.end(),
+    (error: unknown) => outer.close(VibexError.from(error)),
+  );
+  await relay(inner, outer);
 }
 
 export function whenAborted(signal: AbortSignal): Promise<void> {

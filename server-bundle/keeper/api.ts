@@ -1,19 +1,14 @@
-import { join } from "node:path";
-import type { Layout } from "../layout.ts";
 import type { AgentKeeperApi } from "./agents/api.ts";
+import type { CommandKeeperApi } from "./commands/api.ts";
 import type { TerminalKeeperApi } from "./terminal/api.ts";
-
-/**
- * A new server must be able to adopt a keeper that has run for months. So this API and the wire under it only grow:
- * no name changes its meaning, and a server copes with `method_unknown`. Anything else needs a new number here.
- */
-const KEEPER_PROTOCOL = 1;
-
-export const keeperSocket = (layout: Layout): string => join(layout.runDir, `keeper-${KEEPER_PROTOCOL}.sock`);
 
 export interface KeeperIdentity {
   readonly pid: number;
   readonly versionDir: string;
+  /** This and `abilities` are missing from a keeper of version 0.1.0, which has all but the commands. */
+  readonly startedAt?: number;
+  /** The names of its methods and attachments. */
+  readonly abilities?: readonly string[];
 }
 
 interface OwnApi {
@@ -25,4 +20,11 @@ interface OwnApi {
   readonly attachments: Record<never, never>;
 }
 
-export type KeeperApi = OwnApi & TerminalKeeperApi & AgentKeeperApi;
+/** What every keeper has, since version 0.1.0. */
+export type FirstKeeperApi = OwnApi & TerminalKeeperApi & AgentKeeperApi;
+
+/**
+ * A server must work with keepers that are months older than it is, and after a rollback with newer ones. So this
+ * API and the wire under it only grow. A method that must change gets a new name, which `abilities` then lists.
+ */
+export type KeeperApi = FirstKeeperApi & CommandKeeperApi;

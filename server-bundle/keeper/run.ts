@@ -1,61 +1,94 @@
 import { existsSync, lstatSync, mkdirSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
-import { VibexError } from "#protocol/errors.ts";
+import { format } from "node:util";
+import type { Handlers } from "#protocol/wire/api.ts";
 import { serve, trustingService } from "#protocol/wire/callee.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
 import type { Layout } from "../layout.ts";
-import { callerAt, listenOn } from "../private-socket.ts";
+import { listenOn } from "../private-socket.ts";
 import { holdAgents } from "./agents/holding.ts";
-import { type KeeperApi, keeperSocket } from "./api.ts";
+import type { KeeperApi } from "./api.ts";
+import { holdCommands } from "./commands/holding.ts";
+import { ParserPool } from "./parsers/parser-pool.ts";
+import { combinedSocket, keeperSocket, leaveSockets } from "./reach/sockets.ts";
 import { holdTerminals } from "./terminal/holding.ts";
 
 /** How often a keeper with no server asks whether it still has a reason to live. Longer than a server's restart. */
 const ORPHAN_CHECK_MS = 15_000;
+const MAX_ERRORS_PER_HOUR = 50;
+const MAX_ERROR_CHARACTERS = 2_000;
 
 /** Resolves once the keeper listens. */
 export async function runKeeper(layout: Layout): Promise<void> {
-  const path = keeperSocket(layout);
-  using other = await callerAt<KeeperApi>(path);
-  if (other) throw new VibexError("server_already_running", "A keeper is already running.");
-
-  const terminals = holdTerminals();
-  const agents = holdAgents();
-  const holdings = [terminals, agents];
+  const startedAt = Date.now();
+  const parsers = new ParserPool([layout.launcher, "parser"]);
+  const terminals = holdTerminals(parsers);
+  const agents = holdAgents(parsers);
+  const commands = holdCommands(layout);
+  const holdings = [terminals, agents, commands];
   const holdsWork = (): boolean => holdings.some((holding) => holding.holdsWork());
-  const service = trustingService<KeeperApi>({
+  const handlers: Handlers<KeeperApi, void> = {
     ...terminals.handlers,
     ...agents.handlers,
-    identify: () => ({ pid: process.pid, versionDir: layout.versionDir }),
+    ...commands.handlers,
+    identify: () => ({ pid: process.pid, versionDir: layout.versionDir, startedAt, abilities: Object.keys(handlers) }),
     async quit({ endWork }) {
       if (!endWork && holdsWork()) return { quitting: false };
       await Promise.all(holdings.map((holding) => holding.endAll()));
       setImmediate(() => process.exit());
       return { quitting: true };
     },
-  });
+  };
 
-  let servers = 0;
+  let connections = 0;
   const orphanCheck = setTimeout(() => {
-    if (servers > 0) return;
+    if (connections > 0) return;
     if (!holdsWork()) process.exit();
     orphanCheck.refresh();
     stayReachable();
   }, ORPHAN_CHECK_MS);
   const accept = (socket: Socket): void => {
-    servers++;
-    void serve(socketTransport(socket), service).closed.then(() => {
-      servers--;
+    connections++;
+    void serve(socketTransport(socket), trustingService(handlers)).closed.then(() => {
+      connections--;
       orphanCheck.refresh();
       stayReachable();
     });
   };
+  const acceptFirstVersion = (socket: Socket): void => {
+    socket.on("error", () => {});
+    import("./first-version-service.ts")
+      .then(({ serveFirstVersion }) => serveFirstVersion(layout, socket))
+      .catch((error: Error) => socket.destroy(error));
+  };
+  const listen = async (): Promise<void> => {
+    await listenOn(createServer(acceptFirstVersion), combinedSocket(layout, process.pid));
+    await listenOn(createServer(accept), keeperSocket(layout, process.pid));
+  };
   /** Temporary folders get emptied. The server then leaves, and the next one must find what is held here. */
   const stayReachable = (): void => {
-    if (existsSync(path)) return;
+    if (existsSync(keeperSocket(layout, process.pid))) return;
     mkdirSync(layout.runDir, { recursive: true, mode: 0o700 });
-    if (lstatSync(layout.runDir).uid === process.getuid?.()) void listenOn(createServer(accept), path);
+    if (lstatSync(layout.runDir).uid === process.getuid?.()) void listen();
   };
+  limitErrorLog();
   // A fault in one terminal or agent must not take all the others with it.
   process.on("uncaughtException", (error) => console.error(error));
-  await listenOn(createServer(accept), path);
+  process.on("exit", () => {
+    parsers[Symbol.dispose]();
+    leaveSockets(layout, process.pid);
+  });
+  await listen();
+}
+
+/** The ACP SDK logs each bad message from an agent, so one agent could otherwise fill the disk. */
+function limitErrorLog(): void {
+  const write = console.error;
+  let errors = 0;
+  setInterval(() => {
+    errors = 0;
+  }, 3_600_000).unref();
+  console.error = (...parts: unknown[]) => {
+    if (++errors <= MAX_ERRORS_PER_HOUR) write(format(...parts).slice(0, MAX_ERROR_CHARACTERS));
+  };
 }

@@ -1,9 +1,7 @@
 import type { PairingOffer, ServerStatus } from "#protocol/contract/runtime.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { Permission } from "#protocol/permission.ts";
-import { type KeeperApi, keeperSocket } from "../keeper/api.ts";
 import type { Layout } from "../layout.ts";
-import { callerAt } from "../private-socket.ts";
 import { connectAdmin } from "../server/admin-client.ts";
 import { takeLifecycleLock } from "./lifecycle-lock.ts";
 
@@ -29,10 +27,8 @@ export async function stop(layout: Layout, endWork: boolean): Promise<{ stopped:
   using _lock = await takeLifecycleLock(layout);
   const stopped = await stopServer(layout, endWork);
   // A keeper goes on holding work after its server has died.
-  using keeper = endWork ? await callerAt<KeeperApi>(keeperSocket(layout)) : undefined;
-  await keeper?.call("quit", { endWork }).catch(unlessGone);
-  await keeper?.closed;
-  return { stopped: stopped || keeper !== undefined };
+  const endedKeepers = endWork && (await (await import("../keeper/reach/end-keepers.ts")).endKeepers(layout));
+  return { stopped: stopped || endedKeepers };
 }
 
 /** The status of the running server, if there is one. */

@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { PERMISSIONS, type Permission } from "#protocol/permission.ts";
 import { type Layout, readLayout } from "../layout.ts";
+import { blameReadOnlyFolder } from "../read-only-folder.ts";
 
 const OPTIONS = {
   json: { type: "boolean" },
@@ -43,7 +44,7 @@ const COMMANDS: Readonly<Record<string, Command>> = {
     run: async (layout, options) => (await admin()).stop(layout, options["end-work"] ?? false),
   },
   restart: {
-    usage: " Replaces the server. Terminals and agents carry on.",
+    usage: " Replaces the server. Terminals, agents and commands carry on.",
     run: async (layout) => (await start()).restart(layout),
   },
   "pairing-code": {
@@ -99,6 +100,9 @@ const COMMANDS: Readonly<Record<string, Command>> = {
         await runKeeper(layout);
       }),
   },
+  parser: {
+    run: () => runDaemon("vibex-parser", false, async () => (await import("../parser/run.ts")).runParser()),
+  },
 };
 
 /** With `--json`, the result is one line on stdout, or the error is one line on stderr. */
@@ -110,7 +114,10 @@ export async function runCommand(args: string[]): Promise<void> {
     if (values.help || !name) return console.log(usage());
     const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
     if (!command) throw new VibexError("invalid_input", `There is no command "${name}".`, { next: usage() });
-    const result = await command.run(readLayout(), values);
+    const layout = readLayout();
+    const result = await command.run(layout, values).catch((thrown: unknown) => {
+      throw blameReadOnlyFolder(layout, explain(thrown));
+    });
     if (result === undefined) return;
     console.log(typeof result === "string" && !json ? result : JSON.stringify(result, undefined, json ? 0 : 2));
   } catch (thrown) {

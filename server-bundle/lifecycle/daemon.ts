@@ -33,11 +33,16 @@ interface DaemonReport {
 /** Starts the server or the keeper, cut loose from this process and its login. Resolves when it says it is ready. */
 export async function spawnDaemon(layout: Layout, role: DaemonRole, args: readonly string[] = []): Promise<void> {
   const command = [role, "--daemon", ...args];
-  const scope = ["--user", "--scope", "--quiet", "--collect", `--description=Vibex Remote (${role})`, "--"];
-  const { useScope } = await logoutPolicy();
-  // A scope is only an offer: the user's systemd may be out of reach.
-  const scoped = useScope && (await run(layout, role, "systemd-run", [...scope, layout.launcher, ...command]));
-  const outcome = scoped && scoped.started ? scoped : await run(layout, role, layout.launcher, command);
+  const scope = ["--user", "--scope", "--quiet", "--collect", `--description=Vibex Remote (${role})`];
+  // By default systemd ends a whole scope when the kernel kills one of its processes for memory. Before version 253
+  // it refuses this option. And any scope is only an offer: the user's systemd may be out of reach.
+  const scopeOptions = (await logoutPolicy()).useScope ? [["--property=OOMPolicy=continue"], []] : [];
+  let outcome: Awaited<ReturnType<typeof run>> | undefined;
+  for (const options of scopeOptions) {
+    outcome = await run(layout, role, "systemd-run", [...scope, ...options, "--", layout.launcher, ...command]);
+    if (outcome.started) break;
+  }
+  if (!outcome?.started) outcome = await run(layout, role, layout.launcher, command);
   if (outcome.error) throw outcome.error;
 }
 

@@ -9,6 +9,7 @@ import { asDamage } from "../server/database.ts";
 import { SCHEMA_VERSION } from "../server/migrations.ts";
 import { runServer } from "../server/run.ts";
 import { findServer, stopServer } from "./admin.ts";
+import { spawnDaemon } from "./daemon.ts";
 import { keptPath } from "./database-files.ts";
 import { takeLifecycleLock } from "./lifecycle-lock.ts";
 import { beginTrial, commitTrial, settleTrial, trialFiles } from "./trial.ts";
@@ -48,6 +49,8 @@ export async function serve(layout: Layout, takeoverName?: string): Promise<void
   if (!wanted) return lock[Symbol.dispose]();
 
   const trial = current !== undefined && current !== own ? planTrial(layout, current, takeover) : undefined;
+  // Started now, it adds nothing to the time for which terminals pause.
+  if (trial && running) await spawnDaemon(layout, "keeper");
   const waitingRoom = running && (await prepareWaitingRoom(layout));
   if (waitingRoom) await stopServer(layout, false, () => waitingRoom.open());
   if (trial) await beginTrial(layout, trial);

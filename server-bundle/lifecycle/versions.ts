@@ -1,5 +1,5 @@
-import { mkdirSync, readlinkSync, renameSync, rmSync, symlinkSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { existsSync, mkdirSync, readdirSync, readlinkSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { hasCode } from "#protocol/errors.ts";
 import type { Layout } from "../layout.ts";
 
@@ -30,6 +30,20 @@ export function linkVersion(layout: Layout, link: string, id: string): void {
 export function layoutOf(layout: Layout, id: string): Layout {
   const versionDir = join(dirname(layout.versionDir), id);
   return { ...layout, versionDir, launcher: join(versionDir, "vibex-server") };
+}
+
+/** The version folder that each server and keeper holds, by process id. Some of those processes may have died. */
+export function versionsInUse({ stateDir }: Layout): Map<number, string> {
+  const folder = join(stateDir, "in-use");
+  const versions = new Map<number, string>();
+  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+    try {
+      if (/^\d+$/.test(name)) versions.set(Number(name), resolve(folder, readlinkSync(join(folder, name))));
+    } catch (error) {
+      if (!hasCode(error, "ENOENT")) throw error;
+    }
+  }
+  return versions;
 }
 
 /** Keeps this process's version from being cleaned away for as long as the process lives. */

@@ -5,12 +5,13 @@ import type { Area, ServerApi } from "#protocol/contract/declare.ts";
 import type { ServerStatus } from "#protocol/contract/runtime.ts";
 import type { Handlers } from "#protocol/wire/api.ts";
 import type { Call } from "#protocol/wire/callee.ts";
+import type { KeeperLink } from "../keeper/reach/keeper-link.ts";
 import type { Layout } from "../layout.ts";
 import type { Audit } from "./access/audit.ts";
 import type { Device, Devices } from "./access/devices.ts";
 import type { Environment } from "./environment.ts";
 import type { Events } from "./events.ts";
-import type { KeeperConnection } from "./keeper-connection.ts";
+import type { Keepers } from "./keepers.ts";
 import type { Terminals } from "./terminals/terminals.ts";
 import type { Workspaces } from "./workspaces/workspaces.ts";
 
@@ -20,7 +21,7 @@ export interface Foundation {
   readonly database: Database;
   readonly log: Logger;
   readonly events: Events;
-  readonly keeper: KeeperConnection;
+  readonly keepers: Keepers;
   readonly environment: Environment;
   readonly audit: Audit;
 }
@@ -38,6 +39,8 @@ export interface ServerContext extends Foundation {
 
 export interface Work {
   readonly workspaceId: string;
+  /** The keeper that holds it. */
+  readonly keeper?: KeeperLink;
   /** As in `terminal "main" (vim)`. */
   readonly description: string;
 }

@@ -5,6 +5,7 @@ import { VibexError } from "#protocol/errors.ts";
 import { MUTATION_DEADLINE_MS, QUERY_DEADLINE_MS } from "#protocol/limits.ts";
 import { type Permission, permits } from "#protocol/permission.ts";
 import { type Call, lookUp, type Service } from "#protocol/wire/callee.ts";
+import { blameReadOnlyFolder } from "../read-only-folder.ts";
 import type { Device } from "./access/devices.ts";
 import type { CallContext, Foundation } from "./context.ts";
 import type { AllHandlers } from "./features.ts";
@@ -15,7 +16,7 @@ type AttachmentHandler = (input: unknown, stream: unknown, context: CallContext)
 
 /** Serves one device: the permission, input, deadline, idempotency and audit of each call all come from the contract. */
 export function dispatch(foundation: Foundation, handlers: AllHandlers, mutations: Mutations, device: Device): Service {
-  const { audit, log } = foundation;
+  const { audit, log, layout } = foundation;
 
   function admit(name: string, entry: Method | Attachment, input: unknown): unknown {
     if (!permits(device.permission, entry.permission)) audit.record(device, name, input, "permission_denied");
@@ -24,7 +25,7 @@ export function dispatch(foundation: Foundation, handlers: AllHandlers, mutation
   }
 
   function report(name: string, thrown: unknown): VibexError {
-    const error = VibexError.from(thrown);
+    const error = blameReadOnlyFolder(layout, VibexError.from(thrown));
     if (error.code === "internal")
       log.error({ method: name, stack: (error.cause as Error | undefined)?.stack }, "failed");
     return error;

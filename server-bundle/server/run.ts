@@ -23,7 +23,7 @@ import { Environment } from "./environment.ts";
 import { Events } from "./events.ts";
 import { createFeatures } from "./features.ts";
 import { createGateway } from "./gateway.ts";
-import { KeeperConnection } from "./keeper-connection.ts";
+import { Keepers } from "./keepers.ts";
 import { openLog } from "./log.ts";
 import { SCHEMA_VERSION } from "./migrations.ts";
 import { Mutations } from "./mutations.ts";
@@ -63,14 +63,14 @@ async function serveFrom(layout: Layout, database: Database, { beforeServing }: 
   const identity = claimIdentity(database);
   const startedAt = Date.now();
   const log = openLog(layout);
-  const keeper = new KeeperConnection(layout, log);
+  const keepers = new Keepers(layout, log);
   const environment = new Environment(userEnvironment());
   const events = new Events(identity.generation);
   const foundation: Foundation = {
     layout,
     database,
     log,
-    keeper,
+    keepers,
     environment,
     events,
     audit: new Audit(database, log),
@@ -95,9 +95,10 @@ async function serveFrom(layout: Layout, database: Database, { beforeServing }: 
       publicKey: identity.publicKey,
       generation: identity.generation,
       startedAt,
-      pids: { server: process.pid, keeper: keeper.identity?.pid ?? null },
+      pids: { server: process.pid, keeper: keepers.current?.pid ?? null },
       versionDir: layout.versionDir,
-      keeperVersionDir: keeper.identity?.versionDir ?? null,
+      keeperVersionDir: keepers.current?.versionDir ?? null,
+      keepers: keepers.describe(context.work()),
       socket: layout.serverSocket,
       hostname: hostname(),
       home: environment.home,
@@ -117,13 +118,13 @@ async function serveFrom(layout: Layout, database: Database, { beforeServing }: 
     if (why !== "replaced") gateway.close();
     const reason = new VibexError(why === "stopped" ? "server_stopped" : "connection_lost");
     for (const wire of devices.connections.keys()) wire.close(reason);
-    if (why !== "replaced") await keeper.quit(why === "stopped").catch((error: unknown) => log.error(error));
+    if (why !== "replaced") await keepers.quit(why === "stopped").catch((error: unknown) => log.error(error));
     // Gives the log and the last replies a moment to leave.
     setTimeout(() => process.exit(), 5);
   }
 
   const adminService = trustingService<AdminApi>({
-    status: () => context.status(),
+    status: () => keepers.check().then(() => context.status()),
     pairingCode: ({ permission }) => ({ ...devices.issueCode(permission), publicKey: identity.publicKey }),
     stop: ({ endWork }) => stop(endWork ? "stopped" : "replaced").then(() => ({})),
   });
@@ -134,7 +135,7 @@ async function serveFrom(layout: Layout, database: Database, { beforeServing }: 
   ]);
 
   await beforeServing?.();
-  await keeper.get();
+  await keepers.forNewWork();
   for (const [server, path] of sockets) await listenOn(server, path);
   log.info({ version: manifest.version, generation: identity.generation, pid: process.pid }, "serving");
   process.on("uncaughtException", (error) => log.error({ stack: error.stack }, "uncaught"));

@@ -1,6 +1,6 @@
 import type { runtimeArea } from "#protocol/contract/runtime.ts";
+import { Commands } from "./commands.ts";
 import type { Feature, ServerContext } from "./context.ts";
-import { Commands } from "./exec/commands.ts";
 
 type Collections = () => [string, () => { id: string }[]][];
 
@@ -11,7 +11,7 @@ export function runtimeFeature(context: ServerContext, collections: Collections)
     collections: {},
     work: () => commands.work(),
     handlers: {
-      "runtime.status": () => context.status(),
+      "runtime.status": () => context.keepers.check().then(() => context.status()),
       async "state.get"() {
         await terminals.reprobe();
         return {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { TerminalSession } from "#orchestrator/terminal-session.ts";
 import type { SshWorld } from "../support/world.ts";
 import type { Bench } from "./support/bench.ts";
-import { cpuMilliseconds, megabytes } from "./support/host-usage.ts";
+import { cpuMilliseconds, megabytes, ourProcesses } from "./support/host-usage.ts";
 import { echoTimes, StopwatchTerminal } from "./support/stopwatch-terminal.ts";
 
 const IDLE_SECONDS = 30;
@@ -15,18 +15,16 @@ export async function measure(bench: Bench) {
 
 async function crowd(bench: Bench) {
   await using world = await bench.world();
-  const { client, alias } = world;
-  const { pids } = await client.json(["status", alias]);
-  const ours = [pids.server, pids.keeper];
   await using terminal = await StopwatchTerminal.shell(world);
   await echoTimes(terminal, 20);
   // V8 tidies up once, some seconds after a process has gone quiet.
   await sleep(20_000);
+  const ours = await ourProcesses(world);
   const before = await cpuMilliseconds(world, ours);
   await sleep(IDLE_SECONDS * 1000);
   const idle = ((await cpuMilliseconds(world, ours)) - before) / IDLE_SECONDS / 10;
   const alone = await megabytes(world, ours);
-  bench.record({ name: "Host memory, one terminal, PSS", unit: "MB", target: "95 MB" }, { vibex: [alone] });
+  bench.record({ name: "Host memory, one terminal, PSS", unit: "MB", target: "100 MB" }, { vibex: [alone] });
   bench.record({ name: "Idle CPU on the host, one client attached", unit: "%", target: "0.1%" }, { vibex: [idle] });
 
   await using resources = new AsyncDisposableStack();
@@ -40,7 +38,7 @@ async function crowd(bench: Bench) {
   await sleep(5000);
   const echo = await echoTimes(terminal, 200);
   bench.record({ name: "200 terminals and 20 clients: key echo", unit: "ms", target: "5 ms" }, { vibex: echo });
-  const each = ((await megabytes(world, ours)) - alone) / 200;
+  const each = ((await megabytes(world, await ourProcesses(world))) - alone) / 200;
   bench.record(
     { name: "200 terminals and 20 clients: our memory for each terminal", unit: "MB", target: "2 MB" },
     { vibex: [each] },

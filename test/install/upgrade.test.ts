@@ -6,6 +6,8 @@ import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { CLIENT_VERSION } from "#orchestrator/client-version.ts";
 import { archiveName } from "#protocol/manifest.ts";
+import { readProcess } from "#server-bundle/process-table.ts";
+import { localScriptedAgent } from "#test/agents/scripted-agent.ts";
 import { createClient } from "#test/support/client.ts";
 import { isRunning } from "#test/support/processes.ts";
 import { makeBundle } from "./bundles.ts";
@@ -28,7 +30,9 @@ test("a counter runs through an upgrade, failed upgrades, a rollback, a restart 
   const { serverId, pids } = await client.json(["status", "local"]);
   const expectRunning = async (version: string) => {
     await counter.expectUnbroken();
-    expect(await client.json(["status", "local"])).toMatchObject({ version, serverId, pids: { keeper: pids.keeper } });
+    const status = await client.json(["status", "local"]);
+    expect(status).toMatchObject({ version, serverId, keeperVersionDir: status.versionDir });
+    expect(status.keepers).toContainEqual(expect.objectContaining({ pid: pids.keeper, isAnswering: true }));
   };
 
   await host.install("9.0.0");
@@ -92,20 +96,53 @@ test("connecting upgrades an older host unless it is pinned, and never downgrade
   expect(await client.json(["upgrade", "local", "--force"])).toMatchObject({ version: CLIENT_VERSION });
 });
 
-test("the upgrade on connecting waits while a command runs", async () => {
+test("a command outlives the upgrade on connecting and a killed server, with every byte", async () => {
   await using client = await createClient();
-  await localHost(client).install("0.0.1");
+  const host = localHost(client);
+  await host.install("0.0.1");
   await client.output(["pin", "local"]);
-  const command = client.spawn(["exec", "local", "--", "sh", "-c", "echo started; exec cat"]);
+  const command = client.spawn(["exec", "local", "--", "sh", "-c", "echo started; cat; exit 7"]);
   await once(command.stdout, "data");
   await client.output(["unpin", "local"]);
+  const lines = Array.from({ length: 300_000 }, (_, index) => `${index}\n`).join("");
 
-  const { stdout, stderr } = await client.run(["--json", "connect", "local"]);
-  expect(stderr).toContain("stays on 0.0.1 while a `vibex exec` runs");
-  expect(JSON.parse(stdout)).toMatchObject({ version: "0.0.1" });
+  command.stdin.write(lines);
+  const { version, pids, keepers } = await client.json(["connect", "local"]);
+  expect(version).toBe(CLIENT_VERSION);
+  expect(keepers).toContainEqual(expect.objectContaining({ version: "0.0.1", work: ['command "sh"'] }));
+  command.stdin.write(lines);
+  process.kill(pids.server, "SIGKILL");
   command.stdin.end("finished");
-  expect(await command).toMatchObject({ exitCode: 0, stdout: "started\nfinished" });
-  await expect.poll(() => client.json(["connect", "local"])).toMatchObject({ version: CLIENT_VERSION });
+  const { exitCode, stdout } = await command;
+  expect({ exitCode, isWhole: stdout === `started\n${lines}${lines}finished` }).toEqual({ exitCode: 7, isWhole: true });
+  await expect.poll(host.daemons).toEqual(["keeper", "serve"]);
+});
+
+test("new work runs on the new build, and an old keeper is listed until its work has moved", async () => {
+  await using client = await createClient();
+  const host = localHost(client);
+  for (const name of ["restarted", "closed"]) await client.output(["term", "new", "local", name, "--", "cat"]);
+  await client.output(["agent", "new", "local", "--name", "old", "--", localScriptedAgent]);
+  const old = (await client.json(["status", "local"])).pids.keeper;
+  const current = (await host.install("9.0.0")).pids.keeper;
+  await client.output(["term", "new", "local", "later", "--", "cat"]);
+  await client.output(["agent", "new", "local", "--name", "new", "--", localScriptedAgent]);
+  const parents = async () => {
+    const all = [...(await client.json(["term", "list", "local"])), ...(await client.json(["agent", "list", "local"]))];
+    return Object.fromEntries(all.map(({ name, pid }) => [name, readProcess(pid)?.parent]));
+  };
+  expect(await parents()).toEqual({ restarted: old, closed: old, old, later: current, new: current });
+  const text = await client.output(["status", "local"]);
+  expect(text).toMatch(new RegExp(`version ${CLIENT_VERSION} \\(process ${old}\\).*\\n(  Running: .*\\n){3}$`));
+  expect(text).toMatch(/^Running: terminal "later"/m);
+
+  await client.output(["term", "restart", "local", "restarted", "--yes"]);
+  await client.output(["term", "kill", "local", "closed", "--yes"]);
+  await client.output(["agent", "close", "local", "old"]);
+  await client.output(["agent", "resume", "local", "old"]);
+  await expect.poll(() => isRunning(old)).toBe(false);
+  expect(await parents()).toEqual({ restarted: current, old: current, later: current, new: current });
+  expect((await client.json(["status", "local"])).keepers).toMatchObject([{ pid: current }]);
 });
 
 test("when the upgrade on connecting cannot be made, the user is told and works on the old version", async () => {

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { PassThrough } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { mirrorState } from "#orchestrator/mirror.ts";
+import { runCommand } from "#orchestrator/run-command.ts";
 import type { Runtime } from "#orchestrator/runtime.ts";
 import { TerminalSession } from "#orchestrator/terminal-session.ts";
 import type { Account } from "../support/machine.ts";
@@ -12,7 +14,7 @@ const numbers = (count: number) => Array.from({ length: count }, (_, index) => `
 /** Types and mutates without a break, and counts, so that anything lost or doubled shows at the end. */
 export class Workload implements AsyncDisposable {
   /** How often each kind of work has been done. */
-  readonly done = { typed: 0, sent: 0, notes: 0, terminals: 0 };
+  readonly done = { typed: 0, sent: 0, piped: 0, notes: 0, terminals: 0 };
   readonly #runtime: Runtime;
   readonly #account: Account;
   readonly #resources = new DisposableStack();
@@ -24,6 +26,8 @@ export class Workload implements AsyncDisposable {
   #projection;
   /** The last number that came back, and what has come of the next line. */
   #echo = { last: 0, rest: "" };
+  /** Into and out of one `exec` of cat, which runs throughout. */
+  readonly #pipe = { input: new PassThrough(), output: "" };
 
   static async start(runtime: Runtime, account: Account): Promise<Workload> {
     const workload = new Workload(runtime, account);
@@ -44,6 +48,7 @@ export class Workload implements AsyncDisposable {
         for (const key of `${count}\n`) await this.#session.write(key);
       },
       sent: (count) => runtime.call("terminal.send", { terminal: "sent", text: `${count}\n` }),
+      piped: (count) => this.#pipe.input.write(`${count}\n`),
       // A write that ran twice would find its own revision in the way.
       notes: (count) => runtime.call("notebook.write", { workspace: "home", text: `${count}`, revision: count - 1 }),
       // Twice would find the name taken, or the terminal gone.
@@ -91,6 +96,9 @@ export class Workload implements AsyncDisposable {
       await this.#until(`the file "${name}" to be whole`, async () => (await read()).length >= expected.length);
       assert.equal(await read(), expected);
     }
+    const piped = numbers(this.done.piped);
+    await this.#until("the command's output to be whole", () => this.#pipe.output.length >= piped.length);
+    assert.equal(this.#pipe.output, piped);
     const notebook = await this.#runtime.call("notebook.read", { workspace: "home" });
     assert.deepEqual(notebook, { text: `${this.done.notes}`, revision: this.done.notes });
     const terminals = await this.#runtime.call("terminal.list", {});
@@ -121,6 +129,11 @@ export class Workload implements AsyncDisposable {
       this.#pids.push((await this.#runtime.call("terminal.create", { name, command })).pid);
       await waitFor("tee to start", async () => (await this.#account.tryExec(["test", "-e", name])).exitCode === 0);
     }
+    const output = (bytes) => (this.#pipe.output += Buffer.from(bytes).toString());
+    runCommand(this.#runtime, { command: ["cat"], stdin: this.#pipe.input, output }).then(
+      (exitCode) => (this.#failure ??= new Error(`The command exited with ${exitCode}.`)),
+      (error) => (this.#failure ??= error),
+    );
     let snapshots = 0;
     const display = { output: (bytes) => this.#hear(Buffer.from(bytes).toString()), snapshot: () => snapshots++ };
     this.#session = this.#resources.use(new TerminalSession(this.#runtime, { terminal: "typed" }, display));

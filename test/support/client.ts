@@ -10,7 +10,7 @@ import { isRunning, processesUsing } from "./processes.ts";
 import { type TerminalOptions, TestTerminal } from "./terminal.ts";
 import { waitFor } from "./wait.ts";
 
-const cliFile = join(repositoryRoot, "dist", "cli", "main.js");
+const ownCli = join(repositoryRoot, "dist", "cli", "main.js");
 
 export interface AddHostOptions {
   readonly account: Account;
@@ -50,6 +50,7 @@ export class Client implements AsyncDisposable {
   readonly env: Record<string, string | undefined>;
   readonly #started = new AsyncDisposableStack();
   #config = "";
+  #cliFile = ownCli;
 
   constructor(home: string, env: Record<string, string>) {
     this.home = home;
@@ -65,6 +66,14 @@ export class Client implements AsyncDisposable {
       VIBEX_CACHE: join(testCache, "vibex"),
       ...env,
     };
+  }
+
+  /** The same user with another build of the CLI. What it starts ends with this client. */
+  withCli(cliFile: string): Client {
+    const other = new Client(this.home, {});
+    other.#cliFile = cliFile;
+    this.#started.use(other.#started);
+    return other;
   }
 
   publicKey(): Promise<string> {
@@ -130,7 +139,7 @@ export class Client implements AsyncDisposable {
 
   /** What follows `node` to run the CLI as this client. */
   cliArguments(args: readonly string[]): string[] {
-    return [cliFile, "-F", this.configFile, ...args];
+    return [this.#cliFile, "-F", this.configFile, ...args];
   }
 
   /** Ends what this client started, its `local` runtime too, and fails if any process of it is left. */

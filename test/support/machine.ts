@@ -10,6 +10,8 @@ export interface MachineOptions {
   /** `debian12` unless given. Only that one has git, vim, less, tmux, nc and other shells. */
   readonly image?: ImageName;
   readonly hostname?: string;
+  /** A cap on the container's memory, with no swap. */
+  readonly memoryMb?: number;
   /** Mount options by path, as in `{ "/home": "rw,noexec,size=20m" }`. Docker's default is `noexec`. */
   readonly tmpfs?: Record<string, string>;
   /** A source is a folder of this machine, or the name of a Docker volume. */
@@ -117,5 +119,6 @@ export async function describeContainer(options: MachineOptions): Promise<Generi
     .withBindMounts(mounts)
     .withCopyContentToContainer(Object.entries(files).map(([target, content]) => ({ target, content, mode: 0o644 })))
     .withStartupTimeout(120_000);
+  if (options.memoryMb) container.withResourcesQuota({ memory: options.memoryMb / 1024 });
   return hostname ? container.withHostname(hostname) : container;
 }

@@ -205,7 +205,7 @@ test("exec passes arguments, bytes and the exit code exactly, also through cuts"
   expect({ same: stdout === input, exitCode, stderr }).toEqual({ same: true, exitCode: 0, stderr: "" });
 });
 
-test("exec has real pipes, and its command ends with its reader or its server", async () => {
+test("exec has real pipes, and its command ends with its reader or its keeper", async () => {
   await using world = await sshWorld({ host: host() });
   const { client, alias, account } = world;
   const named = ["exec", alias, "--", "sh", "-ec", "cat /dev/stdin >/dev/stdout; echo b >/dev/stderr"];
@@ -224,7 +224,7 @@ test("exec has real pipes, and its command ends with its reader or its server", 
   await expect.poll(running).toBe("0");
 
   const { command: orphan } = await start("sleep 1000; echo tick");
-  await account.exec(`kill -9 ${(await client.json(["status", alias])).pids.server}`);
+  await account.exec(`kill -9 ${(await client.json(["status", alias])).pids.keeper}`);
   expect(await orphan).toMatchObject({ exitCode: 255, stderr: expect.stringContaining("command_lost") });
   await expect.poll(running).toBe("0");
 

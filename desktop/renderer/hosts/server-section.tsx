@@ -11,6 +11,7 @@ import { Setting } from "../ui/setting.tsx";
 import { Badge, ErrorCard } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
 import { CopyDiagnostics } from "./connection-card.tsx";
+import { KeeperRows } from "./keeper-rows.tsx";
 
 export function ServerSection({ host: { id: host }, status }: { host: HostView; status: ServerStatus }) {
   const { data, error, reload } = useLoaded(host, useEpoch(host), () => bridge().call("host.installation", { host }));
@@ -55,6 +56,7 @@ export function ServerSection({ host: { id: host }, status }: { host: HostView; 
             Roll back
           </ActionButton>
         </Setting>
+        <KeeperRows host={host} />
         <Setting title="Process" description={`${status.pids.server}, running since ${formatTime(status.startedAt)}`}>
           <CopyDiagnostics host={host} />
           <ActionButton run={change("host.restart")}>Restart</ActionButton>

@@ -19,6 +19,8 @@ const IN_THE_APP: Readonly<Record<string, string>> = {
   method_unknown: "Upgrade the server from the host's page.",
   server_start_failed: "Run the checks on the host's page. Their report has the server's log.",
   keeper_unavailable: `Try again. ${READ_LOG}`,
+  keeper_unresponsive:
+    "New work is not affected. In a new terminal, `kill -CONT` that process if it was stopped, or `kill -KILL` it to end what it holds.",
   upgrade_failed: `See the detail. ${READ_LOG}`,
   downgrade_refused: "Update the app, or roll the server back from the host's page.",
   terminal_not_found: REMOVED,

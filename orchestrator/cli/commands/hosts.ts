@@ -1,5 +1,7 @@
 import type { Command } from "@commander-js/extra-typings";
+import type { KeeperStatus, ServerStatus } from "#protocol/contract/runtime.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
+import { keeperName, notAnswering, notableKeepers } from "#protocol/keeper-status.ts";
 import { parseTarget } from "#tunnels/target.ts";
 import { Place } from "../../connection/place.ts";
 import type { Route } from "../../connection/route.ts";
@@ -116,10 +118,26 @@ export function printStatus(cli: Cli, report: StatusReport, extra?: object): voi
       ? [
           `${report.target}: ${version} on ${report.hostname} (${report.platform}), up ${age(report.startedAt)}`,
           `Server ${report.serverId}, generation ${report.generation}, pid ${report.pids.server}; keeper pid ${report.pids.keeper}`,
-          ...report.work.map((work) => `Running: ${work}`),
+          ...workLines(report),
         ]
       : [
           `${report.target}: ${report.state === "stopped" ? `${report.version ? `${version} is installed and` : "the host is"} not running` : "nothing is installed"}`,
         ];
   cli.print({ ...report, ...extra }, lines.join("\n"));
+}
+
+/** Work on a keeper that needs attention is listed under that keeper. */
+function workLines({ work, keepers }: ServerStatus): string[] {
+  const notable = notableKeepers(keepers);
+  const usual = keepers?.flatMap((keeper) => (notable.includes(keeper) ? [] : keeper.work)) ?? work;
+  const describe = (keeper: KeeperStatus): string => {
+    if (keeper.isAnswering)
+      return `${keeperName(keeper)} is of another build than the server, and exits when this has ended:`;
+    const { message, next } = notAnswering(keeper);
+    return `${message} ${next}`;
+  };
+  return [
+    ...usual.map((line) => `Running: ${line}`),
+    ...notable.flatMap((keeper) => [describe(keeper), ...keeper.work.map((line) => `  Running: ${line}`)]),
+  ];
 }

@@ -1,10 +1,12 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { type AnyMessage, DEFAULT_MAX_MESSAGE_BYTES, type Stream } from "@agentclientprotocol/sdk";
-import { VibexError } from "#protocol/errors.ts";
-import { stdioWithoutPtys } from "../pty-masters.ts";
+import type { AnyMessage, Stream } from "@agentclientprotocol/sdk";
+import type { ParserPool } from "../parsers/parser-pool.ts";
+import { spawnChild } from "../spawn-child.ts";
 import type { AgentLaunch } from "./api.ts";
+import { type Reading, readMessages } from "./message-reader.ts";
+import { OpenRequests } from "./open-requests.ts";
 import { AGENT_VARIABLE, endProcessTree } from "./process-tree.ts";
 
 const STDERR_CHARACTERS = 4_000;
@@ -16,13 +18,15 @@ const BUSY_SHARE = 1 / 8;
 const MAX_REST_MS = 4;
 /** Stderr is read no faster than one pipeful in this time, so that a flood of it costs next to nothing. */
 const STDERR_PAUSE_MS = 5;
-const NEWLINE = 10;
+const TOO_LARGE = { code: -32_600, message: "The message was too large for Vibex Remote to read." };
 
 export interface ProcessListener {
   /** The next message is read only once this has resolved. */
   room(): Promise<void>;
   /** Text on stderr, or a line on stdout that is no message. */
   printed(text: string, isJunk: boolean): void;
+  /** A message broke its budget of time or memory, and was left out. */
+  skipped(): void;
 }
 
 /**
@@ -37,13 +41,17 @@ export class AgentProcess {
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #listener: ProcessListener;
   readonly #stderrRead: Promise<void>;
+  readonly #requests = new OpenRequests();
+  readonly #ended = new AbortController();
   #stderr = "";
   #ending: Promise<void> | undefined;
 
-  constructor({ id, file, args, cwd, env }: AgentLaunch, listener: ProcessListener) {
-    const options = { cwd, env: { ...env, [AGENT_VARIABLE]: id }, detached: true, stdio: stdioWithoutPtys() };
-    // The first three are pipes, which the types see only where there are no more.
-    const child = spawn(file, args, options) as ChildProcessWithoutNullStreams;
+  constructor({ id, file, args, cwd, env }: AgentLaunch, listener: ProcessListener, parsers: ParserPool) {
+    const options = { cwd, env: { ...env, [AGENT_VARIABLE]: id }, detached: true };
+    const child = spawnChild<ChildProcessWithoutNullStreams>(file, args, {
+      ...options,
+      stdio: ["pipe", "pipe", "pipe"],
+    });
     this.#id = id;
     this.#child = child;
     this.#listener = listener;
@@ -55,7 +63,7 @@ export class AgentProcess {
     void this.exited.then(() => this.end());
     child.stdin.on("error", () => {});
     this.#stderrRead = this.#readStderr().catch(() => {});
-    const messages = this.#messages();
+    const messages = this.#messages(parsers);
     this.stream = {
       readable: new ReadableStream(
         {
@@ -67,9 +75,7 @@ export class AgentProcess {
         },
         { highWaterMark: 0 },
       ),
-      writable: new WritableStream({
-        write: (message) => new Promise((done) => void child.stdin.write(`${JSON.stringify(message)}\n`, () => done())),
-      }),
+      writable: new WritableStream({ write: (message) => this.#write(message) }),
     };
   }
 
@@ -87,6 +93,7 @@ export class AgentProcess {
   end(): Promise<void> {
     this.#ending ??= (async () => {
       await endProcessTree(this.#id, this.#child.pid);
+      this.#ended.abort();
       this.#child.stdin.destroy();
       await Promise.race([this.#stderrRead, sleep(500)]);
     })();
@@ -110,13 +117,39 @@ export class AgentProcess {
     this.#listener.printed(text, isJunk);
   }
 
-  async *#messages(): AsyncGenerator<AnyMessage, void> {
+  async #write(message: AnyMessage): Promise<void> {
+    await new Promise((done) => this.#child.stdin.write(`${JSON.stringify(message)}\n`, done));
+    if (!("method" in message)) this.#requests.answered(message.id);
+  }
+
+  /** Gives the message to pass to the SDK, if there is one. */
+  #take(reading: Reading): AnyMessage | undefined {
+    if ("message" in reading) {
+      const { message, bytes } = reading;
+      if ("method" in message && "id" in message) this.#requests.add(message.id, bytes);
+      return message;
+    }
+    if ("junk" in reading) {
+      if (reading.junk.trim()) this.#note(`${reading.junk}\n`, true);
+      return undefined;
+    }
+    this.#listener.skipped();
+    const { id, hasMethod } = reading.skipped;
+    if (id === undefined) return undefined;
+    const failure = { jsonrpc: "2.0", id, error: TOO_LARGE } as const;
+    if (!hasMethod) return failure;
+    this.#requests.add(id, 0);
+    void this.#write(failure);
+    return undefined;
+  }
+
+  async *#messages(parsers: ParserPool): AsyncGenerator<AnyMessage, void> {
     let slice = { start: performance.now(), busyMs: 0 };
-    for await (const line of linesOf(this.#child.stdout)) {
+    for await (const reading of readMessages(this.#child.stdout, parsers)) {
       const start = performance.now();
-      const message = parseMessage(line);
+      const message = this.#take(reading);
       if (message) yield message;
-      else if (line.trim()) this.#note(`${line.slice(0, STDERR_CHARACTERS)}\n`, true);
+      await this.#requests.room(this.#ended.signal);
       await this.#listener.room();
       const now = performance.now();
       slice.busyMs += now - start;
@@ -126,37 +159,5 @@ export class AgentProcess {
       await (isFlooding && restMs >= 1 ? sleep(restMs) : nextTurn());
       slice = { start: performance.now(), busyMs: 0 };
     }
-  }
-}
-
-async function* linesOf(source: AsyncIterable<Buffer>): AsyncGenerator<string, void> {
-  const parts: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of source) {
-    let start = 0;
-    for (let end = chunk.indexOf(NEWLINE); end >= 0; start = end + 1, end = chunk.indexOf(NEWLINE, start)) {
-      yield Buffer.concat([...parts.splice(0), chunk.subarray(start, end)]).toString();
-      bytes = 0;
-    }
-    parts.push(chunk.subarray(start));
-    bytes += chunk.length - start;
-    if (bytes > DEFAULT_MAX_MESSAGE_BYTES) {
-      throw new VibexError(
-        "agent_flooded",
-        `The agent wrote a line of over ${DEFAULT_MAX_MESSAGE_BYTES / 2 ** 20} MiB.`,
-      );
-    }
-  }
-  yield Buffer.concat(parts).toString();
-}
-
-function parseMessage(line: string): AnyMessage | undefined {
-  const text = line.trim();
-  if (!text.startsWith("{")) return undefined;
-  try {
-    const message = JSON.parse(text) as Partial<AnyMessage>;
-    return message.jsonrpc === "2.0" ? (message as AnyMessage) : undefined;
-  } catch {
-    return undefined;
   }
 }

@@ -1,12 +1,13 @@
 import { VibexError } from "#protocol/errors.ts";
 import type { Holding } from "../holding.ts";
+import type { ParserPool } from "../parsers/parser-pool.ts";
 import type { AgentKeeperApi, KeptAgent, Receipt } from "./api.ts";
 import type { LiveAgent } from "./live-agent.ts";
 
 const MAX_RUNNING_AGENTS = 100;
 
 /** Holds each agent until it has ended and the server has committed all of its events. */
-export function holdAgents(): Holding<AgentKeeperApi> {
+export function holdAgents(parsers: ParserPool): Holding<AgentKeeperApi> {
   const agents = new Map<string, LiveAgent>();
 
   function find(id: string): LiveAgent {
@@ -43,7 +44,7 @@ export function holdAgents(): Holding<AgentKeeperApi> {
           throw new VibexError("agent_limit", `A host runs at most ${MAX_RUNNING_AGENTS} agents.`);
         }
         await held?.end();
-        const agent = new LiveAgent(launch);
+        const agent = new LiveAgent(launch, parsers);
         agents.set(launch.id, agent);
         void agent.log.drained.then(() => forget(agent));
         return describe(agent);

@@ -8,6 +8,7 @@ import {
 } from "@agentclientprotocol/sdk";
 import type { Access } from "#protocol/contract/agents.ts";
 import { VibexError } from "#protocol/errors.ts";
+import type { ParserPool } from "../parsers/parser-pool.ts";
 import type { AgentParts } from "./agent-parts.ts";
 import { AgentProcess } from "./agent-process.ts";
 import type { AgentLaunch, AgentStatus, TerminalSignIn } from "./api.ts";
@@ -47,7 +48,7 @@ export class LiveAgent implements AgentParts {
   #wantedMode: string | undefined;
   #ending: Promise<void> | undefined;
 
-  constructor(launch: AgentLaunch) {
+  constructor(launch: AgentLaunch, parsers: ParserPool) {
     this.launch = launch;
     this.access = launch.access;
     this.#wantedMode = launch.lastMode ?? launch.mode;
@@ -57,12 +58,18 @@ export class LiveAgent implements AgentParts {
       starting: (prompt) => this.#turnStarting(prompt),
       failed: (problem) => this.#turnFailed(problem),
     });
-    this.#process = new AgentProcess(launch, {
-      room: () => this.#watchdog.room(),
-      printed: (text, isJunk) => {
-        if (!this.#signIn.printed(text) && isJunk) this.#watchdog.junk(text);
+    this.#process = new AgentProcess(
+      launch,
+      {
+        room: () => this.#watchdog.room(),
+        printed: (text, isJunk) => {
+          if (!this.#signIn.printed(text) && isJunk) this.#watchdog.junk(text);
+        },
+        skipped: () =>
+          this.transcript.notice("warning", "A message from the agent was too large to read, and was skipped."),
       },
-    });
+      parsers,
+    );
     this.#connection = client({ name: "vibex-remote" })
       .onNotification("session/update", ({ params }) => this.#update(params))
       .onRequest("session/request_permission", ({ params, signal }) => this.requests.approval(params, signal))

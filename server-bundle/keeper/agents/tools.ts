@@ -10,6 +10,7 @@ const MAX_CONTENT_PARTS = 100;
 /** Arguments that name a file. Not every agent repeats them among a tool's locations. */
 const PATH_ARGUMENT = /path(s)?$|^(source|destination)$/i;
 const MAX_ARGUMENT_DEPTH = 4;
+const TOO_LARGE = " is too large to show.";
 
 /** Gives an id for an image, or nothing for one that cannot be shown. */
 export type KeepImage = (image: { mimeType: string; data: string }) => string | undefined;
@@ -26,7 +27,7 @@ export const NEW_TOOL: Tool = {
 /** Lays an update over what is known of a tool call. */
 export function mergeTool(tool: Tool, update: ToolCallUpdate, keepImage: KeepImage): Tool {
   const given = update.content?.slice(0, MAX_CONTENT_PARTS).flatMap((part) => toContent(part, keepImage));
-  const diffs = tool.content.filter(({ type }) => type === "diff");
+  const diffs = tool.content.filter(isChange);
   // Some agents replace a diff with a line such as "File written".
   let content = given?.length ? [...(given.some(({ type }) => type === "diff") ? [] : diffs), ...given] : tool.content;
   const streamed = terminalOutput(update._meta);
@@ -57,16 +58,31 @@ export function mergeTool(tool: Tool, update: ToolCallUpdate, keepImage: KeepIma
 /** A tool as the timeline holds it: within bounds, and saying where something was left out. */
 export function boundedTool(tool: Tool): Tool {
   const textRoom = tool.status === "in_progress" ? MAX_RUNNING_OUTPUT_CHARACTERS : MAX_OUTPUT_CHARACTERS;
+  const content = boundedContent(tool, textRoom);
+  const paths = tool.paths.slice(0, 200).map((path) => clip(path, 1000));
+  return { ...tool, title: clip(tool.title, 2000), input: tool.input && clip(tool.input), paths, content };
+}
+
+/** A tool without the content that no timeline will show. Its paths stay whole, since the policy judges them. */
+export function rememberedTool(tool: Tool): { tool: Tool; characters: number } {
+  // A slice of a string keeps the whole string alive, and a copy does not.
+  const text = JSON.stringify({ ...tool, content: boundedContent(tool, MAX_OUTPUT_CHARACTERS) });
+  return { tool: JSON.parse(text) as Tool, characters: text.length };
+}
+
+function isChange(part: ToolContent): boolean {
+  return part.type === "diff" || (part.type === "text" && part.text.endsWith(TOO_LARGE));
+}
+
+function boundedContent(tool: Tool, textRoom: number): ToolContent[] {
   const limit = Math.ceil(textRoom / tool.content.filter(({ type }) => type === "text").length);
   let diffRoom = MAX_DIFF_CHARACTERS;
-  const content = tool.content.map((part): ToolContent => {
+  return tool.content.map((part): ToolContent => {
     if (part.type === "text" && part.text.length > limit) return { type: "text", text: `…${part.text.slice(-limit)}` };
     if (part.type !== "diff") return part;
     diffRoom -= (part.before?.length ?? 0) + part.after.length;
-    return diffRoom >= 0 ? part : { type: "text", text: `The change to ${part.path} is too large to show.` };
+    return diffRoom >= 0 ? part : { type: "text", text: `The change to ${clip(part.path, 1000)}${TOO_LARGE}` };
   });
-  const paths = tool.paths.slice(0, 200).map((path) => clip(path, 1000));
-  return { ...tool, title: clip(tool.title, 2000), input: tool.input && clip(tool.input), paths, content };
 }
 
 export function clip(text: string, limit = MAX_OUTPUT_CHARACTERS): string {

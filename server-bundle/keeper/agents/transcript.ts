@@ -2,13 +2,13 @@ import { hash } from "node:crypto";
 import type { ContentChunk, SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { type BodyOf, Image, type ItemBody, type Tool } from "#protocol/agents/items.ts";
 import type { EventLog } from "./event-log.ts";
+import { RememberedTools } from "./remembered-tools.ts";
 import type { Secrets } from "./secrets.ts";
 import { blockText, boundedTool, clip, type KeepImage, mergeTool, NEW_TOOL } from "./tools.ts";
 
 /** A longer message goes on in a new item, so that reading any one item is quick. */
 const MAX_ITEM_CHUNKS = 5_000;
 const MAX_ITEM_CHARACTERS = 200_000;
-const MAX_REMEMBERED_TOOLS = 200;
 const MAX_PLAN_ENTRIES = 200;
 
 interface OpenText {
@@ -28,7 +28,7 @@ export class Transcript {
   hasOutput = false;
   readonly #log: EventLog;
   readonly #secrets: Secrets;
-  readonly #tools = new Map<string, { id: number; tool: Tool }>();
+  readonly #tools = new RememberedTools();
   #text: OpenText | undefined;
   #plan: number | undefined;
 
@@ -39,7 +39,7 @@ export class Transcript {
   }
 
   get hasRunningTool(): boolean {
-    return this.#tools.values().some(({ tool }) => tool.status === "in_progress");
+    return this.#tools.entries().some(([, { tool }]) => tool.status === "in_progress");
   }
 
   /** Adds an item, or with an id replaces one. */
@@ -91,10 +91,10 @@ export class Transcript {
     const known = this.#tools.get(update.toolCallId);
     const tool = mergeTool(known?.tool ?? NEW_TOOL, update, this.keepImage);
     const id = this.put({ kind: "tool", ...boundedTool(tool) }, known?.id);
-    this.#tools.delete(update.toolCallId);
-    this.#tools.set(update.toolCallId, { id, tool });
-    const [oldest] = this.#tools.keys();
-    if (oldest !== undefined && this.#tools.size > MAX_REMEMBERED_TOOLS) this.#tools.delete(oldest);
+    if (!this.#tools.remember(update.toolCallId, id, tool)) {
+      const text = "The agent's unfinished tool calls held too much, so their record was reset. The agent goes on.";
+      this.notice("warning", text);
+    }
     this.hasOutput = true;
     return { id, tool };
   }
@@ -102,7 +102,7 @@ export class Transcript {
   endTurn(end: Omit<BodyOf<"end">, "kind">): void {
     // After a turn that ended well, a tool may be running on in the background.
     const lost = end.reason === "end_turn" ? ["pending"] : ["pending", "in_progress"];
-    for (const [toolCallId, { tool }] of new Map(this.#tools)) {
+    for (const [toolCallId, { tool }] of this.#tools.entries()) {
       if (lost.includes(tool.status)) this.tool({ toolCallId, status: "failed" });
       if (this.#tools.get(toolCallId)?.tool.status !== "in_progress") this.#tools.delete(toolCallId);
     }

@@ -1,17 +1,27 @@
 import { VibexError } from "#protocol/errors.ts";
 import { whenAborted } from "#protocol/wire/stream.ts";
 import type { Holding } from "../holding.ts";
+import { TERMINAL_MEMORY_BYTES } from "../host-memory.ts";
+import type { ParserPool } from "../parsers/parser-pool.ts";
 import type { KeptTerminal, TerminalKeeperApi } from "./api.ts";
 import { LiveTerminal } from "./live-terminal.ts";
+import { MemoryBudget } from "./memory-budget.ts";
 import { Viewer } from "./viewer.ts";
 
 const MAX_RUNNING_TERMINALS = 500;
 /** The last screens of this many ended terminals are kept. */
 const MAX_ENDED_TERMINALS = 50;
 
-export function holdTerminals(): Holding<TerminalKeeperApi> {
+export function holdTerminals(parsers: ParserPool): Holding<TerminalKeeperApi> {
   const terminals = new Map<string, LiveTerminal>();
   const watchers = new Set<(kept: KeptTerminal) => unknown>();
+  const services = {
+    parsers,
+    memory: new MemoryBudget(TERMINAL_MEMORY_BYTES),
+    onChange(kept: KeptTerminal) {
+      for (const watcher of watchers) watcher(kept);
+    },
+  };
   const withState = (running: boolean): LiveTerminal[] =>
     [...terminals.values()].filter((terminal) => terminal.isRunning === running);
 
@@ -21,10 +31,9 @@ export function holdTerminals(): Holding<TerminalKeeperApi> {
     return terminal;
   }
 
-  async function close(id: string): Promise<void> {
-    const terminal = terminals.get(id);
-    await terminal?.close();
-    if (terminals.get(id) === terminal) terminals.delete(id);
+  function forget(terminal: LiveTerminal): void {
+    if (terminals.get(terminal.launch.id) === terminal) terminals.delete(terminal.launch.id);
+    terminal.forget();
   }
 
   return {
@@ -42,24 +51,26 @@ export function holdTerminals(): Holding<TerminalKeeperApi> {
         if (withState(true).length >= MAX_RUNNING_TERMINALS) {
           throw new VibexError("terminal_limit", `A host runs at most ${MAX_RUNNING_TERMINALS} terminals.`);
         }
-        const terminal = new LiveTerminal({ ...launch, size: launch.size ?? previous?.screen.size }, (kept) => {
-          for (const watcher of watchers) watcher(kept);
-        });
+        const terminal = new LiveTerminal({ ...launch, size: launch.size ?? previous?.screen.size }, services);
+        previous?.forget();
         terminals.set(launch.id, terminal);
-        for (const ended of withState(false).slice(0, -MAX_ENDED_TERMINALS)) terminals.delete(ended.launch.id);
+        for (const ended of withState(false).slice(0, -MAX_ENDED_TERMINALS)) forget(ended);
         return terminal.describe();
       },
       "terminal.send"({ id, key, text }) {
         find(id).input.writeOnce(key, Buffer.from(text));
         return {};
       },
-      "terminal.read"({ id, history }) {
+      async "terminal.read"({ id, history }) {
         const terminal = find(id);
+        const text = await terminal.screen.text(history);
         terminal.markSeen();
-        return { kept: terminal.describe(), text: terminal.screen.text(history) };
+        return { kept: terminal.describe(), text };
       },
       async "terminal.close"({ id }) {
-        await close(id);
+        const terminal = terminals.get(id);
+        await terminal?.close();
+        if (terminal) forget(terminal);
         return {};
       },
       "terminal.view": (request, stream) => new Viewer(find(request.id), request, stream).run(),

@@ -1,14 +1,20 @@
 import { readlinkSync } from "node:fs";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { type IPty, spawn } from "node-pty";
 import type { TerminalSize } from "#protocol/contract/terminals.ts";
 import { VibexError } from "#protocol/errors.ts";
+import { Serially } from "#protocol/serially.ts";
 import { LEAVE_ALTERNATE_SCREEN, RESET_MODES } from "#protocol/terminal-modes.ts";
 import { type ProcessEntry, readProcess } from "../../process-table.ts";
-import { ptyMasters } from "../pty-masters.ts";
+import { spawnExpendable } from "../host-memory.ts";
+import type { ParserPool } from "../parsers/parser-pool.ts";
+import { ptyMasters } from "../spawn-child.ts";
 import type { KeptTerminal, TerminalLaunch } from "./api.ts";
 import { hangUp } from "./hang-up.ts";
+import type { MemoryBudget } from "./memory-budget.ts";
 import { OutputFilter } from "./output-filter.ts";
 import { OutputLog } from "./output-log.ts";
+import { PtyBrake } from "./pty-brake.ts";
 import { PtyInput } from "./pty-input.ts";
 import { Screen } from "./screen.ts";
 import { unreadOutput } from "./unread-output.ts";
@@ -16,6 +22,8 @@ import { unreadOutput } from "./unread-output.ts";
 const DEFAULT_SIZE = { cols: 80, rows: 24 };
 /** How long after some output the folder and the foreground program are looked at. */
 const OBSERVE_DELAY_MS = 100;
+/** After this long with no output, a terminal is made compact. */
+const QUIET_MS = 1_000;
 /** How long a last screen that nobody has seen keeps an otherwise idle runtime alive. */
 const UNREAD_LIFE_MS = 72 * 3_600_000;
 const SHELLS = /^-?((ba|z|fi|da|a|k|mk|t?c)?sh|nu|pwsh|busybox)$/;
@@ -26,10 +34,22 @@ interface UnixPty extends IPty {
   on(event: "end" | "close", listener: () => void): void;
 }
 
+/** One log is compressed at a time, so that many quiet terminals do not hold up a keystroke. */
+const packing = new Serially();
+
+/** What all the terminals of a keeper share. */
+export interface TerminalServices {
+  readonly parsers: ParserPool;
+  readonly memory: MemoryBudget;
+  readonly onChange: (kept: KeptTerminal) => void;
+}
+
 export interface Watcher {
   /** There is new output, or the terminal has ended. */
   wake(): void;
   sizeChanged(): void;
+  /** What the viewer shows is no longer what the host has. */
+  repaint(): void;
 }
 
 /** A PTY, its process, and the screen that it has drawn. */
@@ -43,27 +63,40 @@ export class LiveTerminal {
   sizeOwner: string | undefined;
   readonly #pty: UnixPty;
   readonly #filter = new OutputFilter();
-  readonly #onChange: (kept: KeptTerminal) => void;
+  readonly #services: TerminalServices;
   readonly #exited = Promise.withResolvers<void>();
   #exitCode: number | null = null;
   #unreadUntil = 0;
   #isClosing = false;
+  #isForgotten = false;
+  #quiet: NodeJS.Timeout | undefined;
   #cwd: string;
   #observed = "";
   #observation: NodeJS.Timeout | undefined;
 
-  constructor(launch: TerminalLaunch, onChange: (kept: KeptTerminal) => void) {
+  constructor(launch: TerminalLaunch, services: TerminalServices) {
     const { file, args, cwd, env, size = DEFAULT_SIZE } = launch;
     this.launch = launch;
-    this.#onChange = onChange;
+    this.#services = services;
     this.#cwd = cwd;
     try {
-      this.#pty = spawn(file, args, { ...size, cwd, env, name: "xterm-256color" }) as UnixPty;
+      this.#pty = spawnExpendable(() => spawn(file, args, { ...size, cwd, env, name: "xterm-256color" })) as UnixPty;
     } catch (cause) {
       throw new VibexError("terminal_limit", `The host could not open a PTY: ${VibexError.from(cause).message}`);
     }
     this.input = new PtyInput(this.#pty.fd);
-    this.screen = new Screen(size, (reply) => this.input.answer(Buffer.from(reply)));
+    const brake = new PtyBrake(this.#pty);
+    const { parsers, memory } = services;
+    this.screen = new Screen(size, parsers, {
+      reply: (text) => this.input.answer(Buffer.from(text)),
+      isHostBacklogged: () => memory.isBacklogged,
+      setPaused: (isPaused) => brake.set(isPaused),
+      parsed: () => memory.enforce(),
+      wasReset: () => {
+        for (const watcher of this.viewers.values()) watcher.repaint();
+      },
+    });
+    memory.terminals.add(this);
     ptyMasters.add(this.#pty);
     this.#pty.on("close", () => {
       ptyMasters.delete(this.#pty);
@@ -123,6 +156,22 @@ export class LiveTerminal {
     if (this.isRunning) await hangUp(this.#pty.pid, this.#exited.promise);
   }
 
+  viewerLeft(): void {
+    if (this.viewers.size > 0) return;
+    if (this.#isForgotten) this.forget();
+    else if (this.isRunning) this.screen.prepareSnapshot();
+  }
+
+  /** Frees the terminal's memory, as soon as its viewers have read its last output. */
+  forget(): void {
+    this.#isForgotten = true;
+    if (this.viewers.size > 0) return;
+    clearTimeout(this.#quiet);
+    this.#services.memory.terminals.delete(this);
+    this.screen[Symbol.dispose]();
+    this.log.clear();
+  }
+
   #foreground(leader: ProcessEntry | undefined): string | null {
     if (!this.isRunning) return null;
     // macOS has no /proc, so there a script is taken for its shell.
@@ -133,10 +182,11 @@ export class LiveTerminal {
   }
 
   #output(chunk: string): void {
-    const { whole, forViewers } = this.#filter.push(chunk);
+    const { forScreen, forViewers, hasQuery } = this.#filter.push(chunk);
     this.log.append(forViewers);
-    this.screen.write(whole);
+    this.screen.write(forScreen, hasQuery);
     for (const watcher of this.viewers.values()) watcher.wake();
+    this.#services.memory.noteOutput(chunk.length);
     this.#observation ??= setTimeout(() => this.#report(), OBSERVE_DELAY_MS);
   }
 
@@ -152,9 +202,18 @@ export class LiveTerminal {
   #report(): void {
     clearTimeout(this.#observation);
     this.#observation = undefined;
+    this.#quiet = this.#quiet?.refresh() ?? setTimeout(() => this.#tidy(), QUIET_MS);
     const kept = this.describe();
     const observed = JSON.stringify([kept.exitCode, kept.cwd, kept.foreground, kept.unread]);
-    if (observed !== this.#observed) this.#onChange(kept);
+    if (observed !== this.#observed) this.#services.onChange(kept);
     this.#observed = observed;
+  }
+
+  #tidy(): void {
+    this.screen.tidy();
+    const { end } = this.log;
+    void packing.run("log", async () => {
+      while (this.log.end === end && this.log.packOnePiece()) await nextTurn();
+    });
   }
 }

@@ -1,10 +1,19 @@
-/** An escape sequence that the end of the text has cut short. */
-const UNFINISHED = /\x1b(?:\[[0-?]*[ -/]*|[ -/]+|[\]PX^_][^\x07\x18\x1a\x1b]*\x1b?)?$/;
-/** A longer one, such as an image, is passed on in pieces. */
-const MAX_HELD_CHARACTERS = 64 * 1024;
+/** A terminal carries these out even in the middle of a sequence, and then goes on with the sequence. */
+const CONTROLS = String.raw`\x00-\x17\x19\x1c-\x1f\x7f`;
+const CSI = String.raw`(?:\x1b[${CONTROLS}]*\[|\x9b)`;
+const STRING_START = String.raw`\x1b[\]PX^_]`;
 
-/** xterm.js carries these out one by one, two billion times if asked, and every terminal would wait for it. */
-const LARGE_REPEAT = /(?:\x1b\[|\x9b)(\d{4,})((?:[;:][\d;:]*)?[STLMIZb])/g;
+/** An escape sequence that the end of the text has cut short. */
+const UNFINISHED = new RegExp(
+  String.raw`(?:${CSI}[ -?${CONTROLS}]*|${STRING_START}[^\x07\x18\x1a\x1b\x9c]*\x1b?|\x1b[ -/${CONTROLS}]*)$`,
+);
+const MAX_HELD_CHARACTERS = 64 * 1024;
+const IS_STRING = new RegExp(`^${STRING_START}`);
+const STRING_END = /[\x07\x18\x1a\x9c]|(?=\x1b)/;
+
+/** Many terminals carry these out one by one, two billion times if asked. A viewer has no budget to protect it. */
+const REPEAT = new RegExp(String.raw`${CSI}([\d;:${CONTROLS}]{4,})([STLMIZb])`, "g");
+const EMBEDDED_CONTROLS = new RegExp(`[${CONTROLS}]`, "g");
 const MAX_REPEAT = 1000;
 
 /** Whatever would make a terminal type a reply. */
@@ -23,28 +32,56 @@ const QUERIES = new RegExp(
 );
 
 export interface FilteredOutput {
-  /** Ends between sequences, so a snapshot or a notice can follow it. */
-  readonly whole: string;
-  /** The same without queries. The keeper's emulator alone answers those, however many are watching, and never twice. */
+  /** Ends between sequences. It lacks very long strings, such as images, which a screen does not keep. */
+  readonly forScreen: string;
+  /** Has no queries. The host alone answers those, however many are watching, and never twice. */
   readonly forViewers: string;
+  readonly hasQuery: boolean;
 }
 
 export class OutputFilter {
   #held = "";
+  #isInLongString = false;
 
   push(chunk: string): FilteredOutput {
-    const text = this.#held + chunk;
-    if (!text.includes("\x1b") && !text.includes("\x9b")) return { whole: text, forViewers: text };
+    const longStringEnd = this.#takeLongString(chunk);
+    const text = this.#held + chunk.slice(longStringEnd.length);
+    if (!text.includes("\x1b") && !text.includes("\x9b")) {
+      return { forScreen: text, forViewers: longStringEnd + text, hasQuery: false };
+    }
     // An unfinished sequence holds one more escape at most: the start of its terminator.
     const from = Math.max(0, text.lastIndexOf("\x1b", text.length - 2));
     const unfinished = UNFINISHED.exec(text.slice(from))?.[0] ?? "";
-    this.#held = unfinished.length > MAX_HELD_CHARACTERS ? "" : unfinished;
-    const whole = text
-      .slice(0, text.length - this.#held.length)
-      .replace(
-        LARGE_REPEAT,
-        (_all, count: string, rest: string) => `\x1b[${Math.min(Number(count), MAX_REPEAT)}${rest}`,
-      );
-    return { whole, forViewers: whole.replace(QUERIES, "") };
+    const longStringStart = this.#hold(unfinished);
+    const forScreen = text.slice(0, text.length - unfinished.length).replace(REPEAT, limitRepeat);
+    const withoutQueries = forScreen.replace(QUERIES, "");
+    return {
+      forScreen,
+      forViewers: longStringEnd + withoutQueries + longStringStart,
+      hasQuery: withoutQueries.length < forScreen.length,
+    };
   }
+
+  /** Gives what must be passed on now, as the start of a string that is too long to hold. */
+  #hold(unfinished: string): string {
+    const isTooLong = unfinished.length > MAX_HELD_CHARACTERS;
+    this.#held = isTooLong ? "" : unfinished;
+    if (!isTooLong || !IS_STRING.test(unfinished)) return "";
+    this.#isInLongString = !unfinished.endsWith("\x1b");
+    if (!this.#isInLongString) this.#held = "\x1b";
+    return unfinished.slice(0, unfinished.length - this.#held.length);
+  }
+
+  /** Gives the start of the chunk, as far as it belongs to a long string. */
+  #takeLongString(chunk: string): string {
+    if (!this.#isInLongString) return "";
+    const end = STRING_END.exec(chunk);
+    this.#isInLongString = !end;
+    return end ? chunk.slice(0, end.index + end[0].length) : chunk;
+  }
+}
+
+function limitRepeat(sequence: string, parameters: string, final: string): string {
+  if (!(Number.parseInt(parameters.replace(EMBEDDED_CONTROLS, ""), 10) > MAX_REPEAT)) return sequence;
+  return `${sequence.match(EMBEDDED_CONTROLS)?.join("") ?? ""}\x1b[${MAX_REPEAT}${final}`;
 }

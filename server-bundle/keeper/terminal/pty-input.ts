@@ -6,6 +6,8 @@ const RETRY_MS = 2;
 const MAX_RETRY_MS = 100;
 /** Of input that came with no flow control, for a program that is not reading. */
 const MAX_QUEUED_BYTES = 4 * 1024 * 1024;
+/** Answers to queries are dropped while this much input is unread, or this many writes are. */
+const MAX_QUEUED_WITH_ANSWERS = { bytes: 256 * 1024, writes: 1000 };
 /** Viewers and `send` calls whose input offset is remembered. */
 const MAX_SOURCES = 2048;
 
@@ -50,7 +52,8 @@ export class PtyInput {
 
   /** For the emulator's replies to queries, which are dropped if the program never reads them. */
   answer(bytes: Uint8Array): void {
-    if (this.#queuedBytes <= MAX_QUEUED_BYTES) void this.#enqueue(bytes);
+    const { bytes: maxBytes, writes: maxWrites } = MAX_QUEUED_WITH_ANSWERS;
+    if (this.#queuedBytes <= maxBytes && this.#queue.length <= maxWrites) void this.#enqueue(bytes);
   }
 
   close(): void {

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { deflateRawSync } from "node:zlib";
 import type { TerminalSize, ViewerDown, ViewerRequest, ViewerUp } from "#protocol/contract/terminals.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { SNAPSHOT_LANE } from "#protocol/terminal-modes.ts";
@@ -55,11 +54,17 @@ export class Viewer implements Watcher, Disposable {
       await this.#deliver();
     } finally {
       if (terminal.viewers.get(this.#id) === this) terminal.viewers.delete(this.#id);
+      terminal.viewerLeft();
     }
   }
 
   wake(): void {
     this.#wake?.();
+  }
+
+  repaint(): void {
+    if (this.#owed === "nothing") this.#owed = "screen";
+    this.wake();
   }
 
   sizeChanged(): void {
@@ -72,13 +77,13 @@ export class Viewer implements Watcher, Disposable {
   }
 
   async #deliver(): Promise<void> {
-    const { log, screen } = this.#terminal;
+    const { log } = this.#terminal;
     while (!this.#stream.signal.aborted) {
       if (this.#owed === "glimpses" || !log.has(this.#offset)) await this.#followFlood();
       else if (this.#owed === "history" || (this.#owed === "screen" && this.#offset === log.end)) {
         const history = this.#owed === "history";
         this.#owed = "nothing";
-        await this.#sendSnapshot(screen.snapshot(history), history);
+        await this.#sendSnapshot(history);
       } else if (this.#offset < log.end) {
         const piece = log.read(this.#offset);
         this.#offset += piece.length;
@@ -94,19 +99,31 @@ export class Viewer implements Watcher, Disposable {
 
   async #followFlood(): Promise<void> {
     const { log, screen } = this.#terminal;
+    const sendGlimpse = async (): Promise<void> => {
+      this.#offset = log.end;
+      const glimpse = await screen.glimpse();
+      void this.#stream.send({ type: "snapshot", offset: null, history: false });
+      await this.#stream.write(glimpse, SNAPSHOT_LANE);
+    };
     do {
-      await this.#sendSnapshot(screen.glimpse(), false, true);
+      await sendGlimpse();
       await sleep(GLIMPSE_INTERVAL_MS);
     } while (log.end - this.#offset >= CALM_BYTES && !this.#stream.signal.aborted);
-    // The screen first: the history takes longer to make and to send.
-    await this.#sendSnapshot(screen.snapshot(false), false, true);
+    // The end of the flood first: the history takes longer to make and to send.
+    if (this.#offset < log.end) await sendGlimpse();
     this.#owed = "history";
   }
 
-  #sendSnapshot(text: string, history: boolean, isInterim = false): Promise<boolean> {
-    this.#offset = this.#terminal.log.end;
-    void this.#stream.send({ type: "snapshot", offset: isInterim ? null : this.#offset, history });
-    return this.#stream.write(deflateRawSync(text, { level: 1 }), SNAPSHOT_LANE);
+  async #sendSnapshot(history: boolean): Promise<void> {
+    const { log, screen } = this.#terminal;
+    const { size } = screen;
+    const offset = log.end;
+    const snapshot = await screen.snapshot(history);
+    // It was painted for the size that the terminal had when it was asked for.
+    if (screen.size !== size) return this.#sendSnapshot(history);
+    this.#offset = offset;
+    void this.#stream.send({ type: "snapshot", offset, history });
+    await this.#stream.write(snapshot, SNAPSHOT_LANE);
   }
 
   async #receive(): Promise<void> {
@@ -129,7 +146,7 @@ export class Viewer implements Watcher, Disposable {
   }
 
   #obey(message: ViewerUp): void {
-    if (message.type === "repaint") this.#oweScreen();
+    if (message.type === "repaint") this.repaint();
     else if (message.type === "reset") this.#terminal.resetModes();
     else if (message.type === "resize") {
       this.#size = message.size;
@@ -142,12 +159,7 @@ export class Viewer implements Watcher, Disposable {
     const { screen, sizeOwner } = this.#terminal;
     // What this viewer shows was drawn for another viewer's size.
     const differs = screen.size.cols !== this.#size.cols || screen.size.rows !== this.#size.rows;
-    if (differs && sizeOwner !== this.#id) this.#oweScreen();
+    if (differs && sizeOwner !== this.#id) this.repaint();
     this.#terminal.takeSize(this.#id, this.#size);
-  }
-
-  #oweScreen(): void {
-    if (this.#owed === "nothing") this.#owed = "screen";
-    this.wake();
   }
 }

@@ -3,10 +3,9 @@ import { existsSync } from "node:fs";
 import type { Database } from "better-sqlite3";
 import { VibexError } from "#protocol/errors.ts";
 import type { KeptAgent } from "../../keeper/agents/api.ts";
-import { type KeeperApi, keeperSocket } from "../../keeper/api.ts";
+import { KeeperLink } from "../../keeper/reach/keeper-link.ts";
 import type { KeptTerminal } from "../../keeper/terminal/api.ts";
 import type { Layout } from "../../layout.ts";
-import { callerAt } from "../../private-socket.ts";
 import { loseAgent } from "../../server/agents/lost-agent.ts";
 import { type AgentRecord, hasProcess } from "../../server/agents/records.ts";
 import { Timelines } from "../../server/agents/timelines.ts";
@@ -18,9 +17,7 @@ const AUDIT_COLUMNS = "at, deviceId, deviceName, action, subject, outcome";
  * did, and the work that is running. Each part that cannot be read from the host's database is named in the warnings.
  */
 export async function carryOver(database: Database, layout: Layout): Promise<string[]> {
-  using keeper = await callerAt<KeeperApi>(keeperSocket(layout));
-  const terminals = (await keeper?.call("terminal.list", {})) ?? [];
-  const agents = (await keeper?.call("agent.list", {})) ?? [];
+  const { terminals, agents } = await runningWork(layout);
   // A device that is unknown pairs over its login with full control, so only the backup's limits are worth having.
   database.exec("DELETE FROM devices WHERE revokedAt IS NULL AND permission = 'full-control'; DELETE FROM identity");
 
@@ -47,6 +44,15 @@ export async function carryOver(database: Database, layout: Layout): Promise<str
     ? " Devices that were revoked or limited after the backup was made can pair again: see `vibex device list`."
     : "";
   return [`The host's own data was damaged or missing, so these were not carried over: ${lost.join(", ")}.${devices}`];
+}
+
+/** Throws if a keeper does not answer: without its list, the restore would drop the records of running work. */
+async function runningWork(layout: Layout): Promise<{ terminals: KeptTerminal[]; agents: KeptAgent[] }> {
+  using connections = new DisposableStack();
+  const keepers = (await KeeperLink.toAll(layout)).map((link) => connections.use(link));
+  const terminals = await Promise.all(keepers.map((keeper) => keeper.call("terminal.list", {})));
+  const agents = await Promise.all(keepers.map((keeper) => keeper.call("agent.list", {})));
+  return { terminals: terminals.flat(), agents: agents.flat() };
 }
 
 function mergeAudit(database: Database): void {

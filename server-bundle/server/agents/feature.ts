@@ -29,9 +29,10 @@ export function agentsFeature(context: ServerContext): Feature<typeof agentsArea
       records
         .all()
         .filter(hasProcess)
-        .map(({ workspaceId, name, status }) => ({
-          workspaceId,
-          description: `agent ${JSON.stringify(name)} (${status.state})`,
+        .map((record) => ({
+          workspaceId: record.workspaceId,
+          keeper: sessions.holderOf(record),
+          description: `agent ${JSON.stringify(record.name)} (${record.status.state})`,
         })),
     async clearWorkspace(workspaceId) {
       await Promise.all(records.all(workspaceId).map(({ id }) => sessions.delete(id)));

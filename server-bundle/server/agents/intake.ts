@@ -2,16 +2,19 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 import type { TimelineEvent } from "#protocol/agents/items.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { INITIAL_CREDIT_BYTES } from "#protocol/limits.ts";
+import type { Caller } from "#protocol/wire/caller.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
 import type { Batch } from "../../keeper/agents/api.ts";
+import type { KeeperApi } from "../../keeper/api.ts";
 import { WakeUp } from "../../wake-up.ts";
 import type { Foundation } from "../context.ts";
-import type { Keeper } from "../keeper-connection.ts";
 import { type AgentRecords, hasProcess } from "./records.ts";
 import type { Timelines } from "./timelines.ts";
 
 const RETRY_MS = 1_000;
 const POLICY = { id: null, name: "workspace policy" };
+
+type Keeper = Caller<KeeperApi>;
 
 export interface Stores extends Pick<Foundation, "audit" | "log"> {
   readonly records: AgentRecords;

@@ -4,9 +4,10 @@ import { hasCode, VibexError } from "#protocol/errors.ts";
 import { Serially } from "#protocol/serially.ts";
 import type { AgentLabel, AgentStatus, KeptAgent, Receipt } from "../../keeper/agents/api.ts";
 import { endProcessTree } from "../../keeper/agents/process-tree.ts";
+import { Holders } from "../../keeper/reach/holders.ts";
+import type { KeeperLink } from "../../keeper/reach/keeper-link.ts";
 import type { ServerContext } from "../context.ts";
 import { makeId } from "../ids.ts";
-import type { Keeper } from "../keeper-connection.ts";
 import { HOME_WORKSPACE } from "../workspaces/workspaces.ts";
 import { Intake } from "./intake.ts";
 import { loseAgent } from "./lost-agent.ts";
@@ -47,7 +48,7 @@ const STARTING: AgentStatus = {
 };
 
 /**
- * Keeps the records of agent sessions true to what the keeper holds. As with terminals, the keeper is changed first
+ * Keeps the records of agent sessions true to what the keepers hold. As with terminals, a keeper is changed first
  * and the record after, so whatever a crash interrupts, the next comparison completes.
  */
 export class Sessions {
@@ -56,6 +57,7 @@ export class Sessions {
   readonly #context: ServerContext;
   readonly #catalog: Catalog;
   readonly #intakes = new Map<string, Intake>();
+  readonly #holders: Holders<KeptAgent>;
   readonly #serially = new Serially();
   readonly #deleting = new Set<string>();
 
@@ -64,23 +66,26 @@ export class Sessions {
     this.#catalog = catalog;
     this.records = new AgentRecords(context);
     this.timelines = new Timelines(context.database);
-    context.keeper.onConnect((keeper) => {
-      this.#intakes.clear();
-      // On a full disk the server must still come up: the user needs a terminal to make room.
-      return this.reprobe(keeper).catch((error: unknown) => context.log.error(error, "could not compare agents"));
-    });
+    const { keepers } = context;
+    this.#holders = new Holders(
+      () => keepers.all,
+      (keeper) => keeper.call("agent.list", {}),
+    );
+    keepers.onChange(() => this.reprobe());
   }
 
-  /** Compares the records with what the keeper really holds. What was running and is gone becomes stale. */
-  async reprobe(connected?: Keeper): Promise<void> {
-    const keeper = connected ?? (await this.#context.keeper.get());
+  holderOf(record: AgentRecord): KeeperLink | undefined {
+    return this.#holders.holderOf(record.id, hasProcess(record));
+  }
+
+  /** Compares the records with what the keepers really hold. What was running and is gone becomes stale. */
+  async reprobe(): Promise<void> {
     const believed = this.records.all().filter(hasProcess);
-    const held = await keeper.call("agent.list", {});
-    for (const kept of held) this.#adopt(keeper, kept);
+    await this.#holders.survey((kept, keeper) => this.#adopt(keeper, kept));
     for (const { id, generation } of believed) {
       const record = this.records.get(id);
-      if (held.some((kept) => kept.id === id) || this.#deleting.has(id)) continue;
       if (record?.generation !== generation || !hasProcess(record)) continue;
+      if (this.holderOf(record) || this.#deleting.has(id)) continue;
       const { status, events } = loseAgent(record, this.timelines);
       this.records.save({ ...record, status }, () => this.timelines.append(id, events));
       // A keeper that was killed leaves its agents behind, out of anybody's sight.
@@ -123,9 +128,13 @@ export class Sessions {
   }
 
   /** Has the keeper do something to an agent that runs, and returns once the records show it. */
-  async command<Output extends Receipt>(id: string, call: (keeper: Keeper) => Promise<Output>): Promise<Output> {
-    const keeper = await this.#context.keeper.get();
-    requireProcess(this.records.find(id));
+  async command<Output extends Receipt>(id: string, call: (keeper: KeeperLink) => Promise<Output>): Promise<Output> {
+    // Its keeper may have died a moment ago.
+    if (!this.holderOf(this.records.find(id))) await this.reprobe();
+    const record = this.records.find(id);
+    const keeper = this.holderOf(record);
+    requireProcess(record);
+    if (!keeper) throw new VibexError("agent_stale");
     const output = await call(keeper);
     await this.#intakes.get(id)?.reached(output.number);
     return output;
@@ -147,7 +156,11 @@ export class Sessions {
     return this.#serially.run(id, async () => {
       this.#deleting.add(id);
       try {
-        await (await this.#context.keeper.get()).call("agent.discard", { id });
+        const record = this.records.get(id);
+        const keeper = record && this.holderOf(record);
+        await keeper?.call("agent.discard", { id }).catch((error: unknown) => {
+          if (!keeper.isGone) throw error;
+        });
         await this.#intakes
           .get(id)
           ?.reached(Number.POSITIVE_INFINITY)
@@ -175,7 +188,7 @@ export class Sessions {
   async #launch(id: string, label: AgentLabel, access: Access, earlier?: AgentRecord): Promise<void> {
     const cwd = this.#context.workspaces.resolve(label.workspaceId).path;
     const plan = await planLaunch(this.#context, this.#catalog, { id, ...label, cwd, access });
-    const keeper = await this.#context.keeper.get();
+    const keeper = await this.#context.keepers.forNewWork();
     // It may have been closed or deleted while the login shell ran.
     this.#context.workspaces.resolve(label.workspaceId);
     const kept = await keeper.call("agent.launch", {
@@ -189,6 +202,7 @@ export class Sessions {
       conversation: earlier?.status.conversation ?? null,
       sequence: this.timelines.lastSequence(id),
     });
+    this.#holders.note(kept, keeper);
     try {
       this.#adopt(keeper, kept);
     } catch (error) {
@@ -198,7 +212,7 @@ export class Sessions {
     }
   }
 
-  #adopt(keeper: Keeper, { id, generation, label, access }: KeptAgent): void {
+  #adopt(keeper: KeeperLink, { id, generation, label, access }: KeptAgent): void {
     const { workspaces, audit, log } = this.#context;
     const intake = this.#intakes.get(id);
     const record = this.records.get(id);
@@ -223,7 +237,7 @@ export class Sessions {
     } else if (record.access !== access) this.records.save({ ...record, access });
     this.#intakes.set(
       id,
-      new Intake({ audit, log, records: this.records, timelines: this.timelines }, keeper, { id, generation }),
+      new Intake({ audit, log, records: this.records, timelines: this.timelines }, keeper.caller, { id, generation }),
     );
   }
 

@@ -12,17 +12,18 @@ import { requirePermission } from "../dispatch.ts";
 type TerminalsApi = ServerApi<typeof terminalsArea>;
 
 export function terminalsFeature(context: ServerContext): Feature<typeof terminalsArea> {
-  const { terminals, workspaces, keeper } = context;
+  const { terminals, workspaces } = context;
   return {
     collections: { terminals: () => terminals.records.all() },
-    keepsAlive: () => terminals.unread.size > 0,
+    keepsAlive: () => terminals.hasUnreadScreen,
     work: () =>
       terminals.records
         .all()
         .filter(({ state }) => state === "running")
-        .map(({ workspaceId, name, foreground }) => ({
-          workspaceId,
-          description: `terminal ${JSON.stringify(name)}${foreground ? ` (${foreground})` : ""}`,
+        .map((terminal) => ({
+          workspaceId: terminal.workspaceId,
+          keeper: terminals.holderOf(terminal),
+          description: `terminal ${JSON.stringify(terminal.name)}${terminal.foreground ? ` (${terminal.foreground})` : ""}`,
         })),
     async clearWorkspace(workspaceId) {
       await Promise.all(terminals.records.all(workspaceId).map(({ id }) => terminals.close(id)));
@@ -34,19 +35,21 @@ export function terminalsFeature(context: ServerContext): Feature<typeof termina
       },
       "terminal.create": (request, { key }) => terminals.create(request, key),
       async "terminal.send"({ text, generation, ...reference }, { key }) {
-        const terminal = requireHeld(terminals.find(reference));
+        const { terminal, keeper } = await terminals.locate(reference);
+        requireNotStale(terminal);
         if (generation !== undefined && generation !== terminal.generation) throw new VibexError("terminal_restarted");
-        if (terminal.state === "exited") {
+        if (terminal.state === "exited" || !keeper) {
           throw new VibexError("terminal_exited", `Terminal ${JSON.stringify(terminal.name)} has exited.`);
         }
-        await (await keeper.get()).call("terminal.send", { id: terminal.id, key, text });
+        await keeper.call("terminal.send", { id: terminal.id, key, text });
         return {};
       },
       async "terminal.read"({ history, ...reference }) {
-        const connection = await keeper.get();
-        const { id } = requireHeld(terminals.find(reference));
-        const { text } = await connection.call("terminal.read", { id, history });
-        return { terminal: terminals.find({ terminal: id }), text };
+        const { terminal, keeper } = await terminals.locate(reference);
+        requireNotStale(terminal);
+        if (!keeper) throw new VibexError("terminal_exited", "The terminal's last screen is no longer held.");
+        const { text } = await keeper.call("terminal.read", { id: terminal.id, history });
+        return { terminal: terminals.find({ terminal: terminal.id }), text };
       },
       "terminal.rename": ({ name, ...reference }) => terminals.rename(terminals.find(reference), name),
       "terminal.restart": (reference, { key }) => terminals.restart(terminals.find(reference).id, key),
@@ -69,24 +72,30 @@ interface View {
   readonly device: Device;
 }
 
-async function view({ terminals, keeper, audit }: ServerContext, { request, stream, device }: View): Promise<void> {
+async function view({ terminals, audit }: ServerContext, { request, stream, device }: View): Promise<void> {
   const mayControl = permits(device.permission, "full-control");
-  const connection = await keeper.get();
   const mayCreate = request.create && mayControl && Name.safeParse(request.terminal).success;
-  const { terminal, act } = mayCreate
-    ? await terminals.open(request, request.size)
-    : { terminal: terminals.find(request) };
+  const opened = mayCreate ? await terminals.open(request, request.size) : undefined;
+  const { terminal, keeper } = await terminals.locate(opened ? { terminal: opened.terminal.id } : request);
   const { id, name, generation } = terminal;
   const subject = { terminal: name, workspace: terminal.workspaceId };
-  if (act) audit.record(device, act, subject);
+  if (opened?.act) audit.record(device, opened.act, subject);
   if (terminal.state === "stale" || (request.generation ?? generation) !== generation) {
     await stream.send({ type: "ended", terminal });
     return;
   }
+  using _use = keeper?.use();
+  // A viewer that has only lost its link waits for the keeper, as one that stayed attached does.
+  if (request.generation === undefined && keeper && !(await keeper.answers()) && !keeper.isGone)
+    await keeper.requireAnswer();
   await stream.send({ type: "attached", terminal });
+  if (!keeper) {
+    await stream.send({ type: "ended", terminal });
+    return;
+  }
 
   // The smallest window: what waits here is what a Ctrl-C has to wait behind.
-  using kept = connection.attach(
+  using kept = keeper.caller.attach(
     "terminal.view",
     {
       id,
@@ -113,7 +122,7 @@ async function view({ terminals, keeper, audit }: ServerContext, { request, stre
     if (!stream.signal.aborted) await relay(kept, stream);
   } catch (error) {
     // If the keeper died, the comparison below finds the terminal stale.
-    if (!connection.wire.reason && !hasCode(error, "terminal_exited")) throw error;
+    if (!keeper.isGone && !hasCode(error, "terminal_exited")) throw error;
   }
   if (stream.signal.aborted) return;
   const after = await terminals.settled(id);
@@ -121,7 +130,7 @@ async function view({ terminals, keeper, audit }: ServerContext, { request, stre
   await stream.send({ type: "ended", terminal: after });
 }
 
-function requireHeld(terminal: Terminal): Terminal {
-  if (terminal.state !== "stale") return terminal;
+function requireNotStale(terminal: Terminal): void {
+  if (terminal.state !== "stale") return;
   throw new VibexError("terminal_stale", `Terminal ${JSON.stringify(terminal.name)} is stale: its process was lost.`);
 }

@@ -4,11 +4,12 @@ import type { Terminal, TerminalSize } from "#protocol/contract/terminals.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { Serially } from "#protocol/serially.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
+import { Holders } from "../../keeper/reach/holders.ts";
+import type { KeeperLink } from "../../keeper/reach/keeper-link.ts";
 import type { KeptTerminal, TerminalLabel } from "../../keeper/terminal/api.ts";
 import type { Foundation } from "../context.ts";
 import type { Variables } from "../environment.ts";
 import { makeId } from "../ids.ts";
-import type { Keeper } from "../keeper-connection.ts";
 import { HOME_WORKSPACE, type Workspaces } from "../workspaces/workspaces.ts";
 import { TerminalRecords } from "./records.ts";
 
@@ -33,44 +34,62 @@ interface Opened {
 }
 
 /**
- * Keeps the records of terminals true to what the keeper holds. The keeper is always changed first and the record
+ * Keeps the records of terminals true to what the keepers hold. A keeper is always changed first and the record
  * after, so whatever a crash interrupts, the next comparison completes.
  */
 export class Terminals {
   readonly records: TerminalRecords;
   /** Ended terminals whose last screen nobody has seen. */
-  readonly unread = new Set<string>();
+  readonly #unread = new Set<string>();
   /** Gives again what was added to a terminal's environment when it was created, as that is never stored. */
   variablesFor: (id: string) => Variables | undefined = () => undefined;
   readonly #foundation: Foundation;
   readonly #workspaces: Workspaces;
   readonly #serially = new Serially();
+  readonly #holders: Holders<KeptTerminal>;
   readonly #closing = new Set<string>();
+  /** Being restarted, and so for a moment perhaps held by no keeper. */
+  readonly #restarting = new Set<string>();
 
   constructor(foundation: Foundation, workspaces: Workspaces) {
     this.#foundation = foundation;
     this.#workspaces = workspaces;
     this.records = new TerminalRecords(foundation);
-    foundation.keeper.onConnect(async (keeper) => {
-      // It ends with the keeper, whose successor is then compared afresh.
-      this.#watch(keeper).catch(() => {});
-      await this.reprobe(keeper);
-    });
+    const { keepers } = foundation;
+    this.#holders = new Holders(
+      () => keepers.all,
+      (keeper) => keeper.call("terminal.list", {}),
+    );
+    keepers.onAdopt((keeper) => this.#watch(keeper));
+    keepers.onChange(() => this.reprobe());
   }
 
-  /** Compares the records with what the keeper really holds. What was running and is gone becomes stale. */
-  async reprobe(connected?: Keeper): Promise<void> {
-    const keeper = connected ?? (await this.#foundation.keeper.get());
+  get hasUnreadScreen(): boolean {
+    return this.#unread.values().some((id) => this.#holders.holderOf(id, false));
+  }
+
+  /** Compares the records with what the keepers really hold. What was running and is gone becomes stale. */
+  async reprobe(): Promise<void> {
     const believed = this.records.all().filter(({ state }) => state === "running");
-    const held = await keeper.call("terminal.list", {});
-    this.unread.clear();
-    for (const kept of held) this.#absorb(kept);
-    const heldIds = new Set(held.map(({ id }) => id));
+    await this.#holders.survey((kept) => this.#absorb(kept));
     for (const { id, generation } of believed) {
       const terminal = this.records.get(id);
-      if (heldIds.has(id) || this.#closing.has(id) || terminal?.generation !== generation) continue;
-      if (terminal.state === "running") this.records.save({ ...terminal, state: "stale", pid: null, foreground: null });
+      if (terminal?.generation !== generation || terminal.state !== "running" || this.holderOf(terminal)) continue;
+      if (this.#closing.has(id) || this.#restarting.has(id)) continue;
+      this.records.save({ ...terminal, state: "stale", pid: null, foreground: null });
     }
+  }
+
+  holderOf({ id, state }: Terminal): KeeperLink | undefined {
+    return this.#holders.holderOf(id, state === "running");
+  }
+
+  /** Finds a terminal and its keeper, after waiting for a restart, or for the news that its keeper has died. */
+  async locate(reference: TerminalReference): Promise<{ terminal: Terminal; keeper: KeeperLink | undefined }> {
+    let terminal = this.find(reference);
+    if (terminal.state === "running" && !this.holderOf(terminal))
+      terminal = (await this.settled(terminal.id)) ?? this.find(reference);
+    return { terminal, keeper: this.holderOf(terminal) };
   }
 
   /** Without a workspace, a name is looked for in the home workspace first and then in all. */
@@ -110,10 +129,11 @@ export class Terminals {
       const label = { name, workspaceId, command, createdAt, key };
       // A command's paths and arguments mean what they did only where it first started.
       const mayMove = command === null || (command.length === 1 && !command[0]?.includes("/"));
+      this.#restarting.add(id);
       return this.#launch(
         { id, generation: generation + 1, label, cwd: mayMove && existsSync(cwd) ? cwd : path, size },
         this.variablesFor(id),
-      );
+      ).finally(() => this.#restarting.delete(id));
     });
   }
 
@@ -126,9 +146,9 @@ export class Terminals {
     return this.#serially.run(id, async () => {
       this.#closing.add(id);
       try {
-        await (await this.#foundation.keeper.get()).call("terminal.close", { id });
+        await this.#endOn(this.#currentHolder(id), id);
         this.records.delete(id);
-        this.unread.delete(id);
+        this.#unread.delete(id);
       } finally {
         // A listing that left the keeper just before must not bring the record back.
         setImmediate(() => this.#closing.delete(id));
@@ -157,32 +177,51 @@ export class Terminals {
     launch: { id: string; generation: number; label: TerminalLabel; cwd: string; size?: TerminalSize },
     extra?: Variables,
   ): Promise<Terminal> {
-    const { environment, keeper } = this.#foundation;
+    const { environment, keepers } = this.#foundation;
     const [program, ...args] = launch.label.command ?? [];
     const { file, env } =
       program === undefined
         ? { file: environment.shell, env: await environment.base() }
         : await environment.locate(program, launch.cwd);
-    const kept = await (await keeper.get()).call("terminal.launch", {
+    const keeper = await keepers.forNewWork();
+    // A restart moves a terminal to the current build.
+    const holder = this.#currentHolder(launch.id);
+    if (holder !== keeper) await this.#endOn(holder, launch.id);
+    const kept = await keeper.call("terminal.launch", {
       ...launch,
       file,
       args: program === undefined ? ["-l"] : args,
       env: { ...env, COLORTERM: "truecolor", ...extra },
     });
+    this.#holders.note(kept, keeper);
     this.#absorb(kept);
     return this.find({ terminal: kept.id });
   }
 
-  async #watch(keeper: Keeper): Promise<void> {
-    for await (const kept of messagesOf(keeper.attach("terminal.watch", {}))) this.#absorb(kept);
+  #currentHolder(id: string): KeeperLink | undefined {
+    const terminal = this.records.get(id);
+    return terminal && this.holderOf(terminal);
+  }
+
+  async #endOn(keeper: KeeperLink | undefined, id: string): Promise<void> {
+    await keeper?.call("terminal.close", { id }).catch((error: unknown) => {
+      if (!keeper.isGone) throw error;
+    });
+  }
+
+  async #watch(keeper: KeeperLink): Promise<void> {
+    for await (const kept of messagesOf(keeper.caller.attach("terminal.watch", {}))) {
+      this.#holders.note(kept, keeper);
+      this.#absorb(kept);
+    }
   }
 
   #absorb({ id, generation, label, pid, exitCode, cwd, foreground, unread }: KeptTerminal): void {
     const record = this.records.get(id);
     if (this.#closing.has(id) || generation < (record?.generation ?? 0)) return;
     if (generation === record?.generation && record.state === "exited" && exitCode === null) return;
-    if (unread) this.unread.add(id);
-    else this.unread.delete(id);
+    if (unread) this.#unread.add(id);
+    else this.#unread.delete(id);
     const workspaceId =
       record?.workspaceId ?? (this.#workspaces.has(label.workspaceId) ? label.workspaceId : HOME_WORKSPACE);
     this.records.save({

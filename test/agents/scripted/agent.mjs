@@ -162,6 +162,19 @@ const steps = {
   async flood(megabytes) {
     for (let sent = 0; sent < Number(megabytes) * 10; sent++) await say("flood ".repeat(17_500));
   },
+  /** `rewrite N MEGABYTES` reports N unfinished edits, each with the old and the new text of a file of that size. */
+  async rewrite(argument) {
+    const [total, megabytes] = argument.split(" ").map(Number);
+    for (let number = 1; number <= total; number++) {
+      const [oldText, newText] = ["old", "new"].map((word) =>
+        `${word} ${number}\n`.padEnd(megabytes * 2 ** 20, "text "),
+      );
+      const content = [{ type: "diff", path: `${process.cwd()}/file-${number}`, oldText, newText }];
+      await update("tool_call", { toolCallId: `big-${++counter}`, title: `Edit ${number}`, kind: "edit", content });
+    }
+  },
+  /** `play FILE` writes a file to stdout as it is, with SESSION standing for the session's id. */
+  play: (file) => write(readFileSync(file, "utf8").replaceAll("SESSION", session.sessionId)),
   async "endless-line"() {
     for (let megabytes = 0; megabytes < 64; megabytes++) await write("x".repeat(2 ** 20));
   },

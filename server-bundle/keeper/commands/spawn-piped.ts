@@ -1,8 +1,13 @@
-import { type ChildProcess, type SpawnOptionsWithoutStdio, spawn } from "node:child_process";
+import {
+  type ChildProcess,
+  type ChildProcessWithoutNullStreams,
+  type SpawnOptionsWithoutStdio,
+} from "node:child_process";
 import { once } from "node:events";
 import { closeSync, openSync } from "node:fs";
 import { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
+import { spawnChild } from "../spawn-child.ts";
 import holdPipes from "./hold-pipes.sh" with { type: "text" };
 
 export interface Piped {
@@ -18,13 +23,15 @@ export interface Piped {
  */
 export async function spawnPiped(file: string, args: string[], options: SpawnOptionsWithoutStdio): Promise<Piped> {
   if (process.platform !== "linux") {
-    const child = spawn(file, args, options);
+    const child = spawnWithSockets(file, args, options);
     await once(child, "spawn");
     return { child, stdin: child.stdin, stdout: child.stdout, stderr: child.stderr };
   }
   using theirs = new DisposableStack();
   using ours = new DisposableStack();
-  const holder = theirs.adopt(spawn("/bin/sh", ["-c", holdPipes], { env: {} }), ({ stdin }) => stdin.destroy());
+  const holder = theirs.adopt(spawnWithSockets("/bin/sh", ["-c", holdPipes], { env: {} }), ({ stdin }) =>
+    stdin.destroy(),
+  );
   await once(holder, "spawn");
   const pid = Number.parseInt(String((await holder.stdout.iterator().next()).value), 10);
   const open = (slot: number, mode: "r" | "w"): number => openSync(`/proc/${pid}/fd/${slot}`, mode);
@@ -33,10 +40,15 @@ export async function spawnPiped(file: string, args: string[], options: SpawnOpt
       end.destroy(),
     );
   const [stdin, stdout, stderr] = [ourEnd(3, "w"), ourEnd(4, "r"), ourEnd(5, "r")];
-  const stdio = [open(3, "r"), open(4, "w"), open(5, "w")].map((fd) => theirs.adopt(fd, closeSync));
-  const child = spawn(file, args, { ...options, stdio });
+  const theirEnd = (slot: number, mode: "r" | "w"): number => theirs.adopt(open(slot, mode), closeSync);
+  const stdio = [theirEnd(3, "r"), theirEnd(4, "w"), theirEnd(5, "w")] as const;
+  const child = spawnChild(file, args, { ...options, stdio });
   await once(child, "spawn");
   ours.move();
   // Ending a socket only shuts it down, which a pipe's reader would never notice.
   return { child, stdin: stdin.once("finish", () => stdin.destroy()), stdout, stderr };
+}
+
+function spawnWithSockets(file: string, args: string[], options: SpawnOptionsWithoutStdio) {
+  return spawnChild<ChildProcessWithoutNullStreams>(file, args, { ...options, stdio: ["pipe", "pipe", "pipe"] });
 }

@@ -1,0 +1,31 @@
+export interface KeptCommand {
+  readonly id: string;
+  readonly workspaceId: string;
+  /** As the user named it. */
+  readonly program: string;
+}
+
+export interface CommandLaunch extends KeptCommand {
+  readonly file: string;
+  readonly args: string[];
+  readonly cwd: string;
+  readonly env: Record<string, string>;
+}
+
+export interface CommandExit {
+  readonly type: "exit";
+  readonly exitCode: number;
+}
+
+export interface CommandKeeperApi {
+  readonly methods: {
+    "command.list": { input: object; output: KeptCommand[] };
+    "command.launch": { input: CommandLaunch; output: object };
+  };
+  readonly attachments: {
+    /** Carries the command's resumable stream. Closing it ends the command, unless that is for a retryable error. */
+    "command.carry": { input: { id: string; isResuming: boolean }; up: never; down: CommandExit };
+    /** The whole list, after each change. */
+    "command.watch": { input: object; up: never; down: KeptCommand[] };
+  };
+}

@@ -1,0 +1,98 @@
+import type { Socket } from "node:net";
+import { INITIAL_CREDIT_BYTES } from "#protocol/limits.ts";
+import type { Handlers, InputOf, OutputOf } from "#protocol/wire/api.ts";
+import { serve, trustingService } from "#protocol/wire/callee.ts";
+import { forwardStream, relay } from "#protocol/wire/stream.ts";
+import { socketTransport } from "#protocol/wire/transport.ts";
+import type { Layout } from "../layout.ts";
+import type { FirstKeeperApi, KeeperApi } from "./api.ts";
+import { endKeepers } from "./reach/end-keepers.ts";
+import { Holders } from "./reach/holders.ts";
+import { KeeperLink } from "./reach/keeper-link.ts";
+
+const SMALL_WINDOW = { window: INITIAL_CREDIT_BYTES };
+
+type Kind = "terminal" | "agent";
+type ById = Exclude<keyof FirstKeeperApi["methods"], "identify" | "quit" | `${Kind}.list` | `${Kind}.launch`>;
+
+/**
+ * Answers a server of version 0.1.0 as if this keeper held the work of all keepers. That server knows only one, so
+ * after a rollback it would otherwise mark the others' terminals stale, and kill their agents as strays.
+ */
+export async function serveFirstVersion(layout: Layout, socket: Socket): Promise<void> {
+  using connections = new DisposableStack();
+  const keepers = (await KeeperLink.toAll(layout)).map((link) => connections.use(link));
+  const own = keepers.find(({ pid }) => pid === process.pid);
+  if (!own) return void socket.destroy();
+  const wire = serve(socketTransport(socket), trustingService(combine(layout, own, keepers)));
+  // The server then connects again, and compares its records with what is left.
+  await Promise.race([wire.closed, ...keepers.map(({ caller }) => caller.closed)]);
+  wire.close();
+}
+
+function combine(layout: Layout, own: KeeperLink, keepers: KeeperLink[]): Handlers<FirstKeeperApi, void> {
+  const holders = {
+    terminal: new Holders(
+      () => keepers,
+      (keeper) => keeper.call("terminal.list", {}),
+    ),
+    agent: new Holders(
+      () => keepers,
+      (keeper) => keeper.call("agent.list", {}),
+    ),
+  };
+  // Whoever rolled back wants new work to run the old code.
+  const forNewWork = keepers.find(({ identity }) => identity && !identity.abilities) ?? own;
+  const holderOf = (name: string, id: string): KeeperLink =>
+    holders[name.split(".")[0] as Kind].holderOf(id, false) ?? forNewWork;
+
+  const byId =
+    <Name extends ById>(name: Name) =>
+    (input: InputOf<KeeperApi, Name> & { id: string }): Promise<OutputOf<KeeperApi, Name>> =>
+      holderOf(name, input.id).call(name, input);
+
+  async function list<Item extends { id: string; generation: number }>(held: Holders<Item>): Promise<Item[]> {
+    const items: Item[] = [];
+    await held.survey((item) => items.push(item));
+    // A shorter list would be taken to mean that work has been lost.
+    await Promise.all(keepers.map((keeper) => keeper.requireAnswer()));
+    return items;
+  }
+
+  return {
+    identify: () => own.call("identify", {}),
+    async quit({ endWork }) {
+      if (endWork) await endKeepers(layout);
+      return own.call("quit", { endWork });
+    },
+    "terminal.list": () => list(holders.terminal),
+    "agent.list": () => list(holders.agent),
+    async "terminal.launch"(launch) {
+      const keeper = holderOf("terminal", launch.id);
+      holders.terminal.note(launch, keeper);
+      return keeper.call("terminal.launch", launch);
+    },
+    async "agent.launch"(launch) {
+      const keeper = holderOf("agent", launch.id);
+      holders.agent.note(launch, keeper);
+      return keeper.call("agent.launch", launch);
+    },
+    "terminal.send": byId("terminal.send"),
+    "terminal.read": byId("terminal.read"),
+    "terminal.close": byId("terminal.close"),
+    "agent.prompt": byId("agent.prompt"),
+    "agent.cancel": byId("agent.cancel"),
+    "agent.answer": byId("agent.answer"),
+    "agent.configure": byId("agent.configure"),
+    "agent.signIn": byId("agent.signIn"),
+    "agent.close": byId("agent.close"),
+    "agent.discard": byId("agent.discard"),
+    "terminal.view": (input, stream) =>
+      forwardStream(stream, holderOf("terminal", input.id).caller.attach("terminal.view", input, SMALL_WINDOW)),
+    "agent.events": (input, stream) =>
+      forwardStream(stream, holderOf("agent", input.id).caller.attach("agent.events", input, SMALL_WINDOW)),
+    async "terminal.watch"(_input, stream) {
+      await Promise.all(keepers.map(({ caller }) => relay(caller.attach("terminal.watch", {}), stream)));
+    },
+  };
+}

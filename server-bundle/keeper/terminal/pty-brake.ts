@@ -1,0 +1,33 @@
+import type { IPty } from "node-pty";
+import { readProcess, signalProcess } from "../../process-table.ts";
+
+/** Well within the 200 ms after a program's exit at which node-pty closes the PTY, read or not. */
+const EXIT_POLL_MS = 50;
+
+/** Stops reading a PTY for a while, which in time makes its program wait. Its last output is never lost that way. */
+export class PtyBrake {
+  readonly #pty: IPty;
+  #exitPoll: NodeJS.Timeout | undefined;
+  #hasExited = false;
+
+  constructor(pty: IPty) {
+    this.#pty = pty;
+  }
+
+  set(isOn: boolean): void {
+    if ((isOn && !this.#hasExited) === (this.#exitPoll !== undefined)) return;
+    if (this.#exitPoll) {
+      clearInterval(this.#exitPoll);
+      this.#exitPoll = undefined;
+      return this.#pty.resume();
+    }
+    this.#pty.pause();
+    const releaseIfExited = (): void => {
+      // A set-uid program cannot be signalled, and macOS has no /proc.
+      this.#hasExited = !signalProcess(this.#pty.pid, 0) && !readProcess(this.#pty.pid);
+      if (this.#hasExited) this.set(false);
+    };
+    this.#exitPoll = setInterval(releaseIfExited, EXIT_POLL_MS);
+    releaseIfExited();
+  }
+}
