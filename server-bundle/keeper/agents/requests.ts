@@ -127,7 +127,9 @@ export class Requests {
     const { cwd, env, protectedFolder: folder } = this.#agent.launch;
     const real = (path: string): Promise<string> => realpath(path).catch(() => path);
     const [workspace, home, protectedFolder] = await Promise.all([real(cwd), real(env.HOME ?? "/"), real(folder)]);
-    const paths = (await Promise.all(named.map((path) => realPaths(path, cwd)))).flat();
+    const paths: (string | null)[] = [];
+    // One at a time: an agent may name thousands, and keystrokes would wait behind them all.
+    for (const path of named) paths.push(...(this.#agent.isStopping ? [null] : await realPaths(path, cwd)));
     return () => decide({ access: this.#agent.access, action, paths, workspace, home, protectedFolder });
   }
 
