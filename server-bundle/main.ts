@@ -5,8 +5,8 @@ import { makeHeapRoomForBulk } from "#protocol/wire/heap-room.ts";
 // Before anything else is loaded. The cache lies in the version's folder, and so is cleaned away with it.
 if (process.env.VIBEX_VERSION_DIR) enableCompileCache(join(process.env.VIBEX_VERSION_DIR, "compiled"));
 
-// The keeper carries no bulk data, and its heap may be large.
-if (process.argv[2] !== "keeper") makeHeapRoomForBulk(process);
+// A parser lives under a memory budget.
+if (process.argv[2] !== "parser") makeHeapRoomForBulk(process);
 
 const { runCommand } = await import("./lifecycle/commands.ts");
 await runCommand(process.argv.slice(2));

@@ -44,7 +44,7 @@ export interface HostFacts {
   readonly previous?: InstalledVersion;
   /** A server or a keeper is running. A keeper goes on holding work after its server has died. */
   readonly busy: boolean;
-  /** The server runs a command of `vibex exec`, which would end with it. */
+  /** A server of version 0.1.0 runs a command of `vibex exec`, which would end with it. Later ones leave no such note. */
   readonly runsCommand: boolean;
   readonly pinned: boolean;
   /** The release that last failed to start here. Connecting does not try it again. */

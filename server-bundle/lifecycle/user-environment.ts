@@ -5,6 +5,7 @@ const NOT_THE_LOGINS = new Set([
   "VIBEX_VERSION_DIR",
   "VIBEX_STATE_DIR",
   "VIBEX_RUN_DIR",
+  "MALLOC_ARENA_MAX",
   // Marks what an agent started, all of which ends with it. A server that its `vibex` command started must not.
   "VIBEX_AGENT",
   "INVOCATION_ID",

@@ -79,7 +79,7 @@ async function working(bench: Bench, world: SshWorld, link: LinkName) {
       await terminal.time("clear; echo calm-$((6*7))\r", "calm-42");
       return time / 1000;
     });
-  const floodRow = { unit: "s", runs: isSlow ? 1 : 3, target: isSlow ? "0.2x ssh, under tmux" : "1.25x ssh" };
+  const floodRow = { unit: "s", runs: 3, target: isSlow ? "0.2x ssh, under tmux" : "1.25x ssh" };
   await bench.compare({ name: `Flood, seq 1 5000000, ${link}`, ...floodRow }, flood("seq 1 5000000"));
   await bench.compare({ name: `Flood, 400,000 coloured log lines, ${link}`, ...floodRow }, flood(COLOURED_LOG));
   if (!isSlow) return;

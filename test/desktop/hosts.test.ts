@@ -95,6 +95,16 @@ test("a host that asks for a password is managed from its page, and uninstalled"
   await app.screenshot("host-page");
   await app.expectAccessible();
   expect((await status()).pinned).toBe(true);
+  await app.page.getByText(`Still running on version ${CLIENT_VERSION}`).waitFor();
+  await app.page.getByRole("region", { name: "Server" }).getByText('terminal "shell"').waitFor();
+  const { keepers } = await client.json(["status", alias]);
+  const { pid } = keepers.find(({ isOtherBuild }) => isOtherBuild);
+  await app.screenshot("other-build");
+  await world.account.exec(`kill -STOP ${pid}`);
+  await app.page.getByText(`(process ${pid})not answering`).waitFor();
+  await app.screenshot("silent-keeper");
+  await world.account.exec(`kill -CONT ${pid}`);
+  await app.page.getByText(`Still running on version ${CLIENT_VERSION}`).waitFor();
   await app.button("Upgrade").click();
   await app.page.getByText("The host already has this build").waitFor();
   await app.button("Pin").waitFor();

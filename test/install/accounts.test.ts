@@ -234,7 +234,9 @@ describe("with stand-ins for logind", () => {
     await account.exec("mkdir runtime");
     await addCommands(account, {
       loginctl: `echo Linger=${linger}; echo KillUserProcesses=yes`,
-      "systemd-run": 'echo $$ >>~/scoped; while [ "$1" != -- ]; do shift; done; shift; exec "$@"',
+      // As before version 253, which knows no OOMPolicy for a scope.
+      "systemd-run":
+        'case $* in *OOMPolicy=continue*) echo asked >~/policy; exit 1 ;; esac; echo $$ >>~/scoped; while [ "$1" != -- ]; do shift; done; shift; exec "$@"',
     });
     await prependToBashrc(account, "export XDG_RUNTIME_DIR=$HOME/runtime");
   }
@@ -247,6 +249,7 @@ describe("with stand-ins for logind", () => {
     await client.output(["term", "new", alias, "work"]);
     const { pids } = await client.json(["status", alias]);
     expect(await account.exec("cat scoped")).toBe(`${pids.server}\n${pids.keeper}`);
+    expect(await account.exec("cat policy")).toBe("asked");
     await account.exec("rmdir runtime");
     expect(await terminalNamed(client, alias, "work")).toMatchObject({ state: "running" });
 

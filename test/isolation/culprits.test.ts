@@ -144,4 +144,3 @@ test("when a build runs the host out of memory, the kernel kills its workers and
   expect((await runtime.call("terminal.list", {})).map(({ state }) => state)).toEqual(Array(6).fill("running"));
   expect(await read("a", 10_000)).toContain("3000".padStart(70, "0"));
 });
-

@@ -51,16 +51,18 @@ for vibex_name in \
   NODE_OPTIONS NODE_PATH NODE_ENV NODE_DEBUG NODE_DEBUG_NATIVE NODE_EXTRA_CA_CERTS NODE_ICU_DATA NODE_V8_COVERAGE \
   NODE_COMPILE_CACHE NODE_DISABLE_COMPILE_CACHE NODE_REDIRECT_WARNINGS NODE_PENDING_DEPRECATION NODE_USE_ENV_PROXY \
   NODE_CHANNEL_FD NODE_UNIQUE_ID UV_THREADPOOL_SIZE UV_USE_IO_URING OPENSSL_CONF OPENSSL_MODULES ICU_DATA \
-  LD_PRELOAD LD_LIBRARY_PATH LD_AUDIT LD_DEBUG DYLD_LIBRARY_PATH DYLD_INSERT_LIBRARIES; do
+  MALLOC_ARENA_MAX LD_PRELOAD LD_LIBRARY_PATH LD_AUDIT LD_DEBUG DYLD_LIBRARY_PATH DYLD_INSERT_LIBRARIES; do
   eval "if [ -n \"\${$vibex_name+set}\" ]; then export VIBEX_USER_$vibex_name=\"\$$vibex_name\"; unset $vibex_name; fi"
 done
+# glibc would give each thread a heap of its own, and each heap keeps megabytes that were freed.
+export MALLOC_ARENA_MAX=1
 export VIBEX_VERSION_DIR="$vibex_version" VIBEX_STATE_DIR="$vibex_state" VIBEX_RUN_DIR="$vibex_run"
 
 # With links preserved, `node_modules` is found beside `app` in this folder, and not beside the app's layer.
 # A small young generation saves about 12 MB between server and keeper after a flood.
 # The path to openssl.cnf that this Node was built with may be anybody's on this host.
 set -- "$vibex_version/runtime/bin/node" --preserve-symlinks --preserve-symlinks-main --max-semi-space-size=2 \
-  --openssl-config=/dev/null "$vibex_version/app/main.js" "$@"
+  --expose-gc --openssl-config=/dev/null "$vibex_version/app/main.js" "$@"
 if [ -L "$vibex_version/compat" ]; then
   exec "$vibex_version/compat/ld.so" --library-path "$vibex_version/runtime/lib:$vibex_version/compat" "$@"
 fi

@@ -1,4 +1,5 @@
 import { VibexError } from "#protocol/errors.ts";
+import { collectGarbageSoon } from "../collect-garbage.ts";
 import type { Holding } from "../holding.ts";
 import type { ParserPool } from "../parsers/parser-pool.ts";
 import type { AgentKeeperApi, KeptAgent, Receipt } from "./api.ts";
@@ -18,6 +19,7 @@ export function holdAgents(parsers: ParserPool): Holding<AgentKeeperApi> {
 
   function forget(agent: LiveAgent): void {
     if (agents.get(agent.launch.id) === agent) agents.delete(agent.launch.id);
+    collectGarbageSoon("work ended");
   }
 
   const command =

@@ -3,7 +3,9 @@ import { type Budget, type Parser, ParserProcess } from "./parser-process.ts";
 
 const MAX_PARSERS = 3;
 /** Another parser is started only for a job that someone is waiting for, once every parser has been busy this long. */
-const STUCK_MS = 200;
+const STUCK_MS = 150;
+/** While a parser is starting, another would be no quicker. */
+const START_MS = 1_000;
 const RECHECK_MS = 50;
 /** A parser with nothing to do exits, which gives all of its memory back. */
 const IDLE_MS = 10_000;
@@ -22,7 +24,7 @@ export interface Job<Result> {
 
 interface Slot {
   parser?: ParserProcess;
-  busy?: { readonly since: number; readonly job: Job<unknown> };
+  busy?: { readonly job: Job<unknown>; stuckAt: number };
   idleTimer?: NodeJS.Timeout;
 }
 
@@ -68,6 +70,7 @@ export class ParserPool implements Disposable {
       try {
         parser = slot.parser?.isUsable ? slot.parser : await ParserProcess.start(this.#command);
         slot.parser = parser;
+        if (slot.busy) slot.busy.stuckAt = performance.now() + STUCK_MS;
         return await parser.run(job.budget, job.run);
       } catch (cause) {
         if (parser && !hasCode(cause, "connection_lost")) throw cause;
@@ -86,7 +89,7 @@ export class ParserPool implements Disposable {
       const next = this.#takeNext();
       if (!next) break;
       clearTimeout(slot.idleTimer);
-      slot.busy = { since: performance.now(), job: next.job };
+      slot.busy = { job: next.job, stuckAt: performance.now() + START_MS };
       next.start(slot);
     }
     if (this.#queue.length > 0) this.#recheck = setTimeout(() => this.#dispatch(), RECHECK_MS);
@@ -94,7 +97,7 @@ export class ParserPool implements Disposable {
 
   #freeSlot(): Slot | undefined {
     const free = this.#slots.filter(({ busy }) => !busy);
-    const allAreStuck = this.#slots.every(({ busy }) => !busy || performance.now() - busy.since > STUCK_MS);
+    const allAreStuck = this.#slots.every(({ busy }) => !busy || performance.now() > busy.stuckAt);
     return free.find(({ parser }) => parser?.isUsable) ?? (allAreStuck ? free[0] : undefined);
   }
 

@@ -6,6 +6,7 @@ import { VibexError } from "#protocol/errors.ts";
 import { Serially } from "#protocol/serially.ts";
 import { LEAVE_ALTERNATE_SCREEN, RESET_MODES } from "#protocol/terminal-modes.ts";
 import { type ProcessEntry, readProcess } from "../../process-table.ts";
+import { collectGarbageSoon } from "../collect-garbage.ts";
 import { spawnExpendable } from "../host-memory.ts";
 import type { ParserPool } from "../parsers/parser-pool.ts";
 import { ptyMasters } from "../spawn-child.ts";
@@ -170,6 +171,7 @@ export class LiveTerminal {
     this.#services.memory.terminals.delete(this);
     this.screen[Symbol.dispose]();
     this.log.clear();
+    collectGarbageSoon("work ended");
   }
 
   #foreground(leader: ProcessEntry | undefined): string | null {
@@ -214,6 +216,7 @@ export class LiveTerminal {
     const { end } = this.log;
     void packing.run("log", async () => {
       while (this.log.end === end && this.log.packOnePiece()) await nextTurn();
+      collectGarbageSoon("output stopped");
     });
   }
 }
