@@ -25,7 +25,9 @@ export default defineConfig({
         plugins,
         test: {
           name: "unit",
-          include: ["{protocol,tunnels,server-bundle,orchestrator,desktop,scripts}/**/*.test.{ts,tsx}"],
+          include: [
+            "{protocol,client,node-common,tunnels,server-bundle,orchestrator,desktop,cli,scripts}/**/*.test.{ts,tsx}",
+          ],
           testTimeout: 60_000,
           hookTimeout: 60_000,
           expect: { poll: { timeout: 30_000 } },

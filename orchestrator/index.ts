@@ -1,13 +1,13 @@
 // The package's library. Whatever is exported here is a promise to its users, so it stays small.
 import { setTimeout as sleep } from "node:timers/promises";
+import { Runtime } from "#client/runtime.ts";
+import { runCommand } from "#client/terminals/run-command.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { runCommand } from "./run-command.ts";
-import { Runtime } from "./runtime.ts";
 
 export { VibexError };
 
 const SCREEN_POLL_MS = 25;
-const SCREEN_PATIENCE_MS = 30_000;
+const SCREEN_TIMEOUT_MS = 30_000;
 
 export interface ConnectOptions {
   /** The ssh config to use in place of the user's own. */
@@ -122,7 +122,7 @@ async function openTerminal(
     async kill() {
       await runtime.call("terminal.close", { terminal: id });
     },
-    async waitFor(wanted, { timeoutMs = SCREEN_PATIENCE_MS } = {}) {
+    async waitFor(wanted, { timeoutMs = SCREEN_TIMEOUT_MS } = {}) {
       for (const deadline = performance.now() + timeoutMs; ; await sleep(SCREEN_POLL_MS)) {
         const { text, terminal } = await look();
         if (typeof wanted === "string" ? text.includes(wanted) : text.search(wanted) >= 0) return text;

@@ -4,6 +4,7 @@ import { desktopErrors } from "./errors/desktop.ts";
 import { installErrors } from "./errors/install.ts";
 import type { ErrorKind } from "./errors/kind.ts";
 import { linkErrors } from "./errors/link.ts";
+import { type Remedy, type SpecialRemedyId, specialRemedies, wordRemedy } from "./errors/remedies.ts";
 import { runtimeErrors } from "./errors/runtime.ts";
 import { transferErrors } from "./errors/transfer.ts";
 import { upkeepErrors } from "./errors/upkeep.ts";
@@ -30,14 +31,19 @@ export interface ErrorShape {
   /** A newer peer may send a code that this build does not know, so each error brings its own advice. */
   readonly code: string;
   readonly message: string;
+  /** What to do, in the command line's words. A view with no words of its own for the remedy shows this. */
   readonly next: string;
+  /** Absent where `next` is advice for this one case, which then reads the same in every view. */
+  readonly remedy?: Remedy;
   readonly retryable: boolean;
   /** Evidence, shown below the message: what a command printed, the end of a log, a list of files. */
   readonly detail?: string;
 }
 
 export interface VibexErrorOptions {
+  /** Advice that is right in every view. Use a remedy for advice that names a command or a control. */
   readonly next?: string;
+  readonly remedy?: Remedy<SpecialRemedyId | ErrorCode>;
   readonly retryable?: boolean;
   readonly detail?: string;
   readonly cause?: unknown;
@@ -47,6 +53,7 @@ export class VibexError extends Error implements ErrorShape {
   override readonly name = "VibexError";
   readonly code: ErrorCode;
   readonly next: string;
+  readonly remedy: VibexErrorOptions["remedy"];
   readonly retryable: boolean;
   readonly detail?: string;
 
@@ -54,7 +61,8 @@ export class VibexError extends Error implements ErrorShape {
     const kind: ErrorKind = errorKinds[code] ?? errorKinds.internal;
     super(message ?? kind.meaning, { cause: options.cause });
     this.code = code;
-    this.next = options.next ?? kind.next;
+    this.next = options.next ?? (options.remedy && wordRemedy(specialRemedies, options.remedy)) ?? kind.next;
+    this.remedy = options.remedy ?? (this.next === kind.next ? { id: code } : undefined);
     this.retryable = options.retryable ?? kind.retryable ?? false;
     if (options.detail) this.detail = options.detail;
   }
@@ -74,11 +82,12 @@ export class VibexError extends Error implements ErrorShape {
   }
 
   static fromShape({ code, message, ...rest }: ErrorShape): VibexError {
-    return new VibexError(code as ErrorCode, message, rest);
+    return new VibexError(code as ErrorCode, message, rest as VibexErrorOptions);
   }
 
   toJSON(): ErrorShape {
-    return { code: this.code, message: this.message, next: this.next, retryable: this.retryable, detail: this.detail };
+    const { code, message, next, remedy, retryable, detail } = this;
+    return { code, message, next, remedy, retryable, detail };
   }
 }
 

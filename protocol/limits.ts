@@ -34,7 +34,7 @@ export const QUERY_DEADLINE_MS = 60_000;
 export const MUTATION_DEADLINE_MS = 15 * 60_000;
 
 /** How long a call, or a command run by `exec`, waits for a lost connection to come back. */
-export const OFFLINE_PATIENCE_MS = 120_000;
+export const OFFLINE_TIMEOUT_MS = 120_000;
 
 export const SCROLLBACK_LINES = 10_000;
 export const MAX_TERMINAL_COLUMNS = 1000;

@@ -23,7 +23,7 @@ export async function build(): Promise<void> {
     buildDesktop(),
     bundle("dist/app", { main: "server-bundle/main.ts" }),
     bundle("dist", { pack: "server-bundle/pack/main.ts" }, { splitting: false }),
-    bundle("dist/cli", { main: "orchestrator/cli/start.ts" }),
+    bundle("dist/cli", { main: "cli/start.ts" }),
     bundle("dist/library", { index: "orchestrator/index.ts" }),
   ]);
   const app = { ...server, files: [...server.files, await notices("dist/app", server.inputs)] };

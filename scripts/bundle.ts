@@ -2,11 +2,11 @@ import { copyFile, mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { Command, Option } from "@commander-js/extra-typings";
 import writeFileAtomic from "write-file-atomic";
-import { findBundle, verifyLayer } from "#orchestrator/bundle-source.ts";
-import { clientPaths } from "#orchestrator/client-paths.ts";
-import { CLIENT_VERSION } from "#orchestrator/client-version.ts";
+import { findBundle, verifyLayer } from "#orchestrator/install/bundle-source.ts";
+import { clientPaths } from "#orchestrator/package/client-paths.ts";
+import { CLIENT_VERSION } from "#orchestrator/package/client-version.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { archiveName, Manifest, Platform } from "#protocol/manifest.ts";
+import { archiveName, Manifest, Platform } from "#protocol/installation/manifest.ts";
 import { build } from "./build.ts";
 
 const command = new Command("npm run bundle --")

@@ -18,7 +18,9 @@ export async function check(): Promise<string[]> {
     types: async () => (await Promise.all(projects.map((project) => run("tsc", "-p", project)))).flat(),
     shellcheck: () => run("shellcheck", "--external-sources", ".ci/run", ...projectFiles("**/*.sh")),
     boundaries: () =>
-      projectFiles("{protocol,tunnels,server-bundle,orchestrator,desktop}/**/*.{ts,tsx,cts,js,cjs}")
+      projectFiles(
+        "{protocol,client,node-common,tunnels,server-bundle,orchestrator,desktop,cli}/**/*.{ts,tsx,cts,js,cjs}",
+      )
         .filter((path) => !/\.test\.tsx?$/.test(path))
         .flatMap((path) => boundaryFaults(path, readFileSync(join(ROOT, path), "utf8"))),
     lockfile: lockfileFaults,

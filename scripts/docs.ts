@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { createProgram } from "#orchestrator/cli/program.ts";
+import { createProgram } from "#cli/program.ts";
 import { ROOT } from "./launcher/stamp.cjs";
 import { cliPage } from "./reference/cli-page.ts";
 import { errorPage } from "./reference/error-page.ts";

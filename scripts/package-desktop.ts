@@ -1,6 +1,6 @@
 // Makes this platform's installers in `release/`. Arguments go to electron-builder.
 import { execa } from "execa";
-import { Platform } from "#protocol/manifest.ts";
+import { Platform } from "#protocol/installation/manifest.ts";
 import { readBuildRecord } from "#server-bundle/pack/build-record.ts";
 import { build } from "./build.ts";
 import { ROOT } from "./launcher/stamp.cjs";

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { pipeline } from "node:stream/promises";
 import { VibexError } from "#protocol/errors.ts";
-import { type RelayApi, type RelayTarget, relayHandlers } from "#protocol/relay.ts";
 import { serve, trustingService } from "#protocol/wire/callee.ts";
+import { type LinkServiceApi, type LinkServiceTarget, linkServiceHandlers } from "#protocol/wire/link-service.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
 import { userEnvironment } from "./lifecycle/user-environment.ts";
 import { pipeSocket } from "./pipe-socket.ts";
@@ -13,12 +13,12 @@ import { pipeSocket } from "./pipe-socket.ts";
 export async function runBridge(): Promise<void> {
   await serve(
     socketTransport(pipeSocket(process.stdin, process.stdout)),
-    trustingService<RelayApi>(relayHandlers(thisHost)),
+    trustingService<LinkServiceApi>(linkServiceHandlers(thisHost)),
   ).closed;
   process.exit();
 }
 
-const thisHost: RelayTarget = {
+const thisHost: LinkServiceTarget = {
   async openSocket(path) {
     const socket = connect({ path, allowHalfOpen: true });
     await once(socket, "connect").catch((cause: unknown) => {

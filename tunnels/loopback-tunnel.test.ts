@@ -5,7 +5,7 @@ import { Duplex, PassThrough } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { openLoopbackTunnel } from "./loopback-tunnel.ts";
-import { splice } from "./splice.ts";
+import { splice } from "./streams/splice.ts";
 
 const dialTo = (port: number) => connect({ host: "127.0.0.1", port, allowHalfOpen: true });
 const tunnelTo = (dial: () => Promise<Duplex>, port?: number) =>

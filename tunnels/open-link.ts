@@ -10,6 +10,6 @@ export async function openLink(target: Target, options: LinkOptions): Promise<Li
     case "wsl":
       return (await import("./wsl/link.ts")).openWslLink(target, options);
     case "local":
-      return (await import("./local-link.ts")).openLocalLink();
+      return (await import("./local/link.ts")).openLocalLink();
   }
 }

@@ -70,6 +70,7 @@ export interface CheckView {
   readonly code?: string;
   readonly detail?: string;
   readonly next?: string;
+  readonly remedy?: ErrorShape["remedy"];
 }
 
 export interface Examination {

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { app, BrowserWindow, dialog, Menu, powerMonitor, protocol } from "electron";
 import { Desktop, type DesktopOptions } from "#desktop/host/desktop.ts";
-import { clientPaths } from "#orchestrator/client-paths.ts";
+import { clientPaths } from "#orchestrator/package/client-paths.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { applicationMenu } from "./menu.ts";
 import { guardSession, SCHEME } from "./session.ts";

@@ -1,7 +1,7 @@
 import { BrowserWindow, type MessagePortMain, nativeTheme, shell } from "electron";
 import type { Desktop } from "#desktop/host/desktop.ts";
 import { serveWindow } from "#desktop/host/serve-window.ts";
-import { packagePath } from "#orchestrator/package-path.ts";
+import { packagePath } from "#orchestrator/package/package-path.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Transport } from "#protocol/wire/transport.ts";
 import { BRIDGE_CHANNEL, RAISE_CHANNEL } from "./channels.ts";

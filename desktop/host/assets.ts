@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { extname } from "node:path";
-import { packagePath } from "#orchestrator/package-path.ts";
+import { packagePath } from "#orchestrator/package/package-path.ts";
 
 /** The build makes only such names, and none of them can lead out of the folder. */
 const ASSET_PATH = /^\/(?:chunks\/)?[\w-]+(?:\.[\w-]+)+$/;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { BackupList } from "#desktop/bridge/views.ts";
 import { backUp } from "#orchestrator/backup/back-up.ts";
 import { readBackup, restore } from "#orchestrator/backup/restore.ts";
-import { clientPaths } from "#orchestrator/client-paths.ts";
+import { clientPaths } from "#orchestrator/package/client-paths.ts";
 import type { Call } from "#protocol/wire/callee.ts";
 import type { Host } from "./host.ts";
 import { confirming, ownLogin } from "./upkeep.ts";

@@ -1,8 +1,8 @@
 import { EventEmitter } from "node:events";
 import { join, resolve } from "node:path";
 import * as z from "zod";
-import { clientPaths } from "#orchestrator/client-paths.ts";
-import { type HostSettings, Place } from "#orchestrator/connection/place.ts";
+import { HostProfile, type HostSettings } from "#orchestrator/hosts/host-profile.ts";
+import { clientPaths } from "#orchestrator/package/client-paths.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { Host } from "./host.ts";
 import { Questions } from "./questions.ts";
@@ -50,9 +50,9 @@ export class Desktop extends EventEmitter<{ change: [] }> implements AsyncDispos
 
   /** Adds the host if it is new, starts to connect, and gives its id. */
   async connect(target: string, options: { pair?: boolean }): Promise<string> {
-    const place = await Place.resolve(target, this.options);
-    const id = place.key.target;
-    (this.hosts.get(id) ?? this.#add(id, place.target.kind)).connect(options);
+    const profile = await HostProfile.resolve(target, this.options);
+    const id = profile.key.target;
+    (this.hosts.get(id) ?? this.#add(id, profile.target.kind)).connect(options);
     await this.#save();
     return id;
   }

@@ -1,12 +1,12 @@
+import type { ConnectionState } from "#client/connection/connection.ts";
+import { type Progress, STEP_LABELS, STEPS, type Step } from "#client/connection/progress.ts";
+import { mirrorState } from "#client/models/mirror.ts";
+import { Runtime } from "#client/runtime.ts";
 import type { Forward, HostKind, HostView, QuestionBody, StepView } from "#desktop/bridge/views.ts";
-import type { ConnectionState } from "#orchestrator/connection/connection.ts";
-import type { HostSettings } from "#orchestrator/connection/place.ts";
-import { mirrorState } from "#orchestrator/mirror.ts";
-import { type Progress, STEP_LABELS, STEPS, type Step } from "#orchestrator/progress.ts";
-import { Runtime } from "#orchestrator/runtime.ts";
+import type { HostSettings } from "#orchestrator/hosts/host-profile.ts";
 import { forwardPort } from "#orchestrator/transfer/forward.ts";
 import { VibexError } from "#protocol/errors.ts";
-import type { Projection } from "#protocol/projection.ts";
+import type { Projection } from "#protocol/session/projection.ts";
 import type { Questions } from "./questions.ts";
 
 const MAX_LOG_LINES = 100;

@@ -1,11 +1,11 @@
 import { setImmediate } from "node:timers/promises";
+import { TerminalSession } from "#client/terminals/terminal-session.ts";
 import type { BridgeApi } from "#desktop/bridge/contract.ts";
-import { TerminalSession } from "#orchestrator/terminal-session.ts";
 import { contract, type RemoteApi } from "#protocol/contract.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { AttachInputOf, AttachmentName, CalleeStream, InputOf, MethodName } from "#protocol/wire/api.ts";
 import type { Call } from "#protocol/wire/callee.ts";
-import { relay, type Stream, whenAborted } from "#protocol/wire/stream.ts";
+import { copyItems, type Stream, whenAborted } from "#protocol/wire/stream.ts";
 import type { Host } from "./host.ts";
 
 /** It would let a window stand in for the user's SSH agent. */
@@ -34,12 +34,12 @@ export async function attachRemote(
   const checked = input as AttachInputOf<RemoteApi, AttachmentName<RemoteApi>>;
   using far: Stream<unknown, unknown> = await runtime.attach(name, checked, { window, signal: near.signal });
   void whenAborted(near.signal).then(() => far.close());
-  relay(near, far).then(
+  copyItems(near, far).then(
     () => far.end(),
     () => far.close(),
   );
   try {
-    await relay(far, near);
+    await copyItems(far, near);
   } catch (error) {
     throw error === wire?.reason ? new VibexError("connection_lost") : error;
   }

@@ -1,9 +1,9 @@
 import { arch, platform, release } from "node:os";
 import type { Examination } from "#desktop/bridge/views.ts";
-import { CLIENT_VERSION } from "#orchestrator/client-version.ts";
 import { diagnose } from "#orchestrator/doctor/diagnose.ts";
 import { publicReport } from "#orchestrator/doctor/public-report.ts";
-import { readLog } from "#orchestrator/server-control.ts";
+import { readLog } from "#orchestrator/install/server-control.ts";
+import { CLIENT_VERSION } from "#orchestrator/package/client-version.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Call } from "#protocol/wire/callee.ts";
 import type { Host } from "./host.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { type BridgeApi, bridgeContract } from "#desktop/bridge/contract.ts";
 import type { Discovery } from "#desktop/bridge/views.ts";
-import { listHosts } from "#orchestrator/host-list.ts";
+import { listHosts } from "#orchestrator/hosts/host-list.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Handlers } from "#protocol/wire/api.ts";
 import { type Call, lookUp, serve } from "#protocol/wire/callee.ts";

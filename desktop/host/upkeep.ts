@@ -1,25 +1,25 @@
+import { STEP_LABELS } from "#client/connection/progress.ts";
 import type { InstallationView } from "#desktop/bridge/views.ts";
-import { CLIENT_VERSION } from "#orchestrator/client-version.ts";
-import { knownServerOf, Place } from "#orchestrator/connection/place.ts";
 import { Route } from "#orchestrator/connection/route.ts";
+import { HostProfile, knownServerOf } from "#orchestrator/hosts/host-profile.ts";
 import type { HostShell } from "#orchestrator/install/host-shell.ts";
 import { probe } from "#orchestrator/install/probe.ts";
 import type { Installation } from "#orchestrator/install/provision.ts";
 import * as install from "#orchestrator/install/upkeep.ts";
-import { STEP_LABELS } from "#orchestrator/progress.ts";
+import { CLIENT_VERSION } from "#orchestrator/package/client-version.ts";
 import type { Call } from "#protocol/wire/callee.ts";
 import type { Host } from "./host.ts";
 
 export async function describeInstallation(host: Host): Promise<InstallationView> {
   const { route } = host.readyRuntime.connection;
-  const { installDir } = route.place;
+  const { installDir } = route.profile;
   const { current, previous, pinned } = await route.withShell((shell) => probe(shell, { installDir }));
   return { clientVersion: CLIENT_VERSION, current: current?.version, previous: previous?.version, pinned };
 }
 
 export async function setPinned(host: Host, pinned: boolean): Promise<void> {
   const { route } = host.readyRuntime.connection;
-  await route.withShell((shell) => install.setPinned(shell, pinned, { installDir: route.place.installDir }));
+  await route.withShell((shell) => install.setPinned(shell, pinned, { installDir: route.profile.installDir }));
 }
 
 export async function upgrade(host: Host, call: Call): Promise<string> {
@@ -59,12 +59,12 @@ export function uninstall(host: Host, purge: boolean, call: Call): Promise<strin
   });
 }
 
-type Task<Result> = (shell: HostShell, place: Place) => Promise<Result>;
+type Task<Result> = (shell: HostShell, profile: HostProfile) => Promise<Result>;
 
 async function replaceServer<Result extends Installation>(host: Host, call: Call, task: Task<Result>): Promise<Result> {
-  const installation = await onOwnLogin(host, call, async (shell, place) => {
-    const result = await task(shell, place);
-    await place.remember(knownServerOf(result));
+  const installation = await onOwnLogin(host, call, async (shell, profile) => {
+    const result = await task(shell, profile);
+    await profile.remember(knownServerOf(result));
     return result;
   });
   host.resume();
@@ -74,17 +74,17 @@ async function replaceServer<Result extends Installation>(host: Host, call: Call
 
 async function onOwnLogin<Result>(host: Host, call: Call, task: Task<Result>): Promise<Result> {
   await using route = await ownLogin(host, call);
-  return await route.withShell((shell) => task(shell, route.place));
+  return await route.withShell((shell) => task(shell, route.profile));
 }
 
 /** The connection gives its own login up when the server goes away, which would cut the work short. */
 export async function ownLogin(host: Host, { signal }: Call): Promise<Route> {
   // A live connection's place has the password, which saves asking again.
-  const place =
+  const profile =
     host.view.phase === "ready"
-      ? host.runtime.connection.route.place
-      : await Place.resolve(host.view.id, host.settings(signal));
-  return await Route.open(place, { ownLogin: true });
+      ? host.runtime.connection.route.profile
+      : await HostProfile.resolve(host.view.id, host.settings(signal));
+  return await Route.open(profile, { ownLogin: true });
 }
 
 export function confirming(host: Host, { signal }: Call): install.Confirm {

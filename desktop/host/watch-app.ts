@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { AppUpdate, CollectionPatch } from "#desktop/bridge/views.ts";
-import type { Projection } from "#protocol/projection.ts";
+import type { Projection } from "#protocol/session/projection.ts";
 import type { Stream } from "#protocol/wire/stream.ts";
 import type { Desktop } from "./desktop.ts";
 import type { Host } from "./host.ts";

@@ -1,6 +1,6 @@
+import type { BrowserApp } from "#cli/run-electron.ts";
 import { Desktop, type DesktopOptions } from "#desktop/host/desktop.ts";
-import { clientPaths } from "#orchestrator/client-paths.ts";
-import type { BrowserApp } from "#orchestrator/desktop-entries.ts";
+import { clientPaths } from "#orchestrator/package/client-paths.ts";
 import { serveOnLoopback } from "./server.ts";
 
 /** The app for a browser, which `vibex ui` loads from the build. */

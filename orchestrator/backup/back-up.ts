@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { type BackupSummary, openBackup, requireBackupSize } from "#protocol/backup.ts";
-import { OFFLINE_PATIENCE_MS } from "#protocol/limits.ts";
+import type { Runtime } from "#client/runtime.ts";
+import { type BackupSummary, openBackup, requireBackupSize } from "#protocol/installation/backup.ts";
+import { OFFLINE_TIMEOUT_MS } from "#protocol/limits.ts";
 import { bytesOf } from "#protocol/wire/stream.ts";
-import type { Runtime } from "../runtime.ts";
 import { alreadyThere, writePrivateFile } from "./private-file.ts";
 
 export interface BackUpOptions {
@@ -23,7 +23,7 @@ export async function backUp(runtime: Runtime, { file, overwrite, signal }: Back
   if (!overwrite && existsSync(file)) throw alreadyThere(file);
   const content = await runtime.follow("backup.read", {
     signal,
-    patienceMs: OFFLINE_PATIENCE_MS,
+    offlineTimeoutMs: OFFLINE_TIMEOUT_MS,
     input: () => ({}),
     async use(stream) {
       const chunks: Uint8Array[] = [];

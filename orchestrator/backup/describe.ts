@@ -1,4 +1,4 @@
-import type { BackupSummary } from "#protocol/backup.ts";
+import type { BackupSummary } from "#protocol/installation/backup.ts";
 
 /** By table. */
 const COUNTED = {

@@ -1,8 +1,8 @@
 import { open, rm } from "node:fs/promises";
 import { resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import { fileError } from "#protocol/errors/file-error.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import { fileError } from "#protocol/file-error.ts";
 
 export interface WriteOptions {
   readonly overwrite?: boolean;

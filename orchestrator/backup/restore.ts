@@ -1,14 +1,19 @@
 import { hash } from "node:crypto";
 import { readFile, stat } from "node:fs/promises";
-import { type BackupSummary, openBackup, type RestoreReport, requireBackupSize } from "#protocol/backup.ts";
+import type { ReportProgress } from "#client/connection/progress.ts";
+import { onFile } from "#protocol/errors/file-error.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import { onFile } from "#protocol/file-error.ts";
+import {
+  type BackupSummary,
+  openBackup,
+  type RestoreReport,
+  requireBackupSize,
+} from "#protocol/installation/backup.ts";
 import type { Route } from "../connection/route.ts";
 import { currentLauncher, probe } from "../install/probe.ts";
 import { provision } from "../install/provision.ts";
 import { runServerCommand } from "../install/server-command.ts";
 import type { Confirm } from "../install/upkeep.ts";
-import type { ReportProgress } from "../progress.ts";
 import { describeBackup } from "./describe.ts";
 
 export interface Backup {
@@ -35,7 +40,7 @@ export async function readBackup(file: string): Promise<Backup> {
 /** Asks, and then restores. It goes through the login and not the server, which may be unable to start. */
 export async function restore(route: Route, options: RestoreOptions): Promise<RestoreReport> {
   const { backup, confirm, report, signal } = options;
-  const { installDir, paths, key } = route.place;
+  const { installDir, paths, key } = route.profile;
   await confirm(
     [
       ...describeBackup(backup.summary).slice(0, 2),

@@ -1,12 +1,12 @@
 import type { Duplex } from "node:stream";
+import type { ReportProgress } from "#client/connection/progress.ts";
+import type { Session } from "#client/connection/session.ts";
 import type { Welcome } from "#protocol/contract/runtime.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import { CLIENT_VERSION } from "../client-version.ts";
-import type { KnownServer } from "../host-store.ts";
-import type { ReportProgress } from "../progress.ts";
-import { knownServerOf } from "./place.ts";
+import { knownServerOf } from "../hosts/host-profile.ts";
+import type { KnownServer } from "../hosts/host-store.ts";
+import { CLIENT_VERSION } from "../package/client-version.ts";
 import type { Route } from "./route.ts";
-import type { Session } from "./session.ts";
 
 /** For three round trips, on a link that may take seconds for each. */
 const GREETING_TIMEOUT_MS = 20_000;
@@ -40,7 +40,7 @@ export interface Established {
 /** From a login to a welcome. A known host is greeted at once, and probed only if that fails. */
 export async function establish(attempt: Attempt): Promise<Established> {
   const { route, isFirst, probe, pair } = attempt;
-  const known = route.place.record?.server;
+  const known = route.profile.record?.server;
   let needsCode = !known || (pair !== undefined && !pair.code);
   if (known && !probe && !pair && !(isFirst && (await isOlder(known.version)))) {
     try {
@@ -69,12 +69,12 @@ const NO_USABLE_SERVER = [
 
 async function probeAndGreet(attempt: Attempt, needsCode: boolean): Promise<Established> {
   const { route, report, signal, isFirst, pair } = attempt;
-  const { place } = route;
+  const { profile } = route;
   const { provision } = await import("../install/provision.ts");
   const installation = await route.withShell((shell) =>
     provision(shell, {
-      installDir: place.installDir,
-      cache: place.paths.cache,
+      installDir: profile.installDir,
+      cache: profile.paths.cache,
       upgrade: isFirst,
       pairing: needsCode && !pair?.code ? "full-control" : undefined,
       report,
@@ -82,14 +82,14 @@ async function probeAndGreet(attempt: Attempt, needsCode: boolean): Promise<Esta
     }),
   );
   const server = knownServerOf(installation);
-  const before = place.record?.server;
+  const before = profile.record?.server;
   const established = await greet(attempt, server, pair?.code ?? installation.offer?.code);
-  const { notice } = place.linkOptions.prompter;
+  const { notice } = profile.linkOptions.prompter;
   if (before && before.publicKey !== server.publicKey) {
     notice(
       before.machine === server.machine
-        ? `The server on ${place.key.target} has new data and a new identity, so this device has paired again.`
-        : `${place.key.target} led to another machine this time (${installation.status.hostname}), which has its own terminals.`,
+        ? `The server on ${profile.key.target} has new data and a new identity, so this device has paired again.`
+        : `${profile.key.target} led to another machine this time (${installation.status.hostname}), which has its own terminals.`,
     );
   }
   if (isFirst) for (const warning of installation.warnings) notice(warning);
@@ -101,14 +101,14 @@ async function greet(
   known: KnownServer,
   code?: string,
 ): Promise<Established> {
-  const { place } = route;
+  const { profile } = route;
   report({ step: "tunnel" });
-  const identity = place.store.identity();
+  const identity = profile.store.identity();
   const silence = Promise.withResolvers<never>();
   const timer = setTimeout(() => silence.reject(new VibexError("server_unresponsive")), GREETING_TIMEOUT_MS);
   const inTime = <Value>(step: Promise<Value>): Promise<Value> => Promise.race([step, silence.promise]);
   try {
-    const [socket, { openSession }] = await inTime(Promise.all([dial(known), import("./session.ts")]));
+    const [socket, { openSession }] = await inTime(Promise.all([dial(known), import("#client/connection/session.ts")]));
     silence.promise.catch(() => socket.destroy());
     report({ step: code ? "pair" : "attach" });
     const session = await inTime(
@@ -117,7 +117,7 @@ async function greet(
     onSession(session);
     const welcome = await inTime(session.welcome);
     const server = { ...known, version: welcome.status.version };
-    await place.remember(server);
+    await profile.remember(server);
     return { session, welcome, server };
   } finally {
     clearTimeout(timer);

@@ -3,10 +3,10 @@ import { pipeline } from "node:stream/promises";
 import { hasCode, type VibexError } from "#protocol/errors.ts";
 import type { Link, LinkOptions } from "#tunnels/link.ts";
 import { openLink } from "#tunnels/open-link.ts";
-import type { KnownServer } from "../host-store.ts";
+import type { HostProfile } from "../hosts/host-profile.ts";
+import type { KnownServer } from "../hosts/host-store.ts";
 import type { HostShell } from "../install/host-shell.ts";
-import type { Place } from "./place.ts";
-import { RelayLink } from "./relay-link.ts";
+import { MultiplexedLink } from "./multiplexed-link.ts";
 import { borrowConnection, lendConnection } from "./sharing.ts";
 
 export interface RouteOptions extends Pick<LinkOptions, "reconnecting" | "signal"> {
@@ -19,32 +19,32 @@ export interface RouteOptions extends Pick<LinkOptions, "reconnecting" | "signal
  * otherwise through the bridge, into which the link's one shell is turned.
  */
 export class Route implements AsyncDisposable {
-  readonly place: Place;
+  readonly profile: HostProfile;
   /** Resolves with the reason once the route is of no more use. */
   readonly closed: Promise<VibexError>;
   reason: VibexError | undefined;
-  readonly #link: Link | RelayLink;
+  readonly #link: Link | MultiplexedLink;
   readonly #ending = Promise.withResolvers<VibexError>();
-  #bridge: RelayLink | undefined;
+  #bridge: MultiplexedLink | undefined;
   #shell: HostShell | undefined;
   #shellTurn: Promise<unknown> = Promise.resolve();
   #lending: Promise<AsyncDisposable | undefined> | undefined;
 
-  static async open(place: Place, { ownLogin, ...options }: RouteOptions = {}): Promise<Route> {
+  static async open(profile: HostProfile, { ownLogin, ...options }: RouteOptions = {}): Promise<Route> {
     // A user who names a transport wants to see that one at work.
-    const borrowed = ownLogin || place.linkOptions.transport ? undefined : await borrowConnection(place);
-    return new Route(place, borrowed ?? (await openLink(place.target, { ...place.linkOptions, ...options })));
+    const borrowed = ownLogin || profile.linkOptions.transport ? undefined : await borrowConnection(profile);
+    return new Route(profile, borrowed ?? (await openLink(profile.target, { ...profile.linkOptions, ...options })));
   }
 
-  private constructor(place: Place, link: Link | RelayLink) {
-    this.place = place;
+  private constructor(profile: HostProfile, link: Link | MultiplexedLink) {
+    this.profile = profile;
     this.#link = link;
     this.closed = this.#ending.promise;
     this.#endWith(link);
   }
 
   get linkKind(): Link["kind"] | "shared" {
-    return this.#link.kind === "relay" ? "shared" : this.#link.kind;
+    return this.#link.kind === "multiplexed" ? "shared" : this.#link.kind;
   }
 
   get isBridged(): boolean {
@@ -52,7 +52,7 @@ export class Route implements AsyncDisposable {
   }
 
   get forwardedAgent(): string | undefined {
-    return this.#link.kind === "relay" ? undefined : this.#link.forwardedAgent;
+    return this.#link.kind === "multiplexed" ? undefined : this.#link.forwardedAgent;
   }
 
   /** Runs scripts on the host, one task at a time. */
@@ -82,7 +82,7 @@ export class Route implements AsyncDisposable {
     }
     const bridge = await this.withShell(async (shell) => {
       if (this.#bridge) return this.#bridge;
-      this.#bridge = this.#endWith(new RelayLink(await shell.becomeBridge(launcher)));
+      this.#bridge = this.#endWith(new MultiplexedLink(await shell.becomeBridge(launcher)));
       this.#shell = undefined;
       return this.#bridge;
     });
@@ -91,8 +91,8 @@ export class Route implements AsyncDisposable {
 
   /** Lets other Vibex processes use this login for as long as it lasts. */
   lend(launcher: string): void {
-    if (this.#link.kind === "relay" || this.reason) return;
-    this.#lending ??= lendConnection(this.place, {
+    if (this.#link.kind === "multiplexed" || this.reason) return;
+    this.#lending ??= lendConnection(this.profile, {
       openSocket: (socket) => this.dial({ socket, launcher }),
       startShell: async () => {
         const shell = await (this.#bridge ?? this.#link).shell();
@@ -118,7 +118,7 @@ export class Route implements AsyncDisposable {
     this.#shellTurn = this.#shellTurn.then(() => this.#shell?.[Symbol.asyncDispose]());
   }
 
-  #endWith<Carrier extends Link | RelayLink>(carrier: Carrier): Carrier {
+  #endWith<Carrier extends Link | MultiplexedLink>(carrier: Carrier): Carrier {
     void carrier.closed.then((reason) => {
       this.reason ??= reason;
       this.#ending.resolve(reason);

@@ -1,3 +1,5 @@
+import type { Remedy } from "#protocol/errors/remedies.ts";
+
 export const CHECK_NAMES = [
   "settings",
   "client",
@@ -25,6 +27,7 @@ export interface Check {
   readonly code?: string;
   readonly detail?: string;
   readonly next?: string;
+  readonly remedy?: Remedy;
 }
 
 export interface Diagnosis {

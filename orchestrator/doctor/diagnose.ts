@@ -1,7 +1,7 @@
-import { PROTOCOL_RANGE } from "#protocol/version.ts";
-import { CLIENT_VERSION } from "../client-version.ts";
-import { type HostSettings, Place } from "../connection/place.ts";
+import { PROTOCOL_RANGE } from "#protocol/session/version.ts";
 import { Route } from "../connection/route.ts";
+import { HostProfile, type HostSettings } from "../hosts/host-profile.ts";
+import { CLIENT_VERSION } from "../package/client-version.ts";
 import { CHECK_NAMES, type Check, type Diagnosis } from "./check.ts";
 import { examineHost } from "./examine-host.ts";
 import { examineServer } from "./examine-server.ts";
@@ -36,23 +36,23 @@ export async function diagnose(
 
 async function examine(findings: Findings, target: string, settings: HostSettings): Promise<void> {
   const { facts, signal } = findings;
-  const place = await findings.check("settings", async () => {
-    const value = await Place.resolve(target, settings);
+  const profile = await findings.check("settings", async () => {
+    const value = await HostProfile.resolve(target, settings);
     facts.target = value.target.kind;
     return { value, text: await describeTarget(value) };
   });
-  if (!place) return;
+  if (!profile) return;
 
   const isStoreSound = await findings.check("client", () => {
-    place.store.identity();
-    return { value: true, text: `Vibex Remote ${CLIENT_VERSION} ${place.record ? "knows" : "is new to"} this host.` };
+    profile.store.identity();
+    return { value: true, text: `Vibex Remote ${CLIENT_VERSION} ${profile.record ? "knows" : "is new to"} this host.` };
   });
   // The store says which install folder to look in.
   if (!isStoreSound) return;
 
   await using route = await findings.check("login", async () => {
     // As a reconnect, so that a stopped distro is not started.
-    const value = await Route.open(place, { ownLogin: true, reconnecting: place.target.kind === "wsl", signal });
+    const value = await Route.open(profile, { ownLogin: true, reconnecting: profile.target.kind === "wsl", signal });
     facts.link = value.linkKind;
     return { value, text: LINKS[value.linkKind] };
   });
@@ -70,7 +70,7 @@ const LINKS: Readonly<Record<Route["linkKind"], string>> = {
   shared: "Another Vibex process has logged in.",
 };
 
-async function describeTarget({ target, linkOptions }: Place): Promise<string> {
+async function describeTarget({ target, linkOptions }: HostProfile): Promise<string> {
   if (target.kind === "local") return "This computer.";
   if (target.kind === "wsl") return `The WSL distro ${target.distro}.`;
   const settings = await (await import("#tunnels/ssh/settings.ts")).resolveSettings(target, linkOptions);

@@ -1,12 +1,12 @@
 import compareVersions from "semver/functions/compare.js";
-import type { CheckUp } from "#protocol/check-up.ts";
 import type { ServerStatus } from "#protocol/contract/runtime.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import { keeperName, notAnswering, notableKeepers } from "#protocol/keeper-status.ts";
-import { CLIENT_VERSION } from "../client-version.ts";
+import type { CheckUp } from "#protocol/installation/check-up.ts";
+import { keeperName, notAnswering, notableKeepers } from "#protocol/installation/keeper-status.ts";
 import type { Route } from "../connection/route.ts";
 import { type HostFacts, installablePlatform, probe } from "../install/probe.ts";
 import { runServerCommand } from "../install/server-command.ts";
+import { CLIENT_VERSION } from "../package/client-version.ts";
 import type { Finding, Findings } from "./findings.ts";
 
 const MB = 1e6;
@@ -26,7 +26,7 @@ export async function examineHost(findings: Findings, route: Route): Promise<Run
   const { facts, signal } = findings;
   const host = await findings.check("host", () =>
     route.withShell(async (shell) => {
-      const value = await probe(shell, { installDir: route.place.installDir, signal });
+      const value = await probe(shell, { installDir: route.profile.installDir, signal });
       facts["startup files print"] = shell.noise !== "";
       facts["host platform"] = installablePlatform(value);
       return { value, text: `${value.system}, with every command that installing needs.` };

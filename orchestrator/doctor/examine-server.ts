@@ -1,6 +1,6 @@
+import { openSession } from "#client/connection/session.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { Route } from "../connection/route.ts";
-import { openSession } from "../connection/session.ts";
 import type { RunningServer } from "./examine-host.ts";
 import type { Findings } from "./findings.ts";
 
@@ -23,7 +23,7 @@ export async function examineServer(findings: Findings, route: Route, server: Ru
   const caller = await findings.check("pairing", async () => {
     try {
       // The key has just come over the link, which is how a connect would learn it too.
-      const credentials = { identity: route.place.store.identity(), serverKey: status.publicKey };
+      const credentials = { identity: route.profile.store.identity(), serverKey: status.publicKey };
       const session = await inTime(openSession(socket, credentials));
       const { deviceId, permission } = await inTime(session.welcome);
       facts.permission = permission;
@@ -52,7 +52,7 @@ export async function examineServer(findings: Findings, route: Route, server: Ru
 
 async function inTime<Value>(step: Promise<Value>): Promise<Value> {
   const { promise: overdue, reject } = Promise.withResolvers<never>();
-  const next = "The link works, so check the host's load, and see `vibex logs`. `vibex restart` ends no terminal.";
-  using _timer = setTimeout(() => reject(new VibexError("server_unresponsive", undefined, { next })), ANSWER_MS);
+  const remedy = { id: "check_host_load" } as const;
+  using _timer = setTimeout(() => reject(new VibexError("server_unresponsive", undefined, { remedy })), ANSWER_MS);
   return await Promise.race([step, overdue]);
 }

@@ -27,8 +27,8 @@ export class Findings {
       return value;
     } catch (thrown) {
       this.signal?.throwIfAborted();
-      const { message, code, detail, next } = VibexError.from(thrown);
-      this.add({ name, outcome: "failed", text: message, code, detail, next });
+      const { message, code, detail, next, remedy } = VibexError.from(thrown);
+      this.add({ name, outcome: "failed", text: message, code, detail, next, remedy });
       return undefined;
     }
   }

@@ -60,8 +60,8 @@ function publicLines(line: string): string[] {
 /** The class of an error and its frames, without its message or any folder. */
 function traceOf(text: string): string[] {
   return text.split("\n").flatMap((line) => {
-    const [, name = "", place] = FRAME.exec(line.slice(0, 1000)) ?? [];
-    return place ? `    at ${name.startsWith("file") ? "" : name} ${place}` : (ERROR_CLASS.exec(line)?.[0] ?? []);
+    const [, name = "", profile] = FRAME.exec(line.slice(0, 1000)) ?? [];
+    return profile ? `    at ${name.startsWith("file") ? "" : name} ${profile}` : (ERROR_CLASS.exec(line)?.[0] ?? []);
   });
 }
 

@@ -1,5 +1,5 @@
 import { hasCode } from "#protocol/errors.ts";
-import type { StartReport } from "#protocol/installation.ts";
+import type { StartReport } from "#protocol/installation/reports.ts";
 import type { HostShell } from "./host-shell.ts";
 import type { HostFacts } from "./probe.ts";
 import { runServerCommand } from "./server-command.ts";

@@ -1,7 +1,7 @@
+import type { ReportProgress } from "#client/connection/progress.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import type { StartReport } from "#protocol/installation.ts";
-import { type Bundle, pruneCache } from "../bundle-source.ts";
-import type { ReportProgress } from "../progress.ts";
+import type { StartReport } from "#protocol/installation/reports.ts";
+import { type Bundle, pruneCache } from "./bundle-source.ts";
 import { type HostOptions, runHostScript } from "./host-script.ts";
 import type { HostShell } from "./host-shell.ts";
 import { type HostFacts, probe } from "./probe.ts";

@@ -1,6 +1,6 @@
 import { VibexError } from "#protocol/errors.ts";
-import { LAYOUT_VERSION, releaseOf } from "#protocol/installation.ts";
-import type { Platform } from "#protocol/manifest.ts";
+import type { Platform } from "#protocol/installation/manifest.ts";
+import { LAYOUT_VERSION, releaseOf } from "#protocol/installation/reports.ts";
 import { type HostOptions, runHostScript } from "./host-script.ts";
 import type { HostShell } from "./host-shell.ts";
 import probeScript from "./scripts/probe.sh" with { type: "text" };

@@ -1,11 +1,11 @@
 import greaterThan from "semver/functions/gt.js";
+import type { ReportProgress } from "#client/connection/progress.ts";
 import type { ServerStatus } from "#protocol/contract/runtime.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import type { StartReport } from "#protocol/installation.ts";
-import type { Permission } from "#protocol/permission.ts";
-import { negotiate, PROTOCOL_RANGE } from "#protocol/version.ts";
-import { CLIENT_VERSION } from "../client-version.ts";
-import type { ReportProgress } from "../progress.ts";
+import type { StartReport } from "#protocol/installation/reports.ts";
+import type { Permission } from "#protocol/session/permission.ts";
+import { negotiate, PROTOCOL_RANGE } from "#protocol/session/version.ts";
+import { CLIENT_VERSION } from "../package/client-version.ts";
 import type { HostOptions } from "./host-script.ts";
 import type { HostShell } from "./host-shell.ts";
 import { currentLauncher, type HostFacts, installablePlatform, probe } from "./probe.ts";
@@ -44,7 +44,7 @@ export async function provision(shell: HostShell, options: ProvisionOptions): Pr
   const install = async (args: string[], replace = false) => {
     const platform = installablePlatform(host);
     const [{ findBundle }, { installVersion }] = await Promise.all([
-      import("../bundle-source.ts"),
+      import("./bundle-source.ts"),
       import("./install-version.ts"),
     ]);
     const bundle = (compat: boolean) => findBundle({ platform, compat, cache, signal, report });

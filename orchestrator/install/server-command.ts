@@ -1,5 +1,5 @@
+import { printedError } from "#protocol/errors/printed-error.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { printedError } from "#protocol/printed-error.ts";
 import type { HostShell } from "./host-shell.ts";
 import commandScript from "./scripts/command.sh" with { type: "text" };
 

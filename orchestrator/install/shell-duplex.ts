@@ -1,6 +1,6 @@
 import { Duplex } from "node:stream";
-import { joinedWrites } from "#tunnels/joined-writes.ts";
 import type { ShellProcess } from "#tunnels/link.ts";
+import { joinedWrites } from "#tunnels/streams/joined-writes.ts";
 
 /** A shell's stdin and stdout as one stream, which starts with `first` and fails when the link does. */
 export function shellDuplex(process: ShellProcess, first: Buffer, release: () => void): Duplex {

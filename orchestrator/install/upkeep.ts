@@ -1,9 +1,9 @@
 import compareVersions from "semver/functions/compare.js";
+import type { ReportProgress } from "#client/connection/progress.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import type { StartReport } from "#protocol/installation.ts";
-import { type Bundle, findBundle, readBundle } from "../bundle-source.ts";
-import { CLIENT_VERSION } from "../client-version.ts";
-import type { ReportProgress } from "../progress.ts";
+import type { StartReport } from "#protocol/installation/reports.ts";
+import { CLIENT_VERSION } from "../package/client-version.ts";
+import { type Bundle, findBundle, readBundle } from "./bundle-source.ts";
 import { endWork } from "./end-work.ts";
 import { type HostOptions, runHostScript } from "./host-script.ts";
 import type { HostShell } from "./host-shell.ts";

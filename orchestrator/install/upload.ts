@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
 import { createReadStream } from "node:fs";
+import type { ReportProgress } from "#client/connection/progress.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { LAYOUT_VERSION } from "#protocol/installation.ts";
-import type { Layer, Manifest } from "#protocol/manifest.ts";
-import { type Bundle, verifyLayer } from "../bundle-source.ts";
-import type { ReportProgress } from "../progress.ts";
+import type { Layer, Manifest } from "#protocol/installation/manifest.ts";
+import { LAYOUT_VERSION } from "#protocol/installation/reports.ts";
+import { type Bundle, verifyLayer } from "./bundle-source.ts";
 import { type HostScriptReply, runHostScript } from "./host-script.ts";
 import type { HostShell } from "./host-shell.ts";
 import type { HostFacts } from "./probe.ts";

@@ -1,17 +1,17 @@
 import { createHash } from "node:crypto";
 import * as files from "node:fs";
+import type { Runtime } from "#client/runtime.ts";
+import { type Disk, locateCopy } from "#node-common/copy/disk.ts";
+import type { CopyObserver } from "#node-common/copy/observer.ts";
+import { receiveCopy } from "#node-common/copy/receive.ts";
+import { sendCopy } from "#node-common/copy/send.ts";
+import { comparePaths } from "#node-common/copy/survey.ts";
 import type { EntryPath, Skipped } from "#protocol/contract/transfer.ts";
-import { type Disk, locateCopy } from "#protocol/copy/disk.ts";
-import type { CopyObserver } from "#protocol/copy/observer.ts";
-import { receiveCopy } from "#protocol/copy/receive.ts";
-import { sendCopy } from "#protocol/copy/send.ts";
-import { comparePaths } from "#protocol/copy/survey.ts";
 import { VibexError } from "#protocol/errors.ts";
-import type { Runtime } from "../runtime.ts";
 import { nameOnHost, ownName } from "./location.ts";
 
 /** How long a copy waits for a lost link. Running it again later goes on from its large files' parts. */
-const PATIENCE_MS = 5 * 60_000;
+const TIMEOUT_MS = 5 * 60_000;
 const MAX_LISTED_SKIPS = 100;
 
 const disk: Disk = { files, createHash, platform: process.platform, user: process.getuid?.() };
@@ -42,7 +42,7 @@ export async function upload(
   const journal = new Journal(options);
   await runtime.follow("copy.upload", {
     signal,
-    patienceMs: PATIENCE_MS,
+    offlineTimeoutMs: TIMEOUT_MS,
     input: () => ({ path, recursive }),
     use: (stream) =>
       sendCopy(disk, from, stream, { ...journal.observe(stream.signal), recursive, after: journal.after }),
@@ -68,7 +68,7 @@ export async function download(
   const journal = new Journal(options);
   await runtime.follow("copy.download", {
     signal,
-    patienceMs: PATIENCE_MS,
+    offlineTimeoutMs: TIMEOUT_MS,
     input: () => ({ path: from, recursive, after: journal.after }),
     use: (stream) => receiveCopy(disk, path, stream, { ...journal.observe(stream.signal), recursive, validate }),
   });

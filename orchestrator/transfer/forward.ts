@@ -1,9 +1,9 @@
 import type { Socket } from "node:net";
 import { hostname } from "node:os";
+import type { Runtime } from "#client/runtime.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { splice } from "#protocol/wire/splice.ts";
 import { openLoopbackTunnel } from "#tunnels/loopback-tunnel.ts";
-import type { Runtime } from "../runtime.ts";
 
 export interface ForwardOptions {
   /** On the host's loopback. Nothing need listen there yet. */

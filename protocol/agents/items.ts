@@ -5,6 +5,7 @@ export const Problem = z.object({
   code: z.string(),
   message: z.string(),
   next: z.string(),
+  remedy: z.object({ id: z.string(), args: z.record(z.string(), z.string().optional()).optional() }).optional(),
   retryable: z.boolean(),
   /** The end of the agent's stderr. */
   detail: z.string().optional(),

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Permission } from "../permission.ts";
+import type { Permission } from "../session/permission.ts";
 
 export interface Method {
   /** One sentence, for the reference page. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { MAX_SEARCH_MATCHES, MAX_WATCHED_PATHS } from "../file-limits.ts";
 import { type Area, Empty, HostText, NoMessages, Reference, Time } from "./declare.ts";
+import { MAX_SEARCH_MATCHES, MAX_WATCHED_PATHS } from "./file-limits.ts";
 
 /** Relative to the workspace, with `/` between names; empty for its root. An absolute path inside it will do too. */
 const Path = HostText.max(4096);

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { PERMISSIONS } from "../permission.ts";
+import { PERMISSIONS } from "../session/permission.ts";
 import { type Area, Command, Empty, HostText, Id, NoMessages, Reference, Time } from "./declare.ts";
 
 export const KeeperStatus = z.object({

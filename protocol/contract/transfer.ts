@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { MAX_UPLOAD_BYTES } from "../file-limits.ts";
 import { type Area, Empty, HostText, NoMessages } from "./declare.ts";
+import { MAX_UPLOAD_BYTES } from "./file-limits.ts";
 
 const Count = z.int().nonnegative();
 const PortNumber = z.int().min(1).max(65_535);

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { PERMISSIONS } from "../permission.ts";
+import { PERMISSIONS } from "../session/permission.ts";
 import { type Area, Empty, Id, Name, NoMessages, Reference, Time } from "./declare.ts";
 
 export const PairedDevice = z.object({

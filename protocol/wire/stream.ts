@@ -40,7 +40,7 @@ export async function writeAll(
 }
 
 /** Passes one stream's items on to another, at the pace of the slower. */
-export async function relay<Message>(
+export async function copyItems<Message>(
   from: AsyncIterable<StreamItem<Message>>,
   to: Pick<Stream<Message>, "write" | "send">,
 ): Promise<void> {
@@ -56,11 +56,11 @@ export async function forwardStream<Down, Up>(outer: Stream<Down, Up>, inner: St
   const closeInner = (): void => inner.close(VibexError.from(outer.signal.reason));
   if (outer.signal.aborted) return closeInner();
   outer.signal.addEventListener("abort", closeInner);
-  relay(outer, inner).then(
+  copyItems(outer, inner).then(
     () => inner.end(),
     (error: unknown) => outer.close(VibexError.from(error)),
   );
-  await relay(inner, outer);
+  await copyItems(inner, outer);
 }
 
 export function whenAborted(signal: AbortSignal): Promise<void> {

@@ -6,7 +6,7 @@ import { serve, trustingService } from "./callee.ts";
 import { Caller } from "./caller.ts";
 import { BinaryKind, decodeBinary, encodeBinary } from "./frames.ts";
 import { ResumableStream } from "./resumable.ts";
-import { bytesOf, relay, whenAborted } from "./stream.ts";
+import { bytesOf, copyItems, whenAborted } from "./stream.ts";
 
 const seeded = { seed: 20270102, numRuns: 60 };
 const turn = () => new Promise((resolve) => setImmediate(resolve));
@@ -37,7 +37,7 @@ function connect(handlers, options?) {
   return { ...wires, serverWire: server, caller: new Caller(wires.client, { paced: true }) };
 }
 
-const echo = (_input, stream) => relay(stream, stream);
+const echo = (_input, stream) => copyItems(stream, stream);
 const sized = (length) => Buffer.alloc(length, `${length} bytes, no two sizes alike`);
 
 describe("frames", () => {
@@ -178,7 +178,7 @@ test("a resumable stream delivers each item once, wherever it is cut", async () 
   await fc.assert(
     fc.property(steps, async (plan) => {
       const [near, far] = [new ResumableStream(), new ResumableStream()];
-      void relay(far, far).then(() => far.end());
+      void copyItems(far, far).then(() => far.end());
       const received = Array.fromAsync(near, ({ bytes, message }) => message ?? bytes.length);
       const dial = (resume, flowing) => {
         const wires = connect({ stream: (input, carrier) => far.carryOn(carrier, input.resume) }, { flowing });

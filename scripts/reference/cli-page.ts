@@ -5,7 +5,7 @@ export function cliPage(program: CommandUnknownOpts): string {
   const commands = leaves(program);
   const link = (command: CommandUnknownOpts) =>
     `[${code(fullName(command))}](#${fullName(command).replaceAll(" ", "-")})`;
-  return page("Command reference", "orchestrator/cli/", [
+  return page("Command reference", "cli/", [
     prose(program.description()),
     "In a clone, `npm start -- ARGS` stands for `vibex ARGS`. Add npm's `-s` when a script reads the output: `npm start -s -- ARGS`.",
     table(

@@ -8,7 +8,7 @@ export function errorPage(): string {
     .map(([name, { meaning, next, retryable }]) => [code(name), prose(meaning), prose(next), retryable ? "yes" : ""]);
   return page("Troubleshooting", "protocol/errors/", [
     "Every error has a code that stays the same between releases. Look yours up below. The error itself often says more: what was found, and advice for that case.",
-    "With `--json` an error is `{ code, message, next, retryable, detail }`. *Retry* marks those where trying again unchanged can help.",
+    "With `--json` an error is `{ code, message, next, remedy, retryable, detail }`. `remedy` is the advice as an id and its arguments, where it has one. *Retry* marks those where trying again unchanged can help.",
     table(["Code", "What happened", "What to do", "Retry"], rows),
   ]);
 }

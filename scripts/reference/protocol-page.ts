@@ -2,7 +2,7 @@ import type * as z from "zod";
 import type { Area } from "#protocol/contract/declare.ts";
 import { contract } from "#protocol/contract.ts";
 import * as limits from "#protocol/limits.ts";
-import { PROTOCOL_RANGE } from "#protocol/version.ts";
+import { PROTOCOL_RANGE } from "#protocol/session/version.ts";
 import { code, page, prose, table } from "./markdown.ts";
 import { schemaText } from "./schema-text.ts";
 

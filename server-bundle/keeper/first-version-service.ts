@@ -2,7 +2,7 @@ import type { Socket } from "node:net";
 import { INITIAL_CREDIT_BYTES } from "#protocol/limits.ts";
 import type { Handlers, InputOf, OutputOf } from "#protocol/wire/api.ts";
 import { serve, trustingService } from "#protocol/wire/callee.ts";
-import { forwardStream, relay } from "#protocol/wire/stream.ts";
+import { copyItems, forwardStream } from "#protocol/wire/stream.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
 import type { Layout } from "../layout.ts";
 import type { FirstKeeperApi, KeeperApi } from "./api.ts";
@@ -92,7 +92,7 @@ function combine(layout: Layout, own: KeeperLink, keepers: KeeperLink[]): Handle
     "agent.events": (input, stream) =>
       forwardStream(stream, holderOf("agent", input.id).caller.attach("agent.events", input, SMALL_WINDOW)),
     async "terminal.watch"(_input, stream) {
-      await Promise.all(keepers.map(({ caller }) => relay(caller.attach("terminal.watch", {}), stream)));
+      await Promise.all(keepers.map(({ caller }) => copyItems(caller.attach("terminal.watch", {}), stream)));
     },
   };
 }

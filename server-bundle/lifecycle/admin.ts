@@ -1,6 +1,6 @@
 import type { PairingOffer, ServerStatus } from "#protocol/contract/runtime.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import type { Permission } from "#protocol/permission.ts";
+import type { Permission } from "#protocol/session/permission.ts";
 import type { Layout } from "../layout.ts";
 import { connectAdmin } from "../server/admin-client.ts";
 import { takeLifecycleLock } from "./lifecycle-lock.ts";

@@ -1,7 +1,7 @@
 import { existsSync, statfsSync } from "node:fs";
 import Sqlite from "better-sqlite3";
-import type { CheckUp } from "#protocol/check-up.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
+import type { CheckUp } from "#protocol/installation/check-up.ts";
 import type { Layout } from "../layout.ts";
 import { asDamage } from "../server/database.ts";
 import { SCHEMA_VERSION } from "../server/migrations.ts";

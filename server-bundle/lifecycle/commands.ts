@@ -1,7 +1,7 @@
 import { flushCompileCache } from "node:module";
 import { parseArgs } from "node:util";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import { PERMISSIONS, type Permission } from "#protocol/permission.ts";
+import { PERMISSIONS, type Permission } from "#protocol/session/permission.ts";
 import { type Layout, readLayout } from "../layout.ts";
 import { blameReadOnlyFolder } from "../read-only-folder.ts";
 

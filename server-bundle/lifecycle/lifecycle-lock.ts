@@ -5,7 +5,7 @@ import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { Layout } from "../layout.ts";
 
 const POLL_MS = 10;
-const PATIENCE_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 
 /** Waits for the lock under which servers are started and replaced, one at a time on each machine. */
 export function takeLifecycleLock(layout: Layout): Promise<Disposable> {
@@ -19,7 +19,7 @@ export function takeActivationLock(layout: Layout): Promise<Disposable> {
 
 /** SQLite's lock on an empty file: the kernel frees it however its holder ends, so none is ever stale. */
 async function takeLock(path: string): Promise<Disposable> {
-  const deadline = performance.now() + PATIENCE_MS;
+  const deadline = performance.now() + TIMEOUT_MS;
   while (performance.now() < deadline) {
     let file: Database.Database | undefined;
     try {

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import Database from "better-sqlite3";
 import greaterThan from "semver/functions/gt.js";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import { releaseOf } from "#protocol/installation.ts";
+import { releaseOf } from "#protocol/installation/reports.ts";
 import type { Layout } from "../layout.ts";
 import { asDamage } from "../server/database.ts";
 import { SCHEMA_VERSION } from "../server/migrations.ts";

@@ -1,6 +1,6 @@
 // The packer as a process: one `PackOrder` as its argument, and a `PackReport` on each line of its output.
 import { VibexError } from "#protocol/errors.ts";
-import { PackOrder, type PackReport } from "#protocol/pack-order.ts";
+import { PackOrder, type PackReport } from "#protocol/installation/pack-order.ts";
 import { packBundle } from "./pack-bundle.ts";
 
 const say = (report: PackReport) => console.log(JSON.stringify(report));

@@ -1,4 +1,4 @@
-import type { Platform } from "#protocol/manifest.ts";
+import type { Platform } from "#protocol/installation/manifest.ts";
 import type { LayerFile } from "./archive.ts";
 
 export interface PackContext {

@@ -1,5 +1,5 @@
 import type { PairingOffer, ServerStatus } from "#protocol/contract/runtime.ts";
-import type { Permission } from "#protocol/permission.ts";
+import type { Permission } from "#protocol/session/permission.ts";
 import type { Caller } from "#protocol/wire/caller.ts";
 import type { Layout } from "../layout.ts";
 import { callerAt } from "../private-socket.ts";

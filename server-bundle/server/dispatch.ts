@@ -3,7 +3,7 @@ import type { Attachment, Method } from "#protocol/contract/declare.ts";
 import { contract } from "#protocol/contract.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { MUTATION_DEADLINE_MS, QUERY_DEADLINE_MS } from "#protocol/limits.ts";
-import { type Permission, permits } from "#protocol/permission.ts";
+import { type Permission, permits } from "#protocol/session/permission.ts";
 import { type Call, lookUp, type Service } from "#protocol/wire/callee.ts";
 import { blameReadOnlyFolder } from "../read-only-folder.ts";
 import type { Device } from "./access/devices.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { readTimeline } from "#orchestrator/cli/agents/read-timeline.ts";
-import type { Runtime } from "#orchestrator/runtime.ts";
+import { readTimeline } from "#client/agents/read-timeline.ts";
+import type { Runtime } from "#client/runtime.ts";
 import type { TimelineItem } from "#protocol/agents/items.ts";
 import { applyEvents, type Timeline } from "#protocol/agents/timeline.ts";
 import type { AgentSession } from "#protocol/contract/agents.ts";

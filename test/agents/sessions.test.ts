@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { readTimeline } from "#orchestrator/cli/agents/read-timeline.ts";
+import { readTimeline } from "#client/agents/read-timeline.ts";
 import { addEarlier } from "#protocol/agents/timeline.ts";
 import { shared } from "../support/shared.ts";
 import { waitFor } from "../support/wait.ts";

@@ -1,4 +1,4 @@
-import type { Runtime } from "#orchestrator/runtime.ts";
+import type { Runtime } from "#client/runtime.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
 import { TestSession } from "../agents/agent-world.ts";
 import { installScriptedAgent } from "../agents/scripted-agent.ts";

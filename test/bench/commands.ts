@@ -3,7 +3,7 @@
 // and `bootstrap`, `rollback`, `ui` and `desktop`, whose cost is an install's, an upgrade's or the app's.
 import { join } from "node:path";
 import { execa } from "execa";
-import type { Runtime } from "#orchestrator/runtime.ts";
+import type { Runtime } from "#client/runtime.ts";
 import { TestSession } from "../agents/agent-world.ts";
 import { installScriptedAgent } from "../agents/scripted-agent.ts";
 import { runtimeOf } from "../support/runtime.ts";

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { execa } from "execa";
-import type { Runtime } from "#orchestrator/runtime.ts";
+import type { Runtime } from "#client/runtime.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
 import { startWebServer } from "../files/start-web-server.ts";
 import { closedPort } from "../support/proxy.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { TerminalSession } from "#orchestrator/terminal-session.ts";
+import { TerminalSession } from "#client/terminals/terminal-session.ts";
 import type { SshWorld } from "../support/world.ts";
 import type { Bench } from "./support/bench.ts";
 import { cpuMilliseconds, megabytes, ourProcesses } from "./support/host-usage.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { TerminalSession } from "#orchestrator/terminal-session.ts";
+import { TerminalSession } from "#client/terminals/terminal-session.ts";
 import { startHost } from "../support/host.ts";
 import { waitFor } from "../support/wait.ts";
 import { type SshWorld, sshWorld } from "../support/world.ts";

@@ -1,4 +1,4 @@
-import type { Runtime } from "#orchestrator/runtime.ts";
+import type { Runtime } from "#client/runtime.ts";
 import type { Account } from "../support/machine.ts";
 import { type Bench, timed } from "./support/bench.ts";
 

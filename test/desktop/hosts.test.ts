@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { expect, test } from "vitest";
-import { CLIENT_VERSION } from "#orchestrator/client-version.ts";
+import { CLIENT_VERSION } from "#orchestrator/package/client-version.ts";
 import { makeBundle } from "#test/install/bundles.ts";
 import { startHost } from "#test/support/host.ts";
 import { shared } from "#test/support/shared.ts";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { build } from "esbuild";
-import type { Runtime } from "#orchestrator/runtime.ts";
+import type { Runtime } from "#client/runtime.ts";
 import type { Account } from "../support/machine.ts";
 
 /** Runs web-server.ts in a terminal on the host, with the server's own Node, on a port that is free on this machine. */

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { mkdtemp, readFile, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { findBundle } from "#orchestrator/bundle-source.ts";
-import { archiveName } from "#protocol/manifest.ts";
+import { findBundle } from "#orchestrator/install/bundle-source.ts";
+import { archiveName } from "#protocol/installation/manifest.ts";
 import { createArchive, readArchive } from "#server-bundle/pack/archive.ts";
 import { testCache } from "#test/support/folders.ts";
 

@@ -4,7 +4,7 @@ import { release } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { CLIENT_VERSION } from "#orchestrator/client-version.ts";
+import { CLIENT_VERSION } from "#orchestrator/package/client-version.ts";
 import { type Client, createClient } from "#test/support/client.ts";
 import { makeBundle } from "./bundles.ts";
 import { expectWorkingTerminal, failureOf, startCounter } from "./checks.ts";

@@ -1,6 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { releaseOf } from "#protocol/installation.ts";
+import { releaseOf } from "#protocol/installation/reports.ts";
 import type { Client } from "#test/support/client.ts";
 import { processesUsing } from "#test/support/processes.ts";
 import { makeBundle } from "./bundles.ts";

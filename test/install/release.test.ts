@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { expect, test } from "vitest";
-import { CLIENT_VERSION } from "#orchestrator/client-version.ts";
+import { CLIENT_VERSION } from "#orchestrator/package/client-version.ts";
 import { installScriptedAgent } from "../agents/scripted-agent.ts";
 import { startHost } from "../support/host.ts";
 import { releasedCli } from "../support/release.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { TerminalSession } from "#orchestrator/terminal-session.ts";
+import { TerminalSession } from "#client/terminals/terminal-session.ts";
 import { installScriptedAgent } from "../agents/scripted-agent.ts";
 import { runtimeOf } from "../support/runtime.ts";
 import { waitFor } from "../support/wait.ts";

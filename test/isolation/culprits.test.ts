@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { TerminalSession } from "#orchestrator/terminal-session.ts";
+import { TerminalSession } from "#client/terminals/terminal-session.ts";
 import { TestSession } from "../agents/agent-world.ts";
 import { shared } from "../support/shared.ts";
 import { cappedWorld } from "./capped-world.ts";

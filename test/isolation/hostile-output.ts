@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { TerminalSession } from "#orchestrator/terminal-session.ts";
+import { TerminalSession } from "#client/terminals/terminal-session.ts";
 import { TestSession } from "../agents/agent-world.ts";
 import { wellFormed } from "../support/terminal-output.ts";
 import { waitFor } from "../support/wait.ts";

@@ -4,8 +4,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { type BundleRequest, findBundle, pruneCache, readBundle, verifyLayer } from "#orchestrator/bundle-source.ts";
-import { Platform } from "#protocol/manifest.ts";
+import {
+  type BundleRequest,
+  findBundle,
+  pruneCache,
+  readBundle,
+  verifyLayer,
+} from "#orchestrator/install/bundle-source.ts";
+import { Platform } from "#protocol/installation/manifest.ts";
 import { repositoryRoot } from "#test/support/folders.ts";
 import { shared } from "#test/support/shared.ts";
 

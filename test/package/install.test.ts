@@ -126,6 +126,6 @@ test("an edit to the source is built before the next run, even by two runs at on
   const { clone, run } = site();
   const version = async () => (await run(clone)`node scripts/vibex.cjs --version`).stdout;
   expect(await version()).not.toBe("7.7.7");
-  await writeFile(join(clone, "orchestrator/client-version.ts"), 'export const CLIENT_VERSION = "7.7.7";');
+  await writeFile(join(clone, "orchestrator/package/client-version.ts"), 'export const CLIENT_VERSION = "7.7.7";');
   expect(await Promise.all([version(), version()])).toEqual(["7.7.7", "7.7.7"]);
 });

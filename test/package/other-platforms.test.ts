@@ -3,7 +3,7 @@ import { mkdtempDisposable, readdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import type { Platform } from "#protocol/manifest.ts";
+import type { Platform } from "#protocol/installation/manifest.ts";
 import type { LayerFile } from "#server-bundle/pack/archive.ts";
 import { readBuildRecord } from "#server-bundle/pack/build-record.ts";
 import { compatRecipe } from "#server-bundle/pack/compat-layer.ts";

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { PassThrough } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { mirrorState } from "#orchestrator/mirror.ts";
-import { runCommand } from "#orchestrator/run-command.ts";
-import type { Runtime } from "#orchestrator/runtime.ts";
-import { TerminalSession } from "#orchestrator/terminal-session.ts";
+import { mirrorState } from "#client/models/mirror.ts";
+import type { Runtime } from "#client/runtime.ts";
+import { runCommand } from "#client/terminals/run-command.ts";
+import { TerminalSession } from "#client/terminals/terminal-session.ts";
 import type { Account } from "../support/machine.ts";
 import { waitFor } from "../support/wait.ts";
 

@@ -1,5 +1,5 @@
-import type { ConnectOptions } from "#orchestrator/connection/connection.ts";
-import { Runtime } from "#orchestrator/runtime.ts";
+import type { ConnectOptions } from "#client/connection/connection.ts";
+import { Runtime } from "#client/runtime.ts";
 import type { SshWorld } from "./world.ts";
 
 /** The orchestrator in this process, as that world's client. Not for `local`, which would get this process's home. */

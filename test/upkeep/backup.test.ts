@@ -5,7 +5,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import Sqlite from "better-sqlite3";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { backupHeader, openBackup } from "#protocol/backup.ts";
+import { backupHeader, openBackup } from "#protocol/installation/backup.ts";
 import { localScriptedAgent } from "../agents/scripted-agent.ts";
 import { failureOf } from "../install/checks.ts";
 import { localHost } from "../install/local-host.ts";

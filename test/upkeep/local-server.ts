@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
-import { openSession } from "#orchestrator/connection/session.ts";
-import { HostStore } from "#orchestrator/host-store.ts";
-import type { Permission } from "#protocol/permission.ts";
+import { openSession } from "#client/connection/session.ts";
+import { HostStore } from "#orchestrator/hosts/host-store.ts";
+import type { Permission } from "#protocol/session/permission.ts";
 import { createClient } from "../support/client.ts";
 
 /** A running `local` runtime in a home of its own, and ways for further devices to reach it. */

@@ -5,7 +5,7 @@ import { gunzipSync } from "node:zlib";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { backUp } from "#orchestrator/backup/back-up.ts";
-import { openBackup } from "#protocol/backup.ts";
+import { openBackup } from "#protocol/installation/backup.ts";
 import { installScriptedAgent } from "../agents/scripted-agent.ts";
 import { expectWorkingTerminal, failureOf, INSTALL_DIR } from "../install/checks.ts";
 import { startHost } from "../support/host.ts";

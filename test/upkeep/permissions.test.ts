@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import * as z from "zod";
 import { contract } from "#protocol/contract.ts";
-import { PERMISSIONS } from "#protocol/permission.ts";
+import { PERMISSIONS } from "#protocol/session/permission.ts";
 import { closedPort } from "../support/proxy.ts";
 import { shared } from "../support/shared.ts";
 import { localServer } from "./local-server.ts";

@@ -4,8 +4,8 @@ import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import { execaSync } from "execa";
 import { afterAll, beforeAll, expect } from "vitest";
-import { openSession, type Session } from "#orchestrator/connection/session.ts";
-import { HostStore } from "#orchestrator/host-store.ts";
+import { openSession, type Session } from "#client/connection/session.ts";
+import { HostStore } from "#orchestrator/hosts/host-store.ts";
 import { type Client, createClient } from "../support/client.ts";
 
 export interface Folder {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { entitiesOf } from "#protocol/projection.ts";
+import { entitiesOf } from "#protocol/session/projection.ts";
 import { failure, type Repository, useLocalWorld } from "./local-world.ts";
 
 const world = useLocalWorld();

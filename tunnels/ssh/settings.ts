@@ -1,9 +1,9 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
+import { printable } from "#node-common/printable.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { LinkOptions } from "../link.ts";
 import type { SshTarget } from "../target.ts";
-import { printable } from "./printable.ts";
 
 /** By option name in lower case, in the form that `ssh -G` prints. */
 export type OptionValues = ReadonlyMap<string, readonly string[]>;

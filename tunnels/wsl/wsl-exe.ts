@@ -55,7 +55,7 @@ export function execArguments(distro: string, user: string | undefined, command:
     // wsl.exe keeps the quotes around these values, so a name that needs any cannot be passed.
     if (name !== undefined && !/^[^\s"\p{Cc}-][^\s"\p{Cc}]*$/u.test(name)) {
       throw new VibexError("target_invalid", `${JSON.stringify(name)} cannot be the name of a WSL distro or user.`, {
-        next: "Give wsl:, wsl:DISTRO or wsl:USER@DISTRO. `vibex hosts` lists the distros.",
+        remedy: { id: "name_distro" },
       });
     }
   }

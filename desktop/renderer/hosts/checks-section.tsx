@@ -51,7 +51,7 @@ export function ChecksSection({ host }: { host: string }) {
   );
 }
 
-function CheckRow({ check: { name, outcome, text, code = "", next, detail } }: { check: CheckView }) {
+function CheckRow({ check: { name, outcome, text, code = "", next, remedy, detail } }: { check: CheckView }) {
   const { Icon, tone } = OUTCOMES[outcome];
   return (
     <li data-tone={tone}>
@@ -59,7 +59,7 @@ function CheckRow({ check: { name, outcome, text, code = "", next, detail } }: {
       <span className="faint">{name}</span>
       <div>
         <p>{text}</p>
-        {next && <Advice error={{ code, next }} />}
+        {next && <Advice error={{ code, next, remedy }} />}
         {detail && <Output label="Details">{detail}</Output>}
       </div>
     </li>

@@ -2,7 +2,7 @@ import { Copy } from "lucide-react";
 import { useState } from "react";
 import { quote } from "shlex";
 import type { PairedDevice } from "#protocol/contract/upkeep.ts";
-import type { Permission } from "#protocol/permission.ts";
+import type { Permission } from "#protocol/session/permission.ts";
 import { useOnline } from "../bridge/app-state.ts";
 import { useQuery } from "../bridge/hooks.ts";
 import { call } from "../bridge/remote.ts";

@@ -1,5 +1,5 @@
 import { useEffect } from "react";
-import { keeperName, notAnswering, notableKeepers } from "#protocol/keeper-status.ts";
+import { keeperName, notAnswering, notableKeepers } from "#protocol/installation/keeper-status.ts";
 import { useQuery } from "../bridge/hooks.ts";
 import { adviceFor } from "../ui/advice.ts";
 import { Setting } from "../ui/setting.tsx";

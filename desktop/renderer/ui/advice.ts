@@ -1,12 +1,13 @@
-import type { ErrorCode, ErrorShape } from "#protocol/errors.ts";
+import { type RemedyWording, type SpecialRemedyId, wordRemedy } from "#protocol/errors/remedies.ts";
+import { type ErrorCode, type ErrorShape, VibexError } from "#protocol/errors.ts";
 
-const NAMES_A_COMMAND = /`vibex |[ `]--[a-z]/;
 const CHECK = "Run the checks on the host's page.";
 const REPORT = "Run the checks on the host's page, and attach their report to a bug report.";
 const READ_LOG = "Copy diagnostics, on the host's page, has the server's log.";
 const REMOVED = "Another window or device may have removed it.";
 
-const IN_THE_APP: Readonly<Record<string, string>> = {
+/** The app's words for each remedy that the command line words with a command. */
+const IN_THE_APP: Partial<Record<ErrorCode, RemedyWording>> & Record<SpecialRemedyId, RemedyWording> = {
   internal: REPORT,
   frame_malformed: REPORT,
   socket_unavailable: CHECK,
@@ -46,9 +47,34 @@ const IN_THE_APP: Readonly<Record<string, string>> = {
   request_answered: "Its timeline shows what became of it.",
   preset_not_found: "See the presets in Settings.",
   provider_not_found: "See the providers in Settings.",
-} satisfies Partial<Record<ErrorCode, string>>;
+  choose_backup_file: "Choose another backup. Nothing was changed.",
+  name_distro: "Give wsl:, wsl:DISTRO or wsl:USER@DISTRO, or choose a distro from the list.",
+  start_another_agent: "Start another. This session's timeline stays.",
+  resume_agent: "Resume it.",
+  import_existing_repository: "Give another path. If that is the repository, add it as a project.",
+  name_project_workspace: "Choose a project's workspace.",
+  name_branch: "Name a new branch.",
+  keep_worktree: "Delete the workspace without its worktree.",
+  remove_worktree_by_hand: "Delete the workspace without its worktree, and remove the folder yourself.",
+  relocate_project:
+    "Open one of its workspaces to say where it went, or remove the project from its menu in the sidebar.",
+  import_repository: "Add a repository as a project, and make a workspace on it.",
+  choose_remote: "Push once from a terminal with `git push -u`, naming the remote.",
+  see_git_status: "See the Git panel.",
+  remake_worktree_in_distro:
+    "Use one Git for each repository: remove the worktree in Windows, and make a new workspace for its branch here.",
+  upgrade_then_restore:
+    "Update the app, upgrade the server from the host's page, and restore again. Nothing was changed.",
+  replace_lost_agent: "This agent cannot go on with a conversation. Start another.",
+  check_host_load: `The link works, so check the host's load. ${READ_LOG} Restarting the server ends no terminal.`,
+  upgrade_server: "Upgrade the server from the host's page.",
+  restore_another_backup: ({ kept }) =>
+    `${READ_LOG} Or restore another backup.${kept ? ` The data from before is in ${kept}.` : ""}`,
+};
 
-/** What to do about an error. Its own advice is written for the command line, and gives way where the app has a control. */
-export function adviceFor({ code, next }: Pick<ErrorShape, "code" | "next">): string {
-  return NAMES_A_COMMAND.test(next) ? (IN_THE_APP[code] ?? next) : next;
+/** What to do about an error, in terms of the app's own controls where it has one for that. */
+export function adviceFor(error: Pick<ErrorShape, "code" | "next" | "remedy">): string {
+  // An error that version 0.1.0 stored or sent has no remedy. Making it anew finds the one for its code's usual advice.
+  const { remedy, next } = VibexError.fromShape({ message: "", retryable: false, ...error });
+  return (remedy && wordRemedy(IN_THE_APP, remedy)) ?? next;
 }

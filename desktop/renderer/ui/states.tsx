@@ -58,7 +58,7 @@ export function ErrorCard({ error, actions }: { error: ErrorShape; actions?: Rea
   );
 }
 
-export function Advice({ error }: { error: Pick<ErrorShape, "code" | "next"> }) {
+export function Advice({ error }: { error: Pick<ErrorShape, "code" | "next" | "remedy"> }) {
   return (
     <p className="muted">
       <WithCode text={adviceFor(error)} />

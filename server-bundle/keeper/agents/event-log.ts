@@ -1,7 +1,7 @@
 import type { Image, TimelineEvent } from "#protocol/agents/items.ts";
+import { WakeUp } from "#protocol/async/wake-up.ts";
 import type { CalleeStream } from "#protocol/wire/api.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
-import { WakeUp } from "../../wake-up.ts";
 import type { AgentKeeperApi, AgentStatus, Batch } from "./api.ts";
 
 /** With this much unacknowledged the agent's output is not read, so the agent waits for a server and nothing is lost. */

@@ -260,8 +260,8 @@ export class LiveAgent implements AgentParts {
     if (this.#ending) throw this.#problem ?? new VibexError("agent_closed");
   }
 
-  #withStderr({ code, message, next, detail }: VibexError): VibexError {
-    return new VibexError(code, this.#secrets.blankAll(message), { next, detail: detail ?? this.stderr });
+  #withStderr({ code, message, next, remedy, detail }: VibexError): VibexError {
+    return new VibexError(code, this.#secrets.blankAll(message), { next, remedy, detail: detail ?? this.stderr });
   }
 
   #status(): AgentStatus {

@@ -1,7 +1,7 @@
 import { type AnyMessage, DEFAULT_MAX_MESSAGE_BYTES } from "@agentclientprotocol/sdk";
+import { WakeUp } from "#protocol/async/wake-up.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { bytesOf } from "#protocol/wire/stream.ts";
-import { WakeUp } from "../../wake-up.ts";
 import type { ParserPool } from "../parsers/parser-pool.ts";
 
 const MIB = 2 ** 20;

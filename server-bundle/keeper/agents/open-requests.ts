@@ -1,4 +1,4 @@
-import { WakeUp } from "../../wake-up.ts";
+import { WakeUp } from "#protocol/async/wake-up.ts";
 
 /** Above the number of approvals that may wait, so that the usual limit is reached first. */
 const MAX_REQUESTS = 200;

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { listProcesses, readProcess, signalProcess } from "../../process-table.ts";
+import { listProcesses, readProcess, signalProcess } from "#node-common/processes/process-table.ts";
 
 /** Set to the session's id. It finds the descendants that have left both their parent and their session. */
 export const AGENT_VARIABLE = "VIBEX_AGENT";

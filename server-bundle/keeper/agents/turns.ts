@@ -89,7 +89,7 @@ export class Turns {
       () =>
         void this.#agent.end(
           new VibexError("agent_unresponsive", "The agent did not stop its turn, and was ended.", {
-            next: "Run `vibex agent resume`.",
+            remedy: { id: "resume_agent" },
           }),
         ),
       Math.min(CANCEL_MS, launch.patienceMs),

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { constants } from "node:os";
 import { pipeline } from "node:stream/promises";
 import { VibexError } from "#protocol/errors.ts";
-import { OFFLINE_PATIENCE_MS } from "#protocol/limits.ts";
+import { OFFLINE_TIMEOUT_MS } from "#protocol/limits.ts";
 import { ResumableStream } from "#protocol/wire/resumable.ts";
 import { bytesOf, type Stream, writeAll } from "#protocol/wire/stream.ts";
 import type { Layout } from "../../layout.ts";
@@ -11,7 +11,7 @@ import { endGroup, noteGroup } from "./process-groups.ts";
 import { spawnPiped } from "./spawn-piped.ts";
 
 /** Longer than a client that is awake goes on trying. */
-const ABANDON_AFTER_MS = OFFLINE_PATIENCE_MS + 60_000;
+const ABANDON_AFTER_MS = OFFLINE_TIMEOUT_MS + 60_000;
 
 /** A command with no PTY. It outlives the link and the server for a while, but not its client. */
 export class LiveCommand {

@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { readProcess, signalProcess } from "#node-common/processes/process-table.ts";
 import type { Layout } from "../../layout.ts";
-import { readProcess, signalProcess } from "../../process-table.ts";
 
 const KILL_AFTER_MS = 2_000;
 const POLL_MS = 20;

@@ -1,13 +1,13 @@
 import type { ChildProcessByStdio } from "node:child_process";
 import { once } from "node:events";
 import type { Readable, Writable } from "node:stream";
+import { readProcess, residentBytes } from "#node-common/processes/process-table.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { Caller } from "#protocol/wire/caller.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
 import { userEnvironment } from "../../lifecycle/user-environment.ts";
 import type { ParserApi } from "../../parser/api.ts";
 import { pipeSocket } from "../../pipe-socket.ts";
-import { readProcess, residentBytes } from "../../process-table.ts";
 import { spawnChild } from "../spawn-child.ts";
 
 const MIB = 2 ** 20;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { listProcesses, readProcess, signalProcess } from "#node-common/processes/process-table.ts";
 import type { Layout } from "../../layout.ts";
-import { listProcesses, readProcess, signalProcess } from "../../process-table.ts";
 import { hangUp } from "../terminal/hang-up.ts";
 import { KeeperLink } from "./keeper-link.ts";
 import { keeperProcesses } from "./sockets.ts";

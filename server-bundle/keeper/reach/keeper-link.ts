@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import { releaseOf } from "#protocol/installation.ts";
-import { notAnswering } from "#protocol/keeper-status.ts";
+import { notAnswering } from "#protocol/installation/keeper-status.ts";
+import { releaseOf } from "#protocol/installation/reports.ts";
 import type { CallOptions, InputOf, MethodName, OutputOf } from "#protocol/wire/api.ts";
 import type { Caller } from "#protocol/wire/caller.ts";
 import type { Layout } from "../../layout.ts";

@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
+import { readProcess, signalProcess } from "#node-common/processes/process-table.ts";
 import type { Layout } from "../../layout.ts";
 import { versionsInUse } from "../../lifecycle/versions.ts";
-import { readProcess, signalProcess } from "../../process-table.ts";
 
 export const KEEPER_PROCESS_NAME = "vibex-keeper";
 

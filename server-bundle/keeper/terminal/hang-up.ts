@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { listProcesses, readProcess, signalProcess } from "../../process-table.ts";
+import { listProcesses, readProcess, signalProcess } from "#node-common/processes/process-table.ts";
 
 /** How long programs get to save and leave. */
 const GRACE_MS = 2_000;

@@ -1,11 +1,11 @@
 import { readlinkSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type IPty, spawn } from "node-pty";
+import { type ProcessEntry, readProcess } from "#node-common/processes/process-table.ts";
+import { Serially } from "#protocol/async/serially.ts";
 import type { TerminalSize } from "#protocol/contract/terminals.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { Serially } from "#protocol/serially.ts";
-import { LEAVE_ALTERNATE_SCREEN, RESET_MODES } from "#protocol/terminal-modes.ts";
-import { type ProcessEntry, readProcess } from "../../process-table.ts";
+import { LEAVE_ALTERNATE_SCREEN, RESET_MODES } from "#protocol/terminals/modes.ts";
 import { collectGarbageSoon } from "../collect-garbage.ts";
 import { spawnExpendable } from "../host-memory.ts";
 import type { ParserPool } from "../parsers/parser-pool.ts";

@@ -1,5 +1,5 @@
 import type { IPty } from "node-pty";
-import { readProcess, signalProcess } from "../../process-table.ts";
+import { readProcess, signalProcess } from "#node-common/processes/process-table.ts";
 
 /** Well within the 200 ms after a program's exit at which node-pty closes the PTY, read or not. */
 const EXIT_POLL_MS = 50;

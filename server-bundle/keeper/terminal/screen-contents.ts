@@ -1,6 +1,6 @@
 import { deflateRawSync } from "node:zlib";
 import type { TerminalSize } from "#protocol/contract/terminals.ts";
-import { LEAVE_ALTERNATE_SCREEN, RESET_MODES } from "#protocol/terminal-modes.ts";
+import { LEAVE_ALTERNATE_SCREEN, RESET_MODES } from "#protocol/terminals/modes.ts";
 import { deflatePart } from "../../deflate-part.ts";
 import {
   blankScreen,

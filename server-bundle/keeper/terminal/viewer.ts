@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { TerminalSize, ViewerDown, ViewerRequest, ViewerUp } from "#protocol/contract/terminals.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { SNAPSHOT_LANE } from "#protocol/terminal-modes.ts";
+import { SNAPSHOT_LANE } from "#protocol/terminals/modes.ts";
 import type { Stream } from "#protocol/wire/stream.ts";
 import type { LiveTerminal, Watcher } from "./live-terminal.ts";
 

@@ -5,8 +5,8 @@ import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import type { Database } from "better-sqlite3";
-import { type BackupSummary, openBackup, type RestoreReport } from "#protocol/backup.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
+import { type BackupSummary, openBackup, type RestoreReport } from "#protocol/installation/backup.ts";
 import type { Layout } from "../../layout.ts";
 import { Audit } from "../../server/access/audit.ts";
 import { lockInstance, openDatabase } from "../../server/database.ts";
@@ -31,8 +31,8 @@ export async function restore(layout: Layout): Promise<RestoreReport> {
   });
   const started = await start(layout).catch((cause: unknown) => {
     const { code, message, detail } = VibexError.from(cause);
-    const next = `See \`vibex logs\`, or restore another backup.${kept ? ` The data from before is in ${kept}.` : ""}`;
-    throw new VibexError(code, `The backup is in place, but the server did not start. ${message}`, { detail, next });
+    const remedy = { id: "restore_another_backup", args: { kept } } as const;
+    throw new VibexError(code, `The backup is in place, but the server did not start. ${message}`, { detail, remedy });
   });
   return { ...started, kept, warnings: [...warnings, ...started.warnings] };
 }
@@ -77,7 +77,7 @@ async function unpack(gzipped: Uint8Array, path: string): Promise<Database> {
   } catch (cause) {
     if (hasCode(cause, "data_too_new")) {
       throw new VibexError("data_too_new", "The backup is from a newer version than the host's.", {
-        next: "Update Vibex Remote, run `vibex upgrade` for this host, and restore again. Nothing was changed.",
+        remedy: { id: "upgrade_then_restore" },
       });
     }
     if (!hasCode(cause, "data_damaged", "Z_DATA_ERROR", "Z_BUF_ERROR", "SQLITE_ERROR")) throw cause;

@@ -1,7 +1,7 @@
 import { hash, randomBytes } from "node:crypto";
 import type { PairedDevice } from "#protocol/contract/upkeep.ts";
 import { VibexError } from "#protocol/errors.ts";
-import type { Permission } from "#protocol/permission.ts";
+import type { Permission } from "#protocol/session/permission.ts";
 import type { Wire } from "#protocol/wire/wire.ts";
 import type { Foundation } from "../context.ts";
 import { makeId } from "../ids.ts";

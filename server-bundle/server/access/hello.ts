@@ -1,9 +1,9 @@
 import { createPublicKey, randomBytes, sign, verify } from "node:crypto";
 import * as z from "zod";
 import { Name } from "#protocol/contract/declare.ts";
-import { VibexError } from "#protocol/errors.ts";
-import { transcriptText } from "#protocol/hello.ts";
-import { negotiate, PROTOCOL_RANGE } from "#protocol/version.ts";
+import { VibexError, type VibexErrorOptions } from "#protocol/errors.ts";
+import { transcriptText } from "#protocol/session/hello.ts";
+import { negotiate, PROTOCOL_RANGE } from "#protocol/session/version.ts";
 import { type ControlFrame, decodeJson, malformed } from "#protocol/wire/frames.ts";
 import type { Frame } from "#protocol/wire/transport.ts";
 import type { Claim } from "./devices.ts";
@@ -31,12 +31,11 @@ export function challenge(query: URLSearchParams, identity: Identity, version: s
   const revision = negotiate(PROTOCOL_RANGE, opening);
   if (revision === undefined) {
     const ranges = `${PROTOCOL_RANGE.min}-${PROTOCOL_RANGE.max}, and this client ${opening.min}-${opening.max}`;
-    throw new VibexError("protocol_mismatch", `Server ${version} speaks protocol revisions ${ranges}.`, {
-      next:
-        opening.max < PROTOCOL_RANGE.min
-          ? "Update Vibex Remote on this computer."
-          : "Update the server: run `vibex upgrade` for this host.",
-    });
+    const advice: VibexErrorOptions =
+      opening.max < PROTOCOL_RANGE.min
+        ? { next: "Update Vibex Remote on this computer." }
+        : { remedy: { id: "upgrade_server" } };
+    throw new VibexError("protocol_mismatch", `Server ${version} speaks protocol revisions ${ranges}.`, advice);
   }
   const nonce = randomBytes(24).toString("base64url");
   const transcript = { revision, serverKey: identity.publicKey, serverNonce: nonce, clientNonce: opening.nonce };

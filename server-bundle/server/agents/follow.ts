@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { AgentDetails, agentsArea } from "#protocol/contract/agents.ts";
 import type { ServerApi } from "#protocol/contract/declare.ts";
-import { permits } from "#protocol/permission.ts";
+import { permits } from "#protocol/session/permission.ts";
 import type { AttachInputOf, CalleeStream } from "#protocol/wire/api.ts";
 import type { Device } from "../access/devices.ts";
 import type { Sessions } from "./sessions.ts";

@@ -1,12 +1,12 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import type { TimelineEvent } from "#protocol/agents/items.ts";
+import { WakeUp } from "#protocol/async/wake-up.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { INITIAL_CREDIT_BYTES } from "#protocol/limits.ts";
 import type { Caller } from "#protocol/wire/caller.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
 import type { Batch } from "../../keeper/agents/api.ts";
 import type { KeeperApi } from "../../keeper/api.ts";
-import { WakeUp } from "../../wake-up.ts";
 import type { Foundation } from "../context.ts";
 import { type AgentRecords, hasProcess } from "./records.ts";
 import type { Timelines } from "./timelines.ts";

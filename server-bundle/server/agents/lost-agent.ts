@@ -10,9 +10,7 @@ export function loseAgent(
   timelines: Timelines,
 ): { status: AgentStatus; events: TimelineEvent[] } {
   const problem = new VibexError("agent_stale", undefined, {
-    next: status.resumable
-      ? undefined
-      : "This agent cannot go on with a conversation. Start another with `vibex agent new`.",
+    remedy: status.resumable ? undefined : { id: "replace_lost_agent" },
   }).toJSON();
   const events: TimelineEvent[] = [];
   const page = timelines.page(id);

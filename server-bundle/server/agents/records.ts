@@ -1,7 +1,7 @@
+import { WakeUp } from "#protocol/async/wake-up.ts";
 import type { Access, AgentSession } from "#protocol/contract/agents.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { AgentLabel, AgentStatus } from "../../keeper/agents/api.ts";
-import { WakeUp } from "../../wake-up.ts";
 import type { Foundation } from "../context.ts";
 
 export interface AgentRecord extends AgentLabel {

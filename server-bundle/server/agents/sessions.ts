@@ -1,7 +1,7 @@
 import { basename } from "node:path";
+import { Serially } from "#protocol/async/serially.ts";
 import type { Access, AgentDetails } from "#protocol/contract/agents.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import { Serially } from "#protocol/serially.ts";
 import type { AgentLabel, AgentStatus, KeptAgent, Receipt } from "../../keeper/agents/api.ts";
 import { endProcessTree } from "../../keeper/agents/process-tree.ts";
 import { Holders } from "../../keeper/reach/holders.ts";
@@ -118,7 +118,7 @@ export class Sessions {
       if (hasProcess(record)) return;
       if (!record.status.resumable) {
         throw new VibexError("agent_unsupported", "This agent cannot go on with an earlier conversation.", {
-          next: "Start another with `vibex agent new`. This session's timeline stays.",
+          remedy: { id: "start_another_agent" },
         });
       }
       const { name, workspaceId, preset, command, patienceSeconds, createdAt } = record;

@@ -1,8 +1,8 @@
 import { lstat, mkdir, rename, rm, rmdir, writeFile } from "node:fs/promises";
 import { dirname, sep } from "node:path";
+import { Serially } from "#protocol/async/serially.ts";
+import { onFile } from "#protocol/errors/file-error.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { onFile } from "#protocol/file-error.ts";
-import { Serially } from "#protocol/serially.ts";
 import { confineEntry } from "./confine.ts";
 
 const renames = new Serially();

@@ -1,6 +1,6 @@
 import { relative, sep } from "node:path";
 import type { filesArea } from "#protocol/contract/files.ts";
-import { onFile } from "#protocol/file-error.ts";
+import { onFile } from "#protocol/errors/file-error.ts";
 import type { CallContext, Feature, ServerContext } from "../context.ts";
 import { requirePermission } from "../dispatch.ts";
 import { readableWorkspace } from "../workspaces/readable.ts";

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
+import { MAX_INDEXED_FILES } from "#protocol/contract/file-limits.ts";
 import type { FoundFile } from "#protocol/contract/files.ts";
-import { MAX_INDEXED_FILES } from "#protocol/file-limits.ts";
 import type { Layout } from "../../layout.ts";
 import { fold, queryTerms, scorePath } from "./fuzzy.ts";
 import { ripgrep } from "./ripgrep.ts";

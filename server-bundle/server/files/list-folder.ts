@@ -1,8 +1,8 @@
 import { opendir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
+import { MAX_FOLDER_ENTRIES } from "#protocol/contract/file-limits.ts";
 import type { FolderListing } from "#protocol/contract/files.ts";
-import { MAX_FOLDER_ENTRIES } from "#protocol/file-limits.ts";
 import { confine } from "./confine.ts";
 
 /** A few milliseconds of work, after which keystrokes get their turn. */

@@ -1,9 +1,9 @@
 import { type FSWatcher, watch } from "node:fs";
 import { stat, statfs } from "node:fs/promises";
 import { basename, dirname } from "node:path";
+import { Serially } from "#protocol/async/serially.ts";
 import type { WatchEvent } from "#protocol/contract/files.ts";
 import { hasCode } from "#protocol/errors.ts";
-import { Serially } from "#protocol/serially.ts";
 import { confine } from "./confine.ts";
 
 /** Gathers a burst of changes into one event. */

@@ -41,7 +41,7 @@ export async function finishOperation(git: Git, how: "--continue" | "--abort"): 
   const operation = operationUnderWay(git.cwd);
   if (!operation) {
     throw new VibexError("invalid_input", "No merge, rebase, cherry-pick or revert is under way.", {
-      next: "See `vibex git status`.",
+      remedy: { id: "see_git_status" },
     });
   }
   await git.run([operation, how]);
@@ -56,6 +56,6 @@ async function stagesOf(git: Git, path: string): Promise<Map<Side, { mode: strin
   }
   if (stages.size > 0) return stages;
   throw new VibexError("invalid_input", `${JSON.stringify(path)} has no conflict.`, {
-    next: "See `vibex git status`.",
+    remedy: { id: "see_git_status" },
   });
 }

@@ -1,6 +1,6 @@
+import { Serially } from "#protocol/async/serially.ts";
 import type { GitStatus, gitArea } from "#protocol/contract/git.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { Serially } from "#protocol/serially.ts";
 import type { CallContext, Feature, ServerContext } from "../context.ts";
 import { readableWorkspace } from "../workspaces/readable.ts";
 import { finishOperation, readConflict, takeSide } from "./conflicts.ts";
@@ -24,7 +24,7 @@ export function gitFeature(context: ServerContext): Feature<typeof gitArea> {
     const { projectId, path } = readableWorkspace(context, reference, call);
     if (projectId) return new Git(environment, path, call);
     throw new VibexError("not_a_repository", "The home workspace belongs to no project.", {
-      next: "Import a repository with `vibex project add`, and make a workspace on it.",
+      remedy: { id: "import_repository" },
     });
   }
 

@@ -35,7 +35,7 @@ export function requireLinked(root: string): void {
       "worktree_unlinked",
       `${root} was made by Git for Windows, whose paths this Git cannot follow.`,
       {
-        next: "Use one Git for each repository: remove the worktree in Windows, and make it here with `vibex workspace new --branch`.",
+        remedy: { id: "remake_worktree_in_distro" },
       },
     );
   }

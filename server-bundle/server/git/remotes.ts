@@ -27,7 +27,7 @@ export async function push(git: Git, named?: string): Promise<void> {
   const remote = named || preferred || (remotes.length === 1 ? remotes[0] : remotes.find((name) => name === "origin"));
   if (!remote) {
     throw new VibexError("git_no_upstream", `The branch could go to any of ${remotes.join(", ")}.`, {
-      next: "Choose one with --remote.",
+      remedy: { id: "choose_remote" },
     });
   }
   await git.run(["push", "--progress", "--set-upstream", remote, "HEAD"]);

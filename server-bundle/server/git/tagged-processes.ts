@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
-import { listProcesses, type ProcessEntry, signalProcess } from "../../process-table.ts";
+import { listProcesses, type ProcessEntry, signalProcess } from "#node-common/processes/process-table.ts";
 
 /** As `KEY/RUN/`, marks a Git and all that it starts. By the key alone, even a later server finds a call's processes. */
 export const TAG_VARIABLE = "VIBEX_GIT_CALL";

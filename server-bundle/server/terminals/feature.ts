@@ -2,9 +2,9 @@ import { Name, type ServerApi } from "#protocol/contract/declare.ts";
 import type { Terminal, terminalsArea } from "#protocol/contract/terminals.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { INITIAL_CREDIT_BYTES } from "#protocol/limits.ts";
-import { permits } from "#protocol/permission.ts";
+import { permits } from "#protocol/session/permission.ts";
 import type { AttachInputOf, CalleeStream } from "#protocol/wire/api.ts";
-import { relay } from "#protocol/wire/stream.ts";
+import { copyItems } from "#protocol/wire/stream.ts";
 import type { Device } from "../access/devices.ts";
 import type { Feature, ServerContext } from "../context.ts";
 import { requirePermission } from "../dispatch.ts";
@@ -119,7 +119,7 @@ async function view({ terminals, audit }: ServerContext, { request, stream, devi
   stream.signal.addEventListener("abort", () => kept.close());
   passInput().catch((error: unknown) => stream.close(VibexError.from(error)));
   try {
-    if (!stream.signal.aborted) await relay(kept, stream);
+    if (!stream.signal.aborted) await copyItems(kept, stream);
   } catch (error) {
     // If the keeper died, the comparison below finds the terminal stale.
     if (!keeper.isGone && !hasCode(error, "terminal_exited")) throw error;

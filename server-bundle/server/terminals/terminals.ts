@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
+import { Serially } from "#protocol/async/serially.ts";
 import type { Terminal, TerminalSize } from "#protocol/contract/terminals.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { Serially } from "#protocol/serially.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
 import { Holders } from "../../keeper/reach/holders.ts";
 import type { KeeperLink } from "../../keeper/reach/keeper-link.ts";

@@ -1,9 +1,9 @@
 import { readdir, readFile, readlink } from "node:fs/promises";
 import { SocketAddress } from "node:net";
 import { setTimeout } from "node:timers/promises";
+import { readProcess } from "#node-common/processes/process-table.ts";
 import type { ListeningPort } from "#protocol/contract/transfer.ts";
 import type { Stream } from "#protocol/wire/stream.ts";
-import { readProcess } from "../../process-table.ts";
 
 const SCAN_MS = 1_500;
 const LISTEN_STATE = "0A";

@@ -1,8 +1,8 @@
 import { mkdir, mkdtemp, readdir, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { UPLOAD_LIFE_DAYS } from "#protocol/contract/file-limits.ts";
+import { fileError } from "#protocol/errors/file-error.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { fileError } from "#protocol/file-error.ts";
-import { UPLOAD_LIFE_DAYS } from "#protocol/file-limits.ts";
 import { bytesOf, type Stream } from "#protocol/wire/stream.ts";
 import type { Layout } from "../../layout.ts";
 

@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
+import { printedError } from "#protocol/errors/printed-error.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { printedError } from "#protocol/printed-error.ts";
 import { type Stream, writeAll } from "#protocol/wire/stream.ts";
 import type { Layout } from "../../layout.ts";
 import { userEnvironment } from "../../lifecycle/user-environment.ts";

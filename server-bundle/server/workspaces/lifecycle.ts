@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
+import { Serially } from "#protocol/async/serially.ts";
 import type { ServerApi } from "#protocol/contract/declare.ts";
 import type { Project, Workspace, workspacesArea } from "#protocol/contract/workspaces.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { Serially } from "#protocol/serially.ts";
 import type { InputOf, MethodName, OutputOf } from "#protocol/wire/api.ts";
 import type { CallContext, ServerContext } from "../context.ts";
 import { Git } from "../git/git.ts";
@@ -57,7 +57,9 @@ export class Lifecycle {
       throw new VibexError("invalid_input", "Give a branch or a worktree, not both.");
     }
     if (from !== undefined && branch === undefined) {
-      throw new VibexError("invalid_input", "A starting point needs a new branch to start.", { next: "Add --branch." });
+      throw new VibexError("invalid_input", "A starting point needs a new branch to start.", {
+        remedy: { id: "name_branch" },
+      });
     }
     const id = makeId("w", call.key);
     return this.#inTurn(this.#projects.find(request.project).id, call, async (project) => {
@@ -189,12 +191,12 @@ export class Lifecycle {
   #doomed({ codeTarget, missing, path }: Workspace, withWorktree: boolean, call: CallContext): Git | undefined {
     if (withWorktree && codeTarget !== "worktree") {
       throw new VibexError("worktree_invalid", `The workspace is on ${path} itself, which is never deleted.`, {
-        next: "Leave out --with-worktree.",
+        remedy: { id: "keep_worktree" },
       });
     }
     if (withWorktree && missing && existsSync(path)) {
       throw new VibexError("worktree_invalid", `${path} is no longer a worktree, so Git cannot tell what is in it.`, {
-        next: "Leave out --with-worktree, and remove the folder yourself.",
+        remedy: { id: "remove_worktree_by_hand" },
       });
     }
     return withWorktree && !missing ? new Git(this.#context.environment, path, call) : undefined;
@@ -203,7 +205,7 @@ export class Lifecycle {
   async #root({ name, rootPath }: Project, call: CallContext): Promise<Git> {
     if (await isRepository(rootPath)) return new Git(this.#context.environment, rootPath, call);
     throw new VibexError("workspace_missing", `Project ${JSON.stringify(name)} is no longer at ${rootPath}.`, {
-      next: "Give its new root to `vibex workspace relocate`, or forget it with `vibex project remove`.",
+      remedy: { id: "relocate_project" },
     });
   }
 

@@ -74,7 +74,7 @@ async function requireVacant(path: string): Promise<void> {
     if (!hasCode(error, "ENOTDIR", "EEXIST")) throw error;
   }
   throw new VibexError("folder_taken", `There is already something at ${path}.`, {
-    next: "Give another path. If that is the repository, import it with `vibex project add`.",
+    remedy: { id: "import_existing_repository" },
   });
 }
 

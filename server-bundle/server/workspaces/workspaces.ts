@@ -131,6 +131,6 @@ export class Workspaces {
 export function requireProject(workspace: Workspace): string {
   if (workspace.projectId) return workspace.projectId;
   throw new VibexError("invalid_input", "The home workspace is built in, and cannot be changed or deleted.", {
-    next: "Name a project's workspace. See `vibex workspace list`.",
+    remedy: { id: "name_project_workspace" },
   });
 }

@@ -1,4 +1,4 @@
-import type { Runtime } from "#orchestrator/runtime.ts";
+import type { Runtime } from "#client/runtime.ts";
 import type { Host } from "../../support/host.ts";
 import { runtimeOf } from "../../support/runtime.ts";
 import { slowLink } from "../../support/wire.ts";

@@ -2,7 +2,7 @@ import { writeSync } from "node:fs";
 import { spawn } from "node-pty";
 import type { SshWorld } from "../../support/world.ts";
 
-const PATIENCE_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 
 /** A PTY with no emulator behind it, so that it costs every contender the same and next to nothing. */
 export class StopwatchTerminal implements AsyncDisposable {
@@ -41,7 +41,7 @@ export class StopwatchTerminal implements AsyncDisposable {
     return new Promise((resolve, reject) => {
       const timer = setTimeout(
         () => reject(new Error(`No ${text} after: ${JSON.stringify(this.#recent)}`)),
-        PATIENCE_MS,
+        TIMEOUT_MS,
       );
       const start = performance.now();
       const found = () => {

@@ -7,7 +7,7 @@ import { Storage } from "#desktop/host/storage.ts";
 import type { Client } from "#test/support/client.ts";
 import { fetchOutsideChromium, launchBrowser } from "./browser.ts";
 
-const PATIENCE_MS = Number(process.env.VIBEX_TEST_PATIENCE_MS ?? 120_000);
+const TIMEOUT_MS = Number(process.env.VIBEX_TEST_TIMEOUT_MS ?? 120_000);
 const LARGE = { width: 1440, height: 900 };
 const SMALL = { width: 900, height: 600 };
 
@@ -51,7 +51,7 @@ export async function openApp(client: Client, { browser, local = true }: { brows
     colorScheme: "dark",
     permissions: ["clipboard-read", "clipboard-write", "notifications"],
   });
-  stack.use(context).setDefaultTimeout(PATIENCE_MS);
+  stack.use(context).setDefaultTimeout(TIMEOUT_MS);
   await fetchOutsideChromium(context);
   const page = await context.newPage();
   const app = new App(page, url);

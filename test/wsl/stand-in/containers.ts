@@ -25,7 +25,7 @@ export class Containers {
   }
 
   /** Runs relay.pl on this process's stdio, starting the container if need be, and resolves with its exit code. */
-  async relay(id: string, command: string[], environment: string[]): Promise<number> {
+  async copyItems(id: string, command: string[], environment: string[]): Promise<number> {
     for (let triesLeft = 300; ; triesLeft--) {
       try {
         await this.#call("POST", `/containers/${id}/start`);

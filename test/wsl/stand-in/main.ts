@@ -97,7 +97,7 @@ async function run(line: string[]): Promise<number> {
   for (const [name = ""] of (process.env.WSLENV ?? "").split(":").map((entry) => entry.split("/"))) {
     if (name in process.env) environment.push(`${name}=${process.env[name]}`);
   }
-  const exitCode = await containers.relay(distro.container, relay, environment);
+  const exitCode = await containers.copyItems(distro.container, relay, environment);
   if (exitCode === 67) return fail(words.userNotFound, "Wsl/WSL_E_USER_NOT_FOUND");
   if (exitCode === 87) return fail(words.failed, "Wsl/WSL_E_TTY_LIMIT");
   await serviceLock();

@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 import { Duplex } from "node:stream";
 import type { ClientChannel } from "ssh2";
-import { joinedWrites } from "../../joined-writes.ts";
+import { joinedWrites } from "../../streams/joined-writes.ts";
 
 /**
  * Gives a channel the manners of a Node stream. ssh2's own neither destroys nor closes as streams do, and never calls

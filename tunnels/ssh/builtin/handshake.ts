@@ -1,10 +1,10 @@
 import type { Socket } from "node:net";
 import type { Client, ParsedKey } from "ssh2";
+import { printable } from "#node-common/printable.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { LinkOptions } from "../../link.ts";
 import { Answers, unanswered } from "../answers.ts";
 import { LoginClock } from "../login-clock.ts";
-import { printable } from "../printable.ts";
 import { AuthExchange } from "./auth-exchange.ts";
 import { checkHostKey, keysToLearn, rememberHostKeys } from "./host-check.ts";
 import { Login } from "./login.ts";

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
+import { printable } from "#node-common/printable.ts";
 import { agentPath, listAgentKeys } from "../agent.ts";
-import { printable } from "../printable.ts";
 import type { Settings } from "../settings.ts";
 import { keyType, readStrings } from "../wire.ts";
 import { NeedsSystemSsh } from "./needs-system-ssh.ts";

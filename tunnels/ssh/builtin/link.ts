@@ -1,9 +1,9 @@
 import type { Socket } from "node:net";
 import ssh2, { type Client, type ClientChannel } from "ssh2";
+import { printable } from "#node-common/printable.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Link, LinkOptions, ShellEnd, ShellProcess } from "../../link.ts";
 import { matchesPatterns } from "../patterns.ts";
-import { printable } from "../printable.ts";
 import type { Settings } from "../settings.ts";
 import { channelStream } from "./channel-stream.ts";
 import { handshake } from "./handshake.ts";

@@ -1,8 +1,8 @@
 import type { ParsedKey } from "ssh2";
+import { printable } from "#node-common/printable.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { asksForPassword } from "../answers.ts";
 import type { LoginClock } from "../login-clock.ts";
-import { printable } from "../printable.ts";
 import { isRsaShorterThan, keyType } from "../wire.ts";
 import { signatureAlgorithm } from "./algorithms.ts";
 import type { AuthExchange, AuthReply } from "./auth-exchange.ts";

@@ -1,6 +1,6 @@
+import { printable } from "#node-common/printable.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { hostKeyChanged } from "../host-key-verdicts.ts";
-import { printable } from "../printable.ts";
 import type { Settings } from "../settings.ts";
 
 // ssh has one exit code for all of its failures, and it does not translate its messages.

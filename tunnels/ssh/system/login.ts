@@ -1,8 +1,8 @@
+import { printable } from "#node-common/printable.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { LinkOptions } from "../../link.ts";
 import { Answers, unanswered } from "../answers.ts";
 import { LoginClock } from "../login-clock.ts";
-import { printable } from "../printable.ts";
 import type { Settings } from "../settings.ts";
 import { type AskpassHandler, openAskpass } from "./askpass.ts";
 import { loginFailure, withoutStatistics } from "./failures.ts";

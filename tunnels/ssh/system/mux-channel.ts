@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 import { Duplex } from "node:stream";
+import { printable } from "#node-common/printable.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { printable } from "../printable.ts";
 import { encodeFields, readStrings } from "../wire.ts";
 
 // From OpenSSH's PROTOCOL.mux. After MUX_C_PROXY, a control connection carries the messages of RFC 4254 in the clear.

@@ -1,8 +1,8 @@
+import { printable } from "#node-common/printable.ts";
 import { hasCode } from "#protocol/errors.ts";
 import type { LinkOptions } from "../../link.ts";
 import { type Answers, asksForPassword } from "../answers.ts";
 import { confirmHostKey } from "../host-key-verdicts.ts";
-import { printable } from "../printable.ts";
 import type { Settings } from "../settings.ts";
 import { sshPrefixesPrompts } from "./version.ts";
 

@@ -94,8 +94,8 @@ function Ended({ host, session, online }: { host: string; session: AgentSession;
     </ActionButton>
   );
   if (problem) {
-    const next = resumable ? "Resuming goes on with the same conversation, and sends no prompt again." : problem.next;
-    return <ErrorCard error={{ ...problem, next }} actions={resume} />;
+    const next = "Resuming goes on with the same conversation, and sends no prompt again.";
+    return <ErrorCard error={resumable ? { ...problem, next, remedy: undefined } : problem} actions={resume} />;
   }
   return (
     <div className="row agent-card muted">

@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "react";
-import { MAX_WATCHED_PATHS } from "#protocol/file-limits.ts";
+import { MAX_WATCHED_PATHS } from "#protocol/contract/file-limits.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
 import { useAttachment } from "../../bridge/hooks.ts";
 import type { Place } from "../../workbench/extension.ts";

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "react";
+import { Serially } from "#protocol/async/serially.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import { Serially } from "#protocol/serially.ts";
 import { useEpoch } from "../../bridge/app-state.ts";
 import { currentDraft, setDraft, useDraft } from "../common/drafts.ts";
 

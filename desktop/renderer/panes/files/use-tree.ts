@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useRef, useState } from "react";
+import { MAX_FOLDER_ENTRIES } from "#protocol/contract/file-limits.ts";
 import type { FolderListing } from "#protocol/contract/files.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import { MAX_FOLDER_ENTRIES } from "#protocol/file-limits.ts";
 import { useEpoch } from "../../bridge/app-state.ts";
 import { call } from "../../bridge/remote.ts";
 import type { Place } from "../../workbench/extension.ts";

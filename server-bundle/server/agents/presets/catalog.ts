@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { type Preset, PresetDefinition, type Provider, ProviderSettings } from "#protocol/agents/presets.ts";
+import { Serially } from "#protocol/async/serially.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import { Serially } from "#protocol/serially.ts";
 import type { Foundation } from "../../context.ts";
 import { BUILT_INS, isBuiltIn } from "./built-ins.ts";
 

@@ -1,0 +1,73 @@
+import { printable } from "#node-common/printable.ts";
+import type { BodyOf, Field, FieldValue } from "#protocol/agents/items.ts";
+import type { VibexError } from "#protocol/errors.ts";
+import type { Cli } from "../cli.ts";
+
+export interface UserAnswer {
+  readonly approve: boolean;
+  readonly option?: string;
+  readonly values?: Record<string, FieldValue>;
+}
+
+interface Asking {
+  readonly cli: Cli;
+  /** Thrown where there is no terminal. */
+  readonly unasked: VibexError;
+  readonly signal: AbortSignal;
+}
+
+/** Puts an agent's request to the user. Enter alone never approves. */
+export async function askUser(request: BodyOf<"approval" | "question">, asking: Asking): Promise<UserAnswer> {
+  const { cli, unasked, signal } = asking;
+  const confirm = (message: string): Promise<boolean> =>
+    cli.questions.run(unasked, (clack, streams) => clack.confirm({ ...streams, signal, message, initialValue: false }));
+  if (request.kind === "question") {
+    if (!(await confirm(request.url ? "Have you visited the link?" : "Answer the question?")))
+      return { approve: false };
+    const values: Record<string, FieldValue> = {};
+    for (const field of request.fields) {
+      const value = await askField(field, asking);
+      if (value !== undefined) values[field.name] = value;
+    }
+    return { approve: true, values };
+  }
+  if (request.options.filter(({ approves }) => approves).length <= 1) return { approve: await confirm("Approve?") };
+  const options = [
+    { value: -1, label: "Reject" },
+    ...request.options.map(({ name }, value) => ({ value, label: printable(name) })),
+  ];
+  const chosen =
+    request.options[
+      await cli.questions.run(unasked, (clack, streams) =>
+        clack.select({ ...streams, signal, message: "Approve?", options }),
+      )
+    ];
+  return { approve: chosen?.approves ?? false, option: chosen?.id };
+}
+
+/** What a field's value is when it is typed as text. The host refuses one that does not fit. */
+export function parseValue(type: Field["type"] | undefined, text: string): FieldValue {
+  if (type === "array") return text.split(",").filter(Boolean);
+  if (type === "boolean" && /^(true|false)$/.test(text)) return text === "true";
+  return (type === "number" || type === "integer") && text.trim() && Number.isFinite(Number(text))
+    ? Number(text)
+    : text;
+}
+
+async function askField(
+  { title, type, required, choices, default: usual }: Field,
+  { cli, unasked, signal }: Asking,
+): Promise<FieldValue | undefined> {
+  const options = choices?.map(({ value, name }) => ({ value, label: printable(name) }));
+  const answer = await cli.questions.run<FieldValue | symbol>(unasked, (clack, streams) => {
+    const common = { ...streams, signal, message: printable(title) };
+    if (options)
+      return type === "array"
+        ? clack.multiselect({ ...common, options, required })
+        : clack.select({ ...common, options });
+    if (type === "boolean") return clack.confirm({ ...common, initialValue: usual === true });
+    return clack.text({ ...common, placeholder: usual === undefined ? undefined : printable(String(usual)) });
+  });
+  if (answer === "") return undefined;
+  return typeof answer === "string" ? parseValue(type, answer) : answer;
+}

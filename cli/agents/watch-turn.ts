@@ -1,0 +1,161 @@
+import { join as quoteWords } from "shlex";
+import type { Runtime } from "#client/runtime.ts";
+import { printable } from "#node-common/printable.ts";
+import type { BodyOf, TimelineEvent, TimelineItem } from "#protocol/agents/items.ts";
+import { applyEvents, type Timeline } from "#protocol/agents/timeline.ts";
+import { hasCode, VibexError } from "#protocol/errors.ts";
+import { messagesOf } from "#protocol/wire/stream.ts";
+import type { Cli } from "../cli.ts";
+import { askUser } from "./ask-user.ts";
+import { inReadingOrder, TimelineText } from "./timeline-text.ts";
+
+export interface WatchedTurn {
+  readonly target: string;
+  readonly agent: string;
+  readonly prompt: string;
+  /** Without it, the end of the timeline is shown first. */
+  readonly after?: number;
+  /** Leaves requests for another device to answer. */
+  readonly wait?: boolean;
+}
+
+/** Streams a turn to its end, across drops, and asks the user what the agent asks. Leaving never stops the turn. */
+export async function watchTurn(cli: Cli, runtime: Runtime, turn: WatchedTurn): Promise<void> {
+  const view = new TurnView(cli, runtime, turn);
+  const signal = AbortSignal.any([cli.signal, view.failure.signal]);
+  let end: BodyOf<"end">;
+  try {
+    end = await runtime.follow("agent.follow", {
+      signal,
+      input: () => ({ agent: turn.agent, after: view.timeline?.sequence }),
+      async use(stream) {
+        for await (const message of messagesOf(stream)) {
+          if (message.type === "details") view.noteQueue(message.details.queue);
+          else if (message.type === "page") view.show(message.page, inReadingOrder(message.page.items));
+          else if (view.timeline) view.show(applyEvents(view.timeline, message.events), message.events);
+          if (view.end) return view.end;
+          if (process.stdout.writableNeedDrain) await new Promise((drained) => process.stdout.once("drain", drained));
+        }
+        throw new VibexError("cancelled");
+      },
+    });
+  } catch (error) {
+    view.finish();
+    const reason = view.failure.signal.aborted ? VibexError.from(view.failure.signal.reason) : error;
+    if (!hasCode(reason, "cancelled") && !cli.signal.aborted) throw reason;
+    process.exitCode ??= 130;
+    return cli.note(`The turn goes on. ${view.command("attach")} shows it, and ${view.command("cancel")} stops it.`);
+  }
+  view.finish();
+  cli.print({ agent: turn.agent, prompt: turn.prompt, reason: end.reason, items: view.timeline?.items }, "");
+  // The timeline has just shown the evidence.
+  if (end.problem)
+    throw VibexError.fromShape({ ...end.problem, detail: cli.options.json ? end.problem.detail : undefined });
+  if (end.reason !== "end_turn") process.exitCode = 1;
+}
+
+class TurnView {
+  timeline: Timeline | undefined;
+  end: BodyOf<"end"> | undefined;
+  readonly failure = new AbortController();
+  readonly #cli: Cli;
+  readonly #runtime: Runtime;
+  readonly #turn: WatchedTurn;
+  readonly #text = new TimelineText();
+  /** Requests of this turn that have no answer yet. */
+  readonly #waiting = new Map<number, BodyOf<"approval" | "question">>();
+  #asking: { readonly id: number; readonly stop: AbortController } | undefined;
+  /** Output would be written over a question, so it waits. */
+  #held = "";
+  #hasBegun: boolean;
+  #wasQueued = false;
+
+  constructor(cli: Cli, runtime: Runtime, turn: WatchedTurn) {
+    this.#cli = cli;
+    this.#runtime = runtime;
+    this.#turn = turn;
+    this.#hasBegun = turn.after === undefined;
+    if (turn.after !== undefined) this.timeline = { items: [], hasEarlier: false, sequence: turn.after };
+  }
+
+  command(name: string): string {
+    return `\`${quoteWords(["vibex", "agent", name, this.#turn.target, this.#turn.agent])}\``;
+  }
+
+  noteQueue(queue: readonly { prompt: string }[]): void {
+    if (this.#hasBegun || this.#wasQueued || !queue.some(({ prompt }) => prompt === this.#turn.prompt)) return;
+    this.#wasQueued = true;
+    this.#cli.note(`Queued behind another turn, which ${this.command("attach")} shows.`);
+  }
+
+  show(timeline: Timeline, events: readonly TimelineEvent[]): void {
+    this.timeline = timeline;
+    for (const event of events) {
+      if ("body" in event) this.#notice(event);
+      if (this.#hasBegun) this.#held += this.#text.of(event);
+      if (this.end) break;
+    }
+    if (this.#asking && !this.#waiting.has(this.#asking.id)) this.#asking.stop.abort();
+    this.#goOn();
+  }
+
+  finish(): void {
+    this.#asking?.stop.abort();
+    this.#waiting.clear();
+    this.#held += this.#text.endLine();
+    this.#write();
+  }
+
+  #notice({ id, body }: TimelineItem): void {
+    if ("prompt" in body && body.prompt === this.#turn.prompt) {
+      this.#hasBegun = true;
+      if (body.kind === "end") this.end = body;
+    } else if ("answer" in body && this.#hasBegun) {
+      if (body.answer) this.#waiting.delete(id);
+      else this.#waiting.set(id, body);
+    }
+  }
+
+  #goOn(): void {
+    if (this.#asking) return;
+    this.#write();
+    const [next] = this.#waiting;
+    if (next && !this.#turn.wait && !this.end) void this.#ask(...next);
+  }
+
+  #write(): void {
+    if (!this.#held) return;
+    this.#cli.status.clear();
+    // With --json, stdout is for the one value. The user must still see what they are asked to approve.
+    if (!this.#cli.options.json) process.stdout.write(printable(this.#held));
+    else if (process.stderr.isTTY) process.stderr.write(printable(this.#held));
+    this.#held = "";
+  }
+
+  async #ask(request: number, body: BodyOf<"approval" | "question">): Promise<void> {
+    const stop = new AbortController();
+    this.#asking = { id: request, stop };
+    const unasked = new VibexError(
+      "answer_needed",
+      `The agent waits for an answer: ${body.kind === "approval" ? body.tool.title : body.text}`,
+      {
+        next: `The turn goes on. Run ${this.command("approve")} or ${this.command("reject")}, and then ${this.command("attach")}.`,
+      },
+    );
+    try {
+      const answer = await askUser(body, { cli: this.#cli, unasked, signal: stop.signal });
+      await this.#runtime.call(
+        "agent.answer",
+        { agent: this.#turn.agent, request, ...answer },
+        { offlineTimeoutMs: Number.POSITIVE_INFINITY },
+      );
+      this.#waiting.delete(request);
+    } catch (error) {
+      if (hasCode(error, "invalid_input")) this.#cli.note(VibexError.from(error).message);
+      else if (stop.signal.aborted || hasCode(error, "request_answered")) this.#waiting.delete(request);
+      else return this.failure.abort(error);
+    }
+    this.#asking = undefined;
+    this.#goOn();
+  }
+}

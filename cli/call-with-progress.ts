@@ -1,0 +1,18 @@
+import type { Runtime } from "#client/runtime.ts";
+import type { RemoteApi } from "#protocol/contract.ts";
+import type { InputOf, MethodName, OutputOf } from "#protocol/wire/api.ts";
+import type { Cli } from "./cli.ts";
+
+/** For a call that may take long: shows its progress, and has Ctrl-C cancel it on the host. */
+export function callWithProgress<Name extends MethodName<RemoteApi>>(
+  cli: Cli,
+  runtime: Runtime,
+  method: Name,
+  input: InputOf<RemoteApi, Name>,
+): Promise<OutputOf<RemoteApi, Name>> {
+  return runtime.call(method, input, {
+    signal: cli.signal,
+    onProgress: ({ label, fraction }) =>
+      cli.status.show(fraction === undefined ? label : `${label} ${Math.round(fraction * 100)}%`),
+  });
+}

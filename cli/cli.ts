@@ -1,0 +1,150 @@
+import { constants } from "node:os";
+import { styleText } from "node:util";
+import type { ConnectOptions } from "#client/connection/connection.ts";
+import type { Step } from "#client/connection/progress.ts";
+import { Runtime } from "#client/runtime.ts";
+import { printable } from "#node-common/printable.ts";
+import { Route, type RouteOptions } from "#orchestrator/connection/route.ts";
+import { LINGER_MS } from "#orchestrator/connection/sharing.ts";
+import { HostProfile, type HostSettings, hostPath } from "#orchestrator/hosts/host-profile.ts";
+import type { VibexError } from "#protocol/errors.ts";
+import { parseTarget } from "#tunnels/target.ts";
+import { Questions } from "./questions.ts";
+import { StatusLine } from "./status-line.ts";
+
+/** How long a command that has been told to stop, or is done, may take to let go of things. */
+const FAREWELL_MS = 2_000;
+/** Where stderr is no terminal these are always told, since they take a while and change the host. */
+const NOTEWORTHY_STEPS: readonly Step[] = ["upload", "install", "start"];
+
+export interface GlobalOptions {
+  readonly config?: string;
+  readonly json?: boolean;
+  readonly yes?: boolean;
+  readonly installDir?: string;
+  readonly transport?: HostSettings["transport"];
+}
+
+export interface CliConnectOptions extends ConnectOptions {
+  /** Which steps get a line where stderr is no terminal. */
+  readonly steps?: "all" | "none";
+}
+
+/** What every command has: the global options, connections that are closed for it, and the ways to speak. */
+export class Cli {
+  options: GlobalOptions = {};
+  /** The command being run, for pointing at its help. */
+  usage = "vibex";
+  /** The exit code for a failure of our own. */
+  failureCode = 1;
+  readonly status = new StatusLine();
+  readonly questions = new Questions(this.status);
+  /** Disposed of when the command ends, last first. */
+  readonly resources = new AsyncDisposableStack();
+  #interrupt: AbortController | undefined;
+  #finishing: Promise<never> | undefined;
+
+  /** Aborted by Ctrl-C or a request to terminate. Asking for it takes those signals over. */
+  get signal(): AbortSignal {
+    if (this.#interrupt) return this.#interrupt.signal;
+    const interrupt = new AbortController();
+    this.#interrupt = interrupt;
+    for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+      process.on(name, () => {
+        process.exitCode = 128 + constants.signals[name];
+        if (interrupt.signal.aborted) process.exit();
+        interrupt.abort();
+        setTimeout(() => process.exit(), FAREWELL_MS);
+      });
+    }
+    return interrupt.signal;
+  }
+
+  get settings(): HostSettings {
+    const { config: configFile, installDir, transport } = this.options;
+    return { configFile, installDir, transport, prompter: this.questions };
+  }
+
+  /** Starts connecting and shows the steps. Calls can be made at once. */
+  connect(target: string, { steps, ...options }: CliConnectOptions = {}): Runtime {
+    const runtime = this.resources.use(new Runtime(target, { ...this.settings, ...options }));
+    // Hanging up on a host that is still sending resets the connection, and a cancel could be lost with it.
+    this.resources.defer(() =>
+      this.#interrupt?.signal.aborted ? runtime.connection.session?.caller.wire.flush() : undefined,
+    );
+    let before = runtime.connection.state.phase;
+    runtime.connection.on("state", (state) => {
+      if (state.phase === "connecting") {
+        this.status.step(state.progress, steps ? steps === "all" : NOTEWORTHY_STEPS.includes(state.progress.step));
+      } else if (state.phase === "reconnecting") this.status.show(`Reconnecting to ${target}`);
+      else if (before !== "ready") this.status.clear();
+      before = state.phase;
+    });
+    return runtime;
+  }
+
+  /** Logs in, for commands that work on the installation and must not start the server. */
+  async route(target: string, options?: RouteOptions): Promise<Route> {
+    this.status.step({ step: "login" }, false);
+    const route = this.resources.use(await Route.open(await HostProfile.resolve(target, this.settings), options));
+    this.status.clear();
+    return route;
+  }
+
+  /** A path on the host as the user typed it. For a WSL target that may be a Windows path. */
+  hostPath(target: string, path: string): Promise<string> {
+    return hostPath(parseTarget(target), path);
+  }
+
+  /** Resolves on a yes or with `--yes`, and rejects otherwise. */
+  confirm = async (question: string): Promise<void> => {
+    if (!this.options.yes) await this.questions.confirm(question);
+  };
+
+  /** The command's result: the value with `--json`, and otherwise the text, which cannot drive the terminal. */
+  print(value: unknown, text: string): void {
+    this.status.clear();
+    const output = this.options.json ? JSON.stringify(value) : printable(text);
+    if (output) process.stdout.write(`${output}\n`);
+  }
+
+  /** A line on stderr. */
+  note(text: string): void {
+    this.questions.notice(text);
+  }
+
+  fail(error: VibexError, exitCode = this.failureCode): void {
+    this.status.clear();
+    if (this.#interrupt?.signal.aborted || this.resources.disposed) return;
+    process.exitCode = exitCode;
+    if (this.options.json) return void process.stderr.write(`${JSON.stringify({ error })}\n`);
+    const style = (format: "red" | "dim", text: string): string => styleText(format, text, { stream: process.stderr });
+    const detail = error.detail ? `${style("dim", printable(error.detail).trimEnd().replace(/^/gm, "  "))}\n` : "";
+    process.stderr.write(
+      `${style("red", "Error")} [${printable(error.code)}]: ${printable(error.message)}\n${detail}${printable(error.next)}\n`,
+    );
+  }
+
+  /** Ends the command from outside, saying goodbye to the host so that it ends what it was doing for us. */
+  leave(exitCode: number): void {
+    process.exitCode = exitCode;
+    this.#interrupt?.abort();
+    void this.finish();
+  }
+
+  finish(): Promise<never> {
+    this.#finishing ??= this.#finish();
+    return this.#finishing;
+  }
+
+  async #finish(): Promise<never> {
+    this.status.clear();
+    const written = [process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done)));
+    const released = Promise.race([
+      this.resources.disposeAsync(),
+      new Promise((done) => setTimeout(done, LINGER_MS + FAREWELL_MS)),
+    ]);
+    await Promise.allSettled([...written, released]);
+    process.exit();
+  }
+}

@@ -1,0 +1,68 @@
+import { styleText } from "node:util";
+import { type Progress, STEP_LABELS } from "#client/connection/progress.ts";
+import { printable } from "#node-common/printable.ts";
+
+/** What is over sooner is not worth a flicker. */
+const QUIET_MS = 250;
+const FRAME_MS = 80;
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const BAR_WIDTH = 20;
+
+export interface Amount {
+  readonly done: number;
+  readonly total: number;
+}
+
+/**
+ * One line on a terminal's stderr that says what is going on, and leaves nothing behind. The prompt libraries'
+ * spinners would take over stdin, and swallow what the user types ahead.
+ */
+export class StatusLine {
+  /** Set while something else has the terminal. */
+  isSuspended = false;
+  #text = "";
+  #lastPlain = "";
+  #timer: NodeJS.Timeout | undefined;
+  #isDrawn = false;
+
+  /** Shown only on a terminal. `bytes` adds a bar. */
+  show(label: string, bytes?: Amount): void {
+    if (!process.stderr.isTTY || this.isSuspended) return;
+    this.#text = printable(label).replaceAll("\n", " ") + (bytes ? `  ${bar(bytes)}` : "");
+    this.#timer ??= setTimeout(() => this.#draw(), QUIET_MS).unref();
+  }
+
+  /** As `show`. With `plainly`, a new step gets a line of its own where there is no terminal. */
+  step({ step, detail, bytes }: Progress, plainly = true): void {
+    const label = STEP_LABELS[step] + (detail ? `: ${detail}` : "");
+    this.show(label, bytes);
+    if (process.stderr.isTTY || !plainly || label === this.#lastPlain) return;
+    this.#lastPlain = label;
+    process.stderr.write(`${label}${bytes ? ` (${formatBytes(bytes.total)})` : ""}\n`);
+  }
+
+  clear(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    if (this.#isDrawn) process.stderr.write("\r\x1b[K");
+    this.#isDrawn = false;
+  }
+
+  #draw(): void {
+    const frame = SPINNER[Math.floor(performance.now() / FRAME_MS) % SPINNER.length] ?? "";
+    const text = this.#text.slice(0, (process.stderr.columns || 80) - 3);
+    process.stderr.write(`\r${styleText("cyan", frame, { stream: process.stderr })} ${text}\x1b[K`);
+    this.#isDrawn = true;
+    this.#timer = setTimeout(() => this.#draw(), FRAME_MS).unref();
+  }
+}
+
+function bar({ done, total }: Amount): string {
+  const filled = Math.round(BAR_WIDTH * Math.min(1, total > 0 ? done / total : 1));
+  return `${"█".repeat(filled).padEnd(BAR_WIDTH, "░")} ${formatBytes(done)} of ${formatBytes(total)}`;
+}
+
+export function formatBytes(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  return `${(bytes / 1000 ** power).toFixed(power > 0 ? 1 : 0)} ${["B", "kB", "MB", "GB"][power]}`;
+}

@@ -1,0 +1,138 @@
+import { randomUUID } from "node:crypto";
+import type { Welcome } from "#protocol/contract/runtime.ts";
+import type { RemoteApi } from "#protocol/contract.ts";
+import { VibexError } from "#protocol/errors.ts";
+import { OFFLINE_TIMEOUT_MS } from "#protocol/limits.ts";
+import type {
+  AttachInputOf,
+  AttachmentName,
+  AttachOptions,
+  CallerStream,
+  CallOptions,
+  InputOf,
+  MethodName,
+  OutputOf,
+} from "#protocol/wire/api.ts";
+import { Connection, type ConnectOptions } from "./connection/connection.ts";
+import type { Session } from "./connection/session.ts";
+
+export interface WaitOptions {
+  readonly signal?: AbortSignal;
+  /** How long to wait for a lost connection to come back. Connecting for the first time has no such limit. */
+  readonly offlineTimeoutMs?: number;
+}
+
+export interface Following<Name extends AttachmentName<RemoteApi>, Result> extends AttachOptions, WaitOptions {
+  /** Asked again for each attachment, so that it can say where to go on from. */
+  readonly input: () => AttachInputOf<RemoteApi, Name>;
+  /** Uses one attachment. What it returns, or throws other than for a lost connection, ends the following. */
+  readonly use: (stream: CallerStream<RemoteApi, Name>, session: Session) => Promise<Result>;
+}
+
+/** A host's runtime, as a client sees it. It starts to connect when it is made, and calls wait for that. */
+export class Runtime implements AsyncDisposable {
+  readonly connection: Connection;
+
+  constructor(target: string, options: ConnectOptions = {}) {
+    this.connection = new Connection(target, options);
+  }
+
+  ready(options: WaitOptions = {}): Promise<Welcome> {
+    return this.#until(options, () => {
+      const { state, session } = this.connection;
+      return state.phase === "ready" && !session?.caller.wire.reason ? state.welcome : undefined;
+    });
+  }
+
+  /** Resolves when the signal is aborted. Rejects if the connection ends for good first. */
+  async untilEnded(signal: AbortSignal): Promise<void> {
+    await this.#until({ signal, offlineTimeoutMs: Number.POSITIVE_INFINITY }, () => undefined).catch(
+      (error: unknown) => {
+        if (!signal.aborted) throw error;
+      },
+    );
+  }
+
+  /** Sent again after a drop, under the same idempotency key, so that it happens once. */
+  call<Name extends MethodName<RemoteApi>>(
+    method: Name,
+    input: InputOf<RemoteApi, Name>,
+    options: CallOptions & WaitOptions = {},
+  ): Promise<OutputOf<RemoteApi, Name>> {
+    const keyed = { ...options, key: options.key ?? randomUUID() };
+    return this.#acrossDrops(options, ({ caller }) => caller.call(method, input, keyed));
+  }
+
+  /** A stream that fails with the connection that carries it. */
+  async attach<Name extends AttachmentName<RemoteApi>>(
+    name: Name,
+    input: AttachInputOf<RemoteApi, Name>,
+    options: AttachOptions & WaitOptions = {},
+  ): Promise<CallerStream<RemoteApi, Name>> {
+    await this.ready(options);
+    return (await this.#session(options)).caller.attach(name, input, options);
+  }
+
+  /** Attaches, and attaches again after every drop. By default it waits for as long as that takes. */
+  follow<Name extends AttachmentName<RemoteApi>, Result>(
+    name: Name,
+    following: Following<Name, Result>,
+  ): Promise<Result> {
+    const { input, use, signal, offlineTimeoutMs = Number.POSITIVE_INFINITY } = following;
+    return this.#acrossDrops({ signal, offlineTimeoutMs }, async (session) => {
+      using stream = session.caller.attach(name, input(), following);
+      signal?.addEventListener("abort", () => stream.close(new VibexError("cancelled")), { signal: stream.signal });
+      return await use(stream, session);
+    });
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.connection[Symbol.asyncDispose]();
+  }
+
+  async #acrossDrops<Result>(options: WaitOptions, task: (session: Session) => Promise<Result>): Promise<Result> {
+    for (;;) {
+      const session = await this.#session(options);
+      try {
+        return await task(session);
+      } catch (error) {
+        // If the connection will not be back, the wait for the next session says why.
+        if (error !== session.caller.wire.reason) throw error;
+      }
+    }
+  }
+
+  #session(options: WaitOptions): Promise<Session> {
+    return this.#until(options, () => {
+      const { session } = this.connection;
+      return session?.caller.wire.reason ? undefined : session;
+    });
+  }
+
+  #until<Value>(
+    { signal, offlineTimeoutMs = OFFLINE_TIMEOUT_MS }: WaitOptions,
+    look: () => Value | undefined,
+  ): Promise<Value> {
+    const { connection } = this;
+    const { promise, resolve, reject } = Promise.withResolvers<Value>();
+    let patience: NodeJS.Timeout | undefined;
+    const check = (): void => {
+      const { state } = connection;
+      const value = look();
+      if (signal?.aborted) reject(VibexError.from(signal.reason));
+      else if (state.phase === "ended") reject(state.error);
+      else if (value !== undefined) resolve(value);
+      else if (state.phase === "reconnecting" && Number.isFinite(offlineTimeoutMs)) {
+        patience ??= setTimeout(() => reject(state.error), offlineTimeoutMs);
+      }
+    };
+    connection.on("state", check).on("session", check);
+    signal?.addEventListener("abort", check);
+    check();
+    return promise.finally(() => {
+      clearTimeout(patience);
+      connection.off("state", check).off("session", check);
+      signal?.removeEventListener("abort", check);
+    });
+  }
+}

@@ -1,0 +1,182 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { inflateRawSync } from "node:zlib";
+import type { Terminal, TerminalSize, ViewerRequest } from "#protocol/contract/terminals.ts";
+import type { RemoteApi } from "#protocol/contract.ts";
+import { VibexError } from "#protocol/errors.ts";
+import { SNAPSHOT_LANE } from "#protocol/terminals/modes.ts";
+import type { CallerStream } from "#protocol/wire/api.ts";
+import type { Runtime } from "../runtime.ts";
+
+/** Output that may wait for a slow screen. All of it is drawn before the effect of a Ctrl-C is. */
+const OUTPUT_WINDOW_BYTES = 512 * 1024;
+/** Input that the terminal has not confirmed, past which `write` makes its caller wait. */
+const MAX_UNCONFIRMED_BYTES = 1024 * 1024;
+const FLUSH_TIMEOUT_MS = 2_000;
+const MAX_SNAPSHOT_BYTES = 256 * 1024 * 1024;
+
+export interface TerminalRequest extends Pick<ViewerRequest, "size" | "colours"> {
+  readonly terminal: string;
+  readonly workspace?: string;
+  /** Opens a shell if there is no such terminal, or if its shell has exited. */
+  readonly create?: boolean;
+}
+
+/** Where a terminal is shown. Returning a promise holds further output back until it settles. */
+export interface TerminalDisplay {
+  /** Always ends between characters and between escape sequences. */
+  output(bytes: Uint8Array): unknown;
+  /** Text that repaints the whole screen. With `history`, the scrollback comes first. */
+  snapshot(text: Uint8Array, history: boolean): unknown;
+  /** Each time, so also after a reconnect or a restart. */
+  attached?(terminal: Terminal): void;
+  /** `yours` is false while another viewer's size applies. */
+  resized?(size: TerminalSize, yours: boolean): void;
+}
+
+/** One viewer of a terminal, across drops: output resumes where it stopped, and input arrives exactly once. */
+export class TerminalSession implements Disposable {
+  /** Resolves with the record once the terminal has exited or gone stale. Rejects with `cancelled` on disposal. */
+  readonly ended: Promise<Terminal>;
+  readonly #runtime: Runtime;
+  readonly #display: TerminalDisplay;
+  readonly #stop = new AbortController();
+  readonly #viewer = randomUUID();
+  #request: TerminalRequest;
+  #generation: number | undefined;
+  #outputOffset: number | undefined;
+  /** Set once the terminal has said how much input it has. */
+  #stream: CallerStream<RemoteApi, "terminal.view"> | undefined;
+  #unconfirmed: Uint8Array[] = [];
+  #unconfirmedBytes = 0;
+  #confirmedOffset = 0;
+  #room = Promise.withResolvers<void>();
+  #wantsRepaint = false;
+
+  constructor(runtime: Runtime, request: TerminalRequest, display: TerminalDisplay) {
+    this.#runtime = runtime;
+    this.#request = request;
+    this.#display = display;
+    this.ended = this.#run();
+    this.ended.then(
+      () => this[Symbol.dispose](),
+      () => this[Symbol.dispose](),
+    );
+  }
+
+  /** Types. What is typed while the link is down is delivered when it is back. */
+  async write(input: Uint8Array | string): Promise<void> {
+    const bytes = typeof input === "string" ? Buffer.from(input) : input;
+    if (bytes.length === 0 || this.#stop.signal.aborted || !this.#mayControl()) return;
+    this.#unconfirmed.push(bytes);
+    this.#unconfirmedBytes += bytes.length;
+    void this.#stream?.write(bytes);
+    while (this.#unconfirmedBytes > MAX_UNCONFIRMED_BYTES && !this.#stop.signal.aborted) await this.#room.promise;
+  }
+
+  resize(size: TerminalSize): void {
+    this.#request = { ...this.#request, size };
+    if (this.#mayControl()) void this.#stream?.send({ type: "resize", size });
+  }
+
+  /** Has the visible screen drawn again, now or once the link is back. */
+  repaint(): void {
+    this.#wantsRepaint = !this.#stream;
+    void this.#stream?.send({ type: "repaint" });
+  }
+
+  /** Clears modes that a killed program left set, here and on the host. */
+  resetModes(): void {
+    if (this.#mayControl()) void this.#stream?.send({ type: "reset" });
+  }
+
+  /** Ends the input, before detaching. False if some of it has not been confirmed within a moment. */
+  async flush(): Promise<boolean> {
+    const late = sleep(FLUSH_TIMEOUT_MS, true, { ref: false });
+    if (this.#unconfirmedBytes > 0) void this.#stream?.end();
+    while (this.#unconfirmedBytes > 0 && this.#stream && !this.#stop.signal.aborted) {
+      if (await Promise.race([this.#room.promise, late])) break;
+    }
+    return this.#unconfirmedBytes === 0;
+  }
+
+  /** Detaches. The terminal goes on. */
+  [Symbol.dispose](): void {
+    this.#stop.abort();
+    this.#room.resolve();
+  }
+
+  async #run(): Promise<Terminal> {
+    for (;;) {
+      const terminal = await this.#runtime.follow("terminal.view", {
+        signal: this.#stop.signal,
+        window: OUTPUT_WINDOW_BYTES,
+        input: () => ({
+          ...this.#request,
+          viewer: this.#viewer,
+          generation: this.#generation,
+          offset: this.#outputOffset,
+        }),
+        use: (stream) =>
+          this.#view(stream).finally(() => {
+            this.#stream = undefined;
+          }),
+      });
+      if (terminal.state !== "running") return terminal;
+      // It was restarted. What was typed for the old process is not for the new one.
+      this.#confirm(this.#confirmedOffset + this.#unconfirmedBytes);
+      this.#confirmedOffset = 0;
+      this.#generation = this.#outputOffset = undefined;
+    }
+  }
+
+  async #view(stream: CallerStream<RemoteApi, "terminal.view">): Promise<Terminal> {
+    const sizeAsked = this.#request.size;
+    let snapshot: { offset: number | null; history: boolean } | undefined;
+    for await (const { bytes, lane, message } of stream) {
+      if (bytes && lane === SNAPSHOT_LANE) {
+        this.#outputOffset = snapshot?.offset ?? undefined;
+        await this.#display.snapshot(
+          inflateRawSync(bytes, { maxOutputLength: MAX_SNAPSHOT_BYTES }),
+          snapshot?.history ?? false,
+        );
+      } else if (bytes) {
+        this.#outputOffset = (this.#outputOffset ?? 0) + bytes.length;
+        await this.#display.output(bytes);
+      } else if (message.type === "snapshot") snapshot = message;
+      else if (message.type === "size") this.#display.resized?.(message.size, message.yours);
+      else if (message.type === "ended") return message.terminal;
+      else if (message.type === "attached") {
+        this.#request = { ...this.#request, terminal: message.terminal.id, workspace: undefined, create: false };
+        this.#generation = message.terminal.generation;
+        this.#display.attached?.(message.terminal);
+      } else if (message.type === "input") {
+        this.#confirm(message.offset);
+        if (!this.#stream) this.#resume(stream, sizeAsked);
+      }
+    }
+    throw new VibexError("internal", "The terminal's stream ended without saying why.");
+  }
+
+  #resume(stream: CallerStream<RemoteApi, "terminal.view">, sizeAsked: TerminalSize | undefined): void {
+    const { size } = this.#request;
+    this.#stream = stream;
+    if (size && size !== sizeAsked) this.resize(size);
+    if (this.#wantsRepaint) this.repaint();
+    if (this.#unconfirmedBytes > 0 && this.#mayControl()) void stream.write(Buffer.concat(this.#unconfirmed));
+  }
+
+  #confirm(offset: number): void {
+    const rest = Buffer.concat(this.#unconfirmed).subarray(Math.max(0, offset - this.#confirmedOffset));
+    this.#unconfirmed = [rest];
+    this.#unconfirmedBytes = rest.length;
+    this.#confirmedOffset = offset;
+    this.#room.resolve();
+    this.#room = Promise.withResolvers();
+  }
+
+  #mayControl(): boolean {
+    const { state } = this.#runtime.connection;
+    return state.phase !== "ready" || state.welcome.permission === "full-control";
+  }
+}

@@ -1,0 +1,142 @@
+import type { CopyEntry, CopyMessage, CopyReply, EntryPath, FileEntry } from "#protocol/contract/transfer.ts";
+import { failureReason } from "#protocol/errors/file-error.ts";
+import { VibexError } from "#protocol/errors.ts";
+import { joinBytes, NO_BYTES } from "#protocol/wire/frames.ts";
+import { messagesOf, type Stream } from "#protocol/wire/stream.ts";
+import { below, CHUNK_BYTES, type Disk, type Facts, hashStart, io, mapFew, readRange } from "./disk.ts";
+import type { CopyObserver } from "./observer.ts";
+import { comparePaths, survey } from "./survey.ts";
+
+const BATCH_ENTRIES = 256;
+/** Asking what the receiver has costs a round trip, which is little beside a file of this size. */
+const ASK_FROM_BYTES = 16 * 1024 * 1024;
+
+export interface SendOptions extends CopyObserver {
+  readonly recursive: boolean;
+  /** The last entry that an earlier attempt stored. */
+  readonly after?: EntryPath;
+}
+
+type Have = Extract<CopyReply, { type: "have" }>;
+
+/** Sends a file or a folder. Small files travel in batches, and nothing but a large file waits for an answer. */
+export async function sendCopy(
+  disk: Disk,
+  top: string,
+  stream: Stream<CopyMessage, CopyReply>,
+  options: SendOptions,
+): Promise<void> {
+  const { files } = disk;
+  const { after } = options;
+  const all = await survey(disk, top, options.recursive, stream.signal);
+  // The receiver writes only into folders that it has been sent.
+  const due = all.filter(({ kind, path }) => !after || kind === "folder" || comparePaths(path, after) > 0);
+  const count = all.filter(({ kind }) => kind === "file").length;
+  const totals = { files: count, bytes: sizeOf(all), bytesDone: sizeOf(all) - sizeOf(due) };
+  options.started?.(totals);
+
+  let answer = Promise.withResolvers<Have>();
+  const replies = readReplies();
+  await Promise.all([replies, sendAll()]);
+
+  async function readReplies(): Promise<undefined> {
+    for await (const reply of messagesOf(stream)) {
+      if (reply.type === "finished") return;
+      if (reply.type === "have") answer.resolve(reply);
+      else options.stored?.(reply.last, reply.skipped);
+    }
+    throw new VibexError("connection_lost", "The other side left before the copy was finished.");
+  }
+
+  async function sendAll(): Promise<void> {
+    await stream.send({ type: "start", ...totals });
+    const interrupted = after && due.find(({ kind }) => kind !== "folder");
+    for (const group of groupsOf(due)) {
+      if (stream.signal.aborted) return;
+      if (Array.isArray(group)) await sendBatch(group);
+      else await sendLarge(group, group.size >= ASK_FROM_BYTES || group === interrupted || group.path.length === 0);
+    }
+    await stream.send({ type: "finish" });
+  }
+
+  async function sendBatch(group: CopyEntry[]): Promise<void> {
+    const loaded = await mapFew(group, async (entry): Promise<[CopyEntry, Uint8Array]> => {
+      if (entry.kind !== "file") return [entry, NO_BYTES];
+      try {
+        const content = await io<Uint8Array>((done) => files.readFile(below(top, entry.path), done));
+        return [{ ...entry, size: content.length }, content];
+      } catch (error) {
+        return [{ kind: "skipped", path: entry.path, reason: failureReason(error) }, NO_BYTES];
+      }
+    });
+    const bytes = joinBytes(loaded.map(([, content]) => content));
+    const sha256 = disk.createHash("sha256").update(bytes).digest("hex");
+    void stream.send({ type: "batch", entries: loaded.map(([entry]) => entry), sha256 });
+    await stream.write(bytes);
+    options.moved?.(bytes.length);
+  }
+
+  async function sendLarge(entry: FileEntry, ask: boolean): Promise<void> {
+    const place = below(top, entry.path);
+    let facts: Facts;
+    let file: number;
+    try {
+      facts = await io((done) => files.stat(place, done));
+      file = await io((done) => files.open(place, "r", 0, done));
+    } catch (error) {
+      return sendBatch([{ kind: "skipped", path: entry.path, reason: failureReason(error) }]);
+    }
+    let hash = disk.createHash("sha256");
+    let position = 0;
+    let failure: string | undefined;
+    try {
+      answer = Promise.withResolvers();
+      void stream.send({ type: "large", entry: { ...entry, size: facts.size }, modifiedAt: facts.mtimeMs, ask });
+      if (ask) {
+        const have = await Promise.race([answer.promise, replies]);
+        const start = have && (await hashStart(disk, file, have.offset).catch(() => undefined));
+        if (have && start?.copy().digest("hex") === have.sha256) [hash, position] = [start, have.offset];
+        void stream.send({ type: "from", offset: position });
+        options.moved?.(position);
+      }
+      // The next chunk is read and hashed while this one is on its way.
+      let sending = Promise.resolve(true);
+      for await (const chunk of readRange(disk, file, position, facts.size)) {
+        hash.update(chunk);
+        if (!(await sending)) return;
+        sending = stream.write(chunk);
+        position += chunk.length;
+        options.moved?.(chunk.length);
+      }
+      if (position < facts.size) failure = "it shrank while it was being read";
+    } catch (error) {
+      failure = failureReason(error);
+    } finally {
+      await io((done) => files.close(file, done));
+    }
+    await stream.send({ type: "end", sha256: hash.digest("hex"), failure });
+  }
+}
+
+/** Each large file by itself, and the entries between them in batches. */
+function* groupsOf(entries: readonly CopyEntry[]): Generator<FileEntry | CopyEntry[]> {
+  let batch: CopyEntry[] = [];
+  let bytes = 0;
+  for (const entry of entries) {
+    const size = sizeOf([entry]);
+    if (batch.length === BATCH_ENTRIES || (batch.length > 0 && bytes + size > CHUNK_BYTES)) {
+      yield batch;
+      [batch, bytes] = [[], 0];
+    }
+    if (entry.kind === "file" && size > CHUNK_BYTES) yield entry;
+    else {
+      batch.push(entry);
+      bytes += size;
+    }
+  }
+  if (batch.length > 0) yield batch;
+}
+
+function sizeOf(entries: readonly CopyEntry[]): number {
+  return entries.reduce((sum, entry) => sum + (entry.kind === "file" ? entry.size : 0), 0);
+}

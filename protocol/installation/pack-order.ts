@@ -1,0 +1,19 @@
+import * as z from "zod";
+import type { ErrorShape } from "../errors.ts";
+import { Manifest, Platform } from "./manifest.ts";
+
+/** What the client asks of the packer, which it runs as a process. */
+export const PackOrder = z.object({
+  version: Manifest.shape.version,
+  platform: Platform,
+  compat: z.boolean(),
+  store: z.string(),
+  downloads: z.string(),
+});
+export type PackOrder = z.infer<typeof PackOrder>;
+
+/** Progress, any number of times, and then one of the other two. */
+export type PackReport =
+  | { readonly detail: string; readonly bytes?: { readonly done: number; readonly total: number } }
+  | { readonly manifest: Manifest }
+  | { readonly error: ErrorShape };
