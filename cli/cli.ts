@@ -1,20 +1,20 @@
 import { constants } from "node:os";
 import { styleText } from "node:util";
-import type { ConnectOptions } from "#client/connection/connection.ts";
 import type { Step } from "#client/connection/progress.ts";
-import { Runtime } from "#client/runtime.ts";
 import { printable } from "#node-common/printable.ts";
+import { type ConnectOptions, HostRuntime } from "#orchestrator/connection/host-runtime.ts";
 import { Route, type RouteOptions } from "#orchestrator/connection/route.ts";
 import { LINGER_MS } from "#orchestrator/connection/sharing.ts";
-import { HostProfile, type HostSettings, hostPath } from "#orchestrator/hosts/host-profile.ts";
+import { HostProfile, type HostSettings } from "#orchestrator/hosts/host-profile.ts";
 import type { VibexError } from "#protocol/errors.ts";
-import { parseTarget } from "#tunnels/target.ts";
+import { parseTarget } from "#tunnels/providers.ts";
+import type { Target } from "#tunnels/target.ts";
 import { Questions } from "./questions.ts";
 import { StatusLine } from "./status-line.ts";
 
-/** How long a command that has been told to stop, or is done, may take to let go of things. */
-const FAREWELL_MS = 2_000;
-/** Where stderr is no terminal these are always told, since they take a while and change the host. */
+/** How long a command that has finished, or was interrupted, may take to clean up. */
+const CLEAN_UP_MS = 2_000;
+/** These steps get a line even when stderr is not a terminal, since they take a while and change the host. */
 const NOTEWORTHY_STEPS: readonly Step[] = ["upload", "install", "start"];
 
 export interface GlobalOptions {
@@ -26,11 +26,11 @@ export interface GlobalOptions {
 }
 
 export interface CliConnectOptions extends ConnectOptions {
-  /** Which steps get a line where stderr is no terminal. */
+  /** Which steps get a line when stderr is not a terminal. */
   readonly steps?: "all" | "none";
 }
 
-/** What every command has: the global options, connections that are closed for it, and the ways to speak. */
+/** What every command has: the global options, connections that are closed for it, and its output and questions. */
 export class Cli {
   options: GlobalOptions = {};
   /** The command being run, for pointing at its help. */
@@ -41,6 +41,7 @@ export class Cli {
   readonly questions = new Questions(this.status);
   /** Disposed of when the command ends, last first. */
   readonly resources = new AsyncDisposableStack();
+  readonly #targets = new Map<string, Target>();
   #interrupt: AbortController | undefined;
   #finishing: Promise<never> | undefined;
 
@@ -54,7 +55,7 @@ export class Cli {
         process.exitCode = 128 + constants.signals[name];
         if (interrupt.signal.aborted) process.exit();
         interrupt.abort();
-        setTimeout(() => process.exit(), FAREWELL_MS);
+        setTimeout(() => process.exit(), CLEAN_UP_MS);
       });
     }
     return interrupt.signal;
@@ -65,9 +66,20 @@ export class Cli {
     return { configFile, installDir, transport, prompter: this.questions };
   }
 
+  /** A command's target, which is parsed when it is first asked for. */
+  target(text: string): Target {
+    const target = this.#targets.get(text) ?? parseTarget(text);
+    this.#targets.set(text, target);
+    return target;
+  }
+
+  profile(target: string): Promise<HostProfile> {
+    return HostProfile.resolve(this.target(target), this.settings);
+  }
+
   /** Starts connecting and shows the steps. Calls can be made at once. */
-  connect(target: string, { steps, ...options }: CliConnectOptions = {}): Runtime {
-    const runtime = this.resources.use(new Runtime(target, { ...this.settings, ...options }));
+  connect(target: string, { steps, ...options }: CliConnectOptions = {}): HostRuntime {
+    const runtime = this.resources.use(new HostRuntime(this.target(target), { ...this.settings, ...options }));
     // Hanging up on a host that is still sending resets the connection, and a cancel could be lost with it.
     this.resources.defer(() =>
       this.#interrupt?.signal.aborted ? runtime.connection.session?.caller.wire.flush() : undefined,
@@ -86,14 +98,14 @@ export class Cli {
   /** Logs in, for commands that work on the installation and must not start the server. */
   async route(target: string, options?: RouteOptions): Promise<Route> {
     this.status.step({ step: "login" }, false);
-    const route = this.resources.use(await Route.open(await HostProfile.resolve(target, this.settings), options));
+    const route = this.resources.use(await Route.open(await this.profile(target), options));
     this.status.clear();
     return route;
   }
 
   /** A path on the host as the user typed it. For a WSL target that may be a Windows path. */
   hostPath(target: string, path: string): Promise<string> {
-    return hostPath(parseTarget(target), path);
+    return this.target(target).hostPath(path);
   }
 
   /** Resolves on a yes or with `--yes`, and rejects otherwise. */
@@ -142,7 +154,7 @@ export class Cli {
     const written = [process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done)));
     const released = Promise.race([
       this.resources.disposeAsync(),
-      new Promise((done) => setTimeout(done, LINGER_MS + FAREWELL_MS)),
+      new Promise((done) => setTimeout(done, LINGER_MS + CLEAN_UP_MS)),
     ]);
     await Promise.allSettled([...written, released]);
     process.exit();

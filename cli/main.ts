@@ -1,10 +1,8 @@
 import { CommanderError } from "commander";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import { makeHeapRoomForBulk } from "#protocol/wire/heap-room.ts";
 import { Cli } from "./cli.ts";
 import { createProgram } from "./program.ts";
 
-makeHeapRoomForBulk(process);
 const cli = new Cli();
 // As in `vibex logs host | head`.
 process.stdout.on("error", (error) => cli.leave(hasCode(error, "EPIPE") ? 141 : 1));

@@ -1,5 +1,4 @@
 import { createRequire } from "node:module";
-import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import type { HostSettings } from "#orchestrator/hosts/host-profile.ts";
 import { packagePath } from "#orchestrator/package/package-path.ts";
@@ -9,20 +8,6 @@ import { VibexError } from "#protocol/errors.ts";
 const DOWNLOAD_TIMEOUT_MS = 300_000;
 
 type AppSettings = Omit<HostSettings, "prompter">;
-
-export interface BrowserApp extends AsyncDisposable {
-  /** Makes a link that opens the app once. */
-  newLink(): string;
-  open(link: string): Promise<void>;
-}
-
-/** The app is built on the orchestrator, so the command line reaches it through the build and not by an import. */
-export async function startBrowserApp(settings: AppSettings): Promise<BrowserApp> {
-  const built = (await import(pathToFileURL(packagePath("dist/desktop/web/main.js")).href)) as {
-    startBrowserApp: typeof startBrowserApp;
-  };
-  return built.startBrowserApp(settings);
-}
 
 /** Resolves once the window has been closed. Fails with `electron_unavailable` if Electron could not be had or run. */
 export async function runElectronApp(settings: AppSettings, cancelSignal: AbortSignal): Promise<void> {

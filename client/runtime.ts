@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import type { Welcome } from "#protocol/contract/runtime.ts";
 import type { RemoteApi } from "#protocol/contract.ts";
 import { VibexError } from "#protocol/errors.ts";
@@ -13,8 +12,9 @@ import type {
   MethodName,
   OutputOf,
 } from "#protocol/wire/api.ts";
-import { Connection, type ConnectOptions } from "./connection/connection.ts";
+import { Connection, type ConnectionOptions } from "./connection/connection.ts";
 import type { Session } from "./connection/session.ts";
+import type { Following, Remote } from "./remote.ts";
 
 export interface WaitOptions {
   readonly signal?: AbortSignal;
@@ -22,19 +22,24 @@ export interface WaitOptions {
   readonly offlineTimeoutMs?: number;
 }
 
-export interface Following<Name extends AttachmentName<RemoteApi>, Result> extends AttachOptions, WaitOptions {
-  /** Asked again for each attachment, so that it can say where to go on from. */
-  readonly input: () => AttachInputOf<RemoteApi, Name>;
-  /** Uses one attachment. What it returns, or throws other than for a lost connection, ends the following. */
+export interface FollowingOnSession<Name extends AttachmentName<RemoteApi>, Result>
+  extends Omit<Following<Name, Result>, "use">,
+    WaitOptions {
+  /** As in `Following`, and it also gets the session that carries the stream. */
   readonly use: (stream: CallerStream<RemoteApi, Name>, session: Session) => Promise<Result>;
 }
 
 /** A host's runtime, as a client sees it. It starts to connect when it is made, and calls wait for that. */
-export class Runtime implements AsyncDisposable {
+export class Runtime implements Remote, AsyncDisposable {
   readonly connection: Connection;
 
-  constructor(target: string, options: ConnectOptions = {}) {
-    this.connection = new Connection(target, options);
+  constructor(options: ConnectionOptions) {
+    this.connection = new Connection(options);
+  }
+
+  get mayControl(): boolean {
+    const { state } = this.connection;
+    return state.phase !== "ready" || state.welcome.permission === "full-control";
   }
 
   ready(options: WaitOptions = {}): Promise<Welcome> {
@@ -59,7 +64,7 @@ export class Runtime implements AsyncDisposable {
     input: InputOf<RemoteApi, Name>,
     options: CallOptions & WaitOptions = {},
   ): Promise<OutputOf<RemoteApi, Name>> {
-    const keyed = { ...options, key: options.key ?? randomUUID() };
+    const keyed = { ...options, key: options.key ?? crypto.randomUUID() };
     return this.#acrossDrops(options, ({ caller }) => caller.call(method, input, keyed));
   }
 
@@ -76,7 +81,7 @@ export class Runtime implements AsyncDisposable {
   /** Attaches, and attaches again after every drop. By default it waits for as long as that takes. */
   follow<Name extends AttachmentName<RemoteApi>, Result>(
     name: Name,
-    following: Following<Name, Result>,
+    following: FollowingOnSession<Name, Result>,
   ): Promise<Result> {
     const { input, use, signal, offlineTimeoutMs = Number.POSITIVE_INFINITY } = following;
     return this.#acrossDrops({ signal, offlineTimeoutMs }, async (session) => {
@@ -109,28 +114,29 @@ export class Runtime implements AsyncDisposable {
     });
   }
 
+  /** Resolves with the first value that `read` gives. It is asked again whenever the connection changes. */
   #until<Value>(
     { signal, offlineTimeoutMs = OFFLINE_TIMEOUT_MS }: WaitOptions,
-    look: () => Value | undefined,
+    read: () => Value | undefined,
   ): Promise<Value> {
     const { connection } = this;
     const { promise, resolve, reject } = Promise.withResolvers<Value>();
-    let patience: NodeJS.Timeout | undefined;
+    let offlineTimer: ReturnType<typeof setTimeout> | undefined;
     const check = (): void => {
       const { state } = connection;
-      const value = look();
+      const value = read();
       if (signal?.aborted) reject(VibexError.from(signal.reason));
       else if (state.phase === "ended") reject(state.error);
       else if (value !== undefined) resolve(value);
       else if (state.phase === "reconnecting" && Number.isFinite(offlineTimeoutMs)) {
-        patience ??= setTimeout(() => reject(state.error), offlineTimeoutMs);
+        offlineTimer ??= setTimeout(() => reject(state.error), offlineTimeoutMs);
       }
     };
     connection.on("state", check).on("session", check);
     signal?.addEventListener("abort", check);
     check();
     return promise.finally(() => {
-      clearTimeout(patience);
+      clearTimeout(offlineTimer);
       connection.off("state", check).off("session", check);
       signal?.removeEventListener("abort", check);
     });

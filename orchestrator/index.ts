@@ -1,8 +1,10 @@
 // The package's library. Whatever is exported here is a promise to its users, so it stays small.
 import { setTimeout as sleep } from "node:timers/promises";
-import { Runtime } from "#client/runtime.ts";
+import type { Runtime } from "#client/runtime.ts";
 import { runCommand } from "#client/terminals/run-command.ts";
 import { VibexError } from "#protocol/errors.ts";
+import { parseTarget } from "#tunnels/providers.ts";
+import { HostRuntime } from "./connection/host-runtime.ts";
 
 export { VibexError };
 
@@ -67,7 +69,7 @@ export async function connect(target: string, options: ConnectOptions = {}): Pro
   const unanswered = (what: string, option: string): never => {
     throw new VibexError("answer_needed", what, { next: `Pass \`${option}\` to \`connect\`.` });
   };
-  const runtime = new Runtime(target, {
+  const runtime = new HostRuntime(parseTarget(target), {
     ...settings,
     prompter: {
       trustHostKey: async (key) =>

@@ -7,7 +7,7 @@ const RENDERER = "dist/desktop/renderer";
 /** After Electron itself, the optional add-ons that ssh2 and ws try and do without. */
 const ELECTRON_EXTERNAL = ["electron", "cpu-features", "*.node", "bufferutil", "utf-8-validate"];
 
-/** The page, and the two shells that serve it. */
+/** The app's page and its Electron shell. The shell for a browser is part of the CLI's build. */
 export function buildDesktop(): Promise<Built[]> {
   return Promise.all([
     bundle(
@@ -27,7 +27,6 @@ export function buildDesktop(): Promise<Built[]> {
     ),
     copy("index.html"),
     copy("icon.svg"),
-    bundle("dist/desktop/web", { main: "desktop/web/main.ts" }),
     bundle("dist/desktop/electron", { main: "desktop/electron/main.ts" }, { external: ELECTRON_EXTERNAL }),
     // A sandboxed preload must be one CommonJS file.
     bundle(

@@ -17,12 +17,7 @@ export async function check(): Promise<string[]> {
     lint: () => run("oxlint"),
     types: async () => (await Promise.all(projects.map((project) => run("tsc", "-p", project)))).flat(),
     shellcheck: () => run("shellcheck", "--external-sources", ".ci/run", ...projectFiles("**/*.sh")),
-    boundaries: () =>
-      projectFiles(
-        "{protocol,client,node-common,tunnels,server-bundle,orchestrator,desktop,cli}/**/*.{ts,tsx,cts,js,cjs}",
-      )
-        .filter((path) => !/\.test\.tsx?$/.test(path))
-        .flatMap((path) => boundaryFaults(path, readFileSync(join(ROOT, path), "utf8"))),
+    boundaries: () => boundaryFaults(productSources()),
     lockfile: lockfileFaults,
     async references() {
       const { generatedPages } = await import("./docs.ts");
@@ -38,6 +33,14 @@ export async function check(): Promise<string[]> {
     if (faults.length > 0) failed.push(name);
   }
   return failed;
+}
+
+/** Every source file but tests and what builds them, so a new top-level folder is checked too. */
+function productSources(): Map<string, string> {
+  const paths = projectFiles("*/**/*.{ts,tsx,cts,mts,js,jsx,cjs,mjs}").filter(
+    (path) => !/^(test|scripts)\/|\.test\.tsx?$/.test(path),
+  );
+  return new Map(paths.map((path) => [path, readFileSync(join(ROOT, path), "utf8")]));
 }
 
 async function run(program: string, ...args: string[]): Promise<string[]> {

@@ -1,12 +1,8 @@
 import { enableCompileCache } from "node:module";
 import { join } from "node:path";
-import { makeHeapRoomForBulk } from "#protocol/wire/heap-room.ts";
 
 // Before anything else is loaded. The cache lies in the version's folder, and so is cleaned away with it.
 if (process.env.VIBEX_VERSION_DIR) enableCompileCache(join(process.env.VIBEX_VERSION_DIR, "compiled"));
-
-// A parser lives under a memory budget.
-if (process.argv[2] !== "parser") makeHeapRoomForBulk(process);
 
 const { runCommand } = await import("./lifecycle/commands.ts");
 await runCommand(process.argv.slice(2));

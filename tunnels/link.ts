@@ -1,9 +1,10 @@
 import type { Duplex, Readable, Writable } from "node:stream";
 import type { VibexError } from "#protocol/errors.ts";
 
-/** The one seam between kinds of host. Everything above it is written once for SSH, WSL and `local`. */
+/** A login to a host, of any kind. Everything above this interface is written once for all kinds. */
 export interface Link extends AsyncDisposable {
-  readonly kind: "ssh2" | "ssh" | "wsl" | "local";
+  /** Which of its provider's ways of logging in this is, as in `ssh2`. */
+  readonly kind: string;
   /** The local agent's socket or pipe, when the user's config asks for agent forwarding. */
   readonly forwardedAgent?: string;
   /** Resolves with the reason once the link has ended, whoever ended it. Never rejects. */
@@ -37,8 +38,10 @@ export interface LinkOptions {
   /** Overrides the choice between the two SSH links. */
   readonly transport?: "ssh2" | "ssh";
   readonly prompter: Prompter;
-  /** Set when nobody asked for this attempt. It must not start a stopped distro. */
+  /** Set when the user did not ask for this attempt. It must not start a host that is stopped. */
   readonly reconnecting?: boolean;
+  /** Set when the user only wants a report. That must not start a stopped host either. */
+  readonly onlyIfRunning?: boolean;
   /**
    * Passwords and passphrases that worked, never one-time codes. The caller keeps this map in memory across the
    * attempts of one connection, so that a reconnect need not ask again.

@@ -1,7 +1,86 @@
-import { isIPv6 as matchesIPv6 } from "node:net";
-import { VibexError } from "#protocol/errors.ts";
+import type { VibexError } from "#protocol/errors.ts";
+import type { Link, LinkOptions } from "./link.ts";
 
-export type Target = SshTarget | WslTarget | { readonly kind: "local" };
+/** One kind of link: how its targets are written and found. Each is registered in `providers.ts`. */
+export interface LinkProvider {
+  /** As in `vibex hosts`. */
+  readonly kind: string;
+  /** As in the app's list of hosts. */
+  readonly title: string;
+  /** The host is this computer, so its ports need no forward. */
+  readonly isThisMachine?: true;
+  /** Logging in is slow or asks questions, so other Vibex processes may use a login that is open. */
+  readonly sharesLogin?: true;
+  /** A target's meaning depends on the ssh config, so the same name in another config is another host. */
+  readonly readsSshConfig?: true;
+  /** Whether this text is meant as one of its targets, even if it then proves to be a wrong one. */
+  claims(text: string): boolean;
+  /** Throws what `refuse` gives for text that is not a target. No part of a target may be taken for an option. */
+  parse(text: string, refuse: (why: string) => VibexError): Target;
+  /**
+   * Splits `TARGET:PATH`, or gives nothing if the text is not of that form for this kind. Throws what `refuse` gives
+   * for text that is meant to be and is not.
+   */
+  splitPath(text: string, refuse: (next: string) => VibexError): { target: string; path: string } | undefined;
+  /** The targets that the user could name, found without connecting to or starting any. */
+  list(options: { configFile?: string }): Promise<ListedTarget[]>;
+  /** What `doctor` says once a link is open, by that link's `kind`. */
+  readonly loginDescriptions: Readonly<Record<string, string>>;
+}
+
+export interface ListedTarget {
+  readonly name: string;
+  /** As `Target.key`. */
+  readonly key: string;
+  /** Shown in place of the provider's kind, as in `wsl 2`. */
+  readonly kindLabel?: string;
+  readonly state?: string;
+  readonly isDefault?: boolean;
+  /** Further fields for `vibex hosts --json`. */
+  readonly fields?: object;
+}
+
+/** A host as the user named it, parsed. Code outside a provider's folder never asks which kind it is. */
+export abstract class Target {
+  abstract readonly kind: string;
+
+  abstract get provider(): LinkProvider;
+
+  /** The one spelling of this target, which `parseTarget` reads back. */
+  abstract toString(): string;
+
+  /** Equal for all targets that mean the same host and account. It can be parsed too. */
+  get key(): string {
+    return this.toString();
+  }
+
+  /** Reaches the host and logs in. */
+  abstract open(options: LinkOptions): Promise<Link>;
+
+  /** Where this target leads, as a sentence for `doctor`. */
+  abstract describe(options: LinkOptions): Promise<string>;
+
+  /** Fills in what the user left to a default that can change. */
+  async resolve(): Promise<Target> {
+    return this;
+  }
+
+  /** The host's own name for a path that the user typed. */
+  async hostPath(typed: string): Promise<string> {
+    return typed;
+  }
+}
+
+// ssh pastes the user into ProxyCommand and `Match exec` lines, which a shell then runs.
+const USER = /^(?!-)[\p{L}\p{M}\p{N}_.+=/@:#%\\ -]+\$?(?<![\\ ])$/u;
+
+/** Splits `[USER@]REST`, and refuses a user name that could be taken for an option or a command. */
+export function splitUser(text: string, refuse: (why: string) => VibexError): { user?: string; rest: string } {
+  const at = text.lastIndexOf("@");
+  const user = at < 0 ? undefined : text.slice(0, at);
+  if (user !== undefined && (!USER.test(user) || user.includes(" -"))) throw refuse("the user name cannot be used");
+  return { user, rest: text.slice(at + 1) };
+}
 
 export interface SshTarget {
   readonly kind: "ssh";
@@ -16,52 +95,4 @@ export interface WslTarget {
   /** Absent for the default distro. */
   readonly distro?: string;
   readonly user?: string;
-}
-
-// ssh pastes the host and the user into ProxyCommand and `Match exec` lines, which a shell then runs.
-const HOST = /^[\p{L}\p{N}_.][\p{L}\p{M}\p{N}_.+=/~-]*$/u;
-const USER = /^(?!-)[\p{L}\p{M}\p{N}_.+=/@:#%\\ -]+\$?(?<![\\ ])$/u;
-const DISTRO = /^(?!-)[^\p{C}"/\\]+$/u;
-
-/** Node's pattern takes milliseconds to compile, and every command parses a target. */
-const isIPv6 = (text: string) => /:.*:/.test(text) && matchesIPv6(text);
-
-/** Reads `local`, `wsl:[[USER@]DISTRO]` or `[ssh://][user@]host[:port]`. No part can be taken for an option. */
-export function parseTarget(input: string): Target {
-  const text = input.trim();
-  if (text === "local") return { kind: "local" };
-  const refuse = (why: string) => new VibexError("target_invalid", `${JSON.stringify(input)} is not a target: ${why}.`);
-
-  const wsl = /^wsl:/i.test(text);
-  const rest = wsl ? text.slice("wsl:".length) : text.replace(/^ssh:\/\/(.*?)\/?$/i, "$1");
-  const at = rest.lastIndexOf("@");
-  const user = at < 0 ? undefined : rest.slice(0, at);
-  const place = rest.slice(at + 1);
-  if (/^ssh\s/.test(text)) throw refuse("leave out the word ssh, and put any options in your ssh config");
-  if (user !== undefined && (!USER.test(user) || user.includes(" -"))) throw refuse("the user name cannot be used");
-
-  if (wsl) {
-    if (place && !DISTRO.test(place)) throw refuse("the distro name cannot be used");
-    return { kind: "wsl", distro: place || undefined, user };
-  }
-
-  const [, host = place, port] = isIPv6(place)
-    ? []
-    : (/^\[(.*)\](?::(.*))?$/.exec(place) ?? /^(.*):(.*)$/.exec(place) ?? []);
-  if (!host) throw refuse("it names no host");
-  if (host.startsWith("-")) throw refuse("a host name cannot begin with a dash");
-  if (!isIPv6(host) && !HOST.test(host)) throw refuse("the host name has a character that cannot be used");
-  if (port !== undefined && !(/^\d+$/.test(port) && Number(port) >= 1 && Number(port) <= 65_535))
-    throw refuse("the port must be a number from 1 to 65535");
-  return { kind: "ssh", host, user, port: port === undefined ? undefined : Number(port) };
-}
-
-/** The one spelling of a target, which `parseTarget` reads back. */
-export function formatTarget(target: Target): string {
-  if (target.kind === "local") return "local";
-  const user = target.user === undefined ? "" : `${target.user}@`;
-  if (target.kind === "wsl") return `wsl:${user}${target.distro ?? ""}`;
-  const host = isIPv6(target.host) ? `[${target.host}]` : target.host;
-  const text = `${user}${host}${target.port === undefined ? "" : `:${target.port}`}`;
-  return /^(local$|wsl:)/i.test(text) ? `ssh://${text}` : text;
 }

@@ -127,8 +127,8 @@ export function addSessionCommands(agent: Command, cli: Cli): void {
     .option("--no-open", "print links, and open no browser")
     .action(async (target, session, options) => {
       const runtime = cli.connect(target);
-      const { signIn } = await import("./sign-in.ts");
-      const signedIn = await signIn(cli, runtime, { target, agent: session, ...options });
+      const { signInFromTerminal } = await import("./sign-in.ts");
+      const signedIn = await signInFromTerminal(cli, runtime, { target, agent: session, ...options });
       report(target, signedIn, `${signedIn.name} is signed in.`);
     });
 

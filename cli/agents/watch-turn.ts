@@ -1,10 +1,10 @@
+import { once } from "node:events";
 import { join as quoteWords } from "shlex";
+import { Conversation } from "#client/agents/conversation.ts";
 import type { Runtime } from "#client/runtime.ts";
 import { printable } from "#node-common/printable.ts";
 import type { BodyOf, TimelineEvent, TimelineItem } from "#protocol/agents/items.ts";
-import { applyEvents, type Timeline } from "#protocol/agents/timeline.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import { messagesOf } from "#protocol/wire/stream.ts";
 import type { Cli } from "../cli.ts";
 import { askUser } from "./ask-user.ts";
 import { inReadingOrder, TimelineText } from "./timeline-text.ts";
@@ -22,23 +22,21 @@ export interface WatchedTurn {
 /** Streams a turn to its end, across drops, and asks the user what the agent asks. Leaving never stops the turn. */
 export async function watchTurn(cli: Cli, runtime: Runtime, turn: WatchedTurn): Promise<void> {
   const view = new TurnView(cli, runtime, turn);
-  const signal = AbortSignal.any([cli.signal, view.failure.signal]);
+  const conversation = new Conversation(runtime, turn.agent, turn.after);
+  const ended = Promise.withResolvers<BodyOf<"end">>();
+  const stop = new AbortController();
+  const signal = AbortSignal.any([cli.signal, view.failure.signal, stop.signal]);
+  const following = conversation.follow(signal, async ({ events, isPage }) => {
+    view.noteQueue(conversation.details?.queue ?? []);
+    view.show(isPage ? inReadingOrder(conversation.timeline?.items ?? []) : events);
+    if (view.end) {
+      ended.resolve(view.end);
+      stop.abort();
+    } else if (process.stdout.writableNeedDrain) await once(process.stdout, "drain");
+  });
   let end: BodyOf<"end">;
   try {
-    end = await runtime.follow("agent.follow", {
-      signal,
-      input: () => ({ agent: turn.agent, after: view.timeline?.sequence }),
-      async use(stream) {
-        for await (const message of messagesOf(stream)) {
-          if (message.type === "details") view.noteQueue(message.details.queue);
-          else if (message.type === "page") view.show(message.page, inReadingOrder(message.page.items));
-          else if (view.timeline) view.show(applyEvents(view.timeline, message.events), message.events);
-          if (view.end) return view.end;
-          if (process.stdout.writableNeedDrain) await new Promise((drained) => process.stdout.once("drain", drained));
-        }
-        throw new VibexError("cancelled");
-      },
-    });
+    end = await Promise.race([ended.promise, following.then(() => Promise.reject(new VibexError("cancelled")))]);
   } catch (error) {
     view.finish();
     const reason = view.failure.signal.aborted ? VibexError.from(view.failure.signal.reason) : error;
@@ -47,15 +45,14 @@ export async function watchTurn(cli: Cli, runtime: Runtime, turn: WatchedTurn): 
     return cli.note(`The turn goes on. ${view.command("attach")} shows it, and ${view.command("cancel")} stops it.`);
   }
   view.finish();
-  cli.print({ agent: turn.agent, prompt: turn.prompt, reason: end.reason, items: view.timeline?.items }, "");
-  // The timeline has just shown the evidence.
+  cli.print({ agent: turn.agent, prompt: turn.prompt, reason: end.reason, items: conversation.timeline?.items }, "");
+  // The detail has just been printed as part of the timeline.
   if (end.problem)
     throw VibexError.fromShape({ ...end.problem, detail: cli.options.json ? end.problem.detail : undefined });
   if (end.reason !== "end_turn") process.exitCode = 1;
 }
 
 class TurnView {
-  timeline: Timeline | undefined;
   end: BodyOf<"end"> | undefined;
   readonly failure = new AbortController();
   readonly #cli: Cli;
@@ -75,7 +72,6 @@ class TurnView {
     this.#runtime = runtime;
     this.#turn = turn;
     this.#hasBegun = turn.after === undefined;
-    if (turn.after !== undefined) this.timeline = { items: [], hasEarlier: false, sequence: turn.after };
   }
 
   command(name: string): string {
@@ -88,8 +84,7 @@ class TurnView {
     this.#cli.note(`Queued behind another turn, which ${this.command("attach")} shows.`);
   }
 
-  show(timeline: Timeline, events: readonly TimelineEvent[]): void {
-    this.timeline = timeline;
+  show(events: readonly TimelineEvent[]): void {
     for (const event of events) {
       if ("body" in event) this.#notice(event);
       if (this.#hasBegun) this.#held += this.#text.of(event);

@@ -29,7 +29,7 @@ export function addCompletionCommands(program: Command, cli: Cli): void {
       const { candidates } = await import("../completion/candidates.ts");
       const found = await candidates(program, before, current, async (configFile) => {
         const { listHosts } = await import("#orchestrator/hosts/host-list.ts");
-        return (await listHosts({ configFile })).hosts.map(({ target }) => target);
+        return (await listHosts({ configFile })).hosts.map(({ name }) => name);
       });
       cli.print(found, found.join("\n"));
     });

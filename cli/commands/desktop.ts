@@ -31,7 +31,7 @@ export function addDesktopCommands(program: Command, cli: Cli): void {
 
 async function runInBrowser(cli: Cli, open: boolean): Promise<void> {
   const { signal } = cli;
-  const { startBrowserApp } = await import("../run-electron.ts");
+  const { startBrowserApp } = await import("#desktop/web/main.ts");
   const app = cli.resources.use(await startBrowserApp(cli.settings));
   const printLink = () => {
     const url = app.newLink();

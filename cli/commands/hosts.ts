@@ -1,11 +1,9 @@
 import type { Command } from "@commander-js/extra-typings";
 import type { Route } from "#orchestrator/connection/route.ts";
-import { HostProfile } from "#orchestrator/hosts/host-profile.ts";
 import type { StatusReport } from "#orchestrator/install/server-control.ts";
 import type { KeeperStatus, ServerStatus } from "#protocol/contract/runtime.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { keeperName, notAnswering, notableKeepers } from "#protocol/installation/keeper-status.ts";
-import { parseTarget } from "#tunnels/target.ts";
 import type { Cli } from "../cli.ts";
 import { age, table, wholeNumber } from "../format.ts";
 
@@ -18,14 +16,14 @@ export function addHostCommands(program: Command, cli: Cli): void {
     .action(async () => {
       const { hosts, problems } = await (await import("#orchestrator/hosts/host-list.ts")).listHosts(cli.settings);
       for (const { message, next } of problems) cli.note(`${message} ${next}`);
-      const rows = hosts.map(({ target, kind, runtime, distro }) => [
-        target,
-        distro?.version ? `wsl ${distro.version}` : kind,
+      const rows = hosts.map(({ name, provider, kindLabel, runtime, state, isDefault }) => [
+        name,
+        kindLabel ?? provider.kind,
         runtime?.version ?? "-",
-        [distro?.state, distro?.isDefault && "default"].filter(Boolean).join(", "),
+        [state, isDefault && "default"].filter(Boolean).join(", "),
       ]);
       cli.print(
-        hosts,
+        hosts.map(({ name, provider, runtime, fields }) => ({ target: name, kind: provider.kind, runtime, ...fields })),
         table(["TARGET", "KIND", "SERVER", ""], rows, "No hosts. Name one as user@host, or add it to your ssh config."),
       );
     });
@@ -61,7 +59,7 @@ export function addHostCommands(program: Command, cli: Cli): void {
     .action(async (target, options) => {
       const runtime = cli.connect(target);
       await runtime.ready();
-      const { port } = cli.resources.use(await runtime.connection.openTunnel(options.port));
+      const { port } = cli.resources.use(await runtime.login.openTunnel(options.port));
       const url = `ws://127.0.0.1:${port}/v2`;
       cli.print({ port, url }, `${url} leads to ${target}. Ctrl-C closes it.`);
       await runtime.untilEnded(cli.signal);
@@ -92,7 +90,7 @@ export function addHostCommands(program: Command, cli: Cli): void {
     .description("forget a host on this computer; changes nothing on it")
     .argument("<target>")
     .action(async (target) => {
-      const { store, key } = await HostProfile.resolve(target, cli.settings);
+      const { store, key } = await cli.profile(target);
       if (!store.forget(key)) {
         throw new VibexError("invalid_input", `${target} is not a known runtime.`, { next: "See `vibex hosts`." });
       }
@@ -103,7 +101,7 @@ export function addHostCommands(program: Command, cli: Cli): void {
 /** Gives nothing for a WSL distro that is stopped, which logging in would start. */
 async function routeIfUp(cli: Cli, target: string): Promise<Route | undefined> {
   try {
-    return await cli.route(target, { reconnecting: parseTarget(target).kind === "wsl" });
+    return await cli.route(target, { onlyIfRunning: true });
   } catch (error) {
     if (hasCode(error, "wsl_stopped")) return undefined;
     throw error;

@@ -1,6 +1,7 @@
 import type { Command } from "@commander-js/extra-typings";
 import type { ListeningPort } from "#protocol/contract/transfer.ts";
 import { VibexError } from "#protocol/errors.ts";
+import { parseLocation } from "#tunnels/providers.ts";
 import type { Cli } from "../cli.ts";
 import { table, wholeNumber } from "../format.ts";
 import { formatBytes } from "../status-line.ts";
@@ -20,7 +21,6 @@ export function addTransferCommands(program: Command, cli: Cli): void {
     .option("-r, --recursive", "copy a folder with all that it holds")
     .addHelpText("after", COPY_HELP)
     .action(async (source, destination, { recursive }) => {
-      const { parseLocation } = await import("#orchestrator/transfer/location.ts");
       const [from, to] = [parseLocation(source), parseLocation(destination)];
       const target = from.target ?? to.target;
       if (target === undefined || (from.target && to.target)) {

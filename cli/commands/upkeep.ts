@@ -51,7 +51,7 @@ export function addUpkeepCommands(program: Command, cli: Cli): void {
     .action(async (target, { bundle, out }) => {
       const { diagnose } = await import("#orchestrator/doctor/diagnose.ts");
       const onCheck = cli.options.json ? undefined : (check: Check) => cli.print(check, checkText(check));
-      const diagnosis = await diagnose(target, cli.settings, { onCheck, signal: cli.signal });
+      const diagnosis = await diagnose(() => cli.target(target), cli.settings, { onCheck, signal: cli.signal });
       const { ok, checks } = diagnosis;
       let report: string | undefined;
       if (bundle || out !== undefined) {

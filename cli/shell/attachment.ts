@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import type { ConnectionState } from "#client/connection/connection.ts";
 import type { Runtime } from "#client/runtime.ts";
 import { TerminalSession } from "#client/terminals/terminal-session.ts";
 import { printable } from "#node-common/printable.ts";
+import { readProcess } from "#node-common/processes/process-table.ts";
 import type { Terminal, TerminalSize } from "#protocol/contract/terminals.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Cli } from "../cli.ts";
@@ -50,7 +50,7 @@ export class Attachment implements TerminalHolder, Disposable {
         output: show,
         snapshot: show,
         attached: (record) => {
-          if (target === "local") refuseToNest(record);
+          if (cli.target(target).provider.isThisMachine) refuseToNest(record);
           if (!this.wasAttached) cli.signal.addEventListener("abort", () => this.session[Symbol.dispose]());
           this.wasAttached = true;
           this.#take();
@@ -154,9 +154,6 @@ export class Attachment implements TerminalHolder, Disposable {
 
 /** A terminal shown inside itself would feed on its own output. */
 function refuseToNest({ name, pid }: Terminal): void {
-  if (process.platform !== "linux") return;
-  const stat = readFileSync("/proc/self/stat", "utf8");
-  const session = Number(stat.slice(stat.lastIndexOf(")") + 2).split(" ")[3]);
-  if (session === pid)
+  if (readProcess(process.pid)?.session === pid)
     throw new VibexError("invalid_input", `This is terminal ${name} already.`, { next: "Name another one." });
 }

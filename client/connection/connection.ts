@@ -1,106 +1,75 @@
-import { EventEmitter } from "node:events";
-import { connect } from "node:net";
-import type { Duplex } from "node:stream";
-import { setTimeout as sleep } from "node:timers/promises";
-import { type Established, establish, type PairingRequest } from "#orchestrator/connection/establish.ts";
-import { Route } from "#orchestrator/connection/route.ts";
-import { HostProfile, type HostSettings } from "#orchestrator/hosts/host-profile.ts";
-import type { KnownServer } from "#orchestrator/hosts/host-store.ts";
 import type { Welcome } from "#protocol/contract/runtime.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import type { LoopbackTunnel } from "#tunnels/loopback-tunnel.ts";
-import { splice } from "#tunnels/streams/splice.ts";
-import { watchPulse } from "./heartbeat.ts";
+import { Emitter } from "../async/emitter.ts";
+import { sleep } from "../async/sleep.ts";
+import type { KeyStore } from "../keys/key-store.ts";
+import type { Dialer, Greeted, Greeting } from "./dialer.ts";
+import { watchHeartbeat } from "./heartbeat.ts";
 import type { Progress } from "./progress.ts";
-import type { Session } from "./session.ts";
+import { type Session, startSession } from "./session.ts";
 
 const FIRST_BACKOFF_MS = 100;
 const BACKOFF_GROWTH = 1.5;
 const MAX_BACKOFF_MS = 5_000;
-/** A connection that lasted this long was a success, and the next drop is retried at once. */
+/** A key press skips the backoff, so keep a minimum delay between attempts. */
+const MIN_DELAY_MS = 50;
+/** A session that lasted this long was a success, so the next drop is retried at once. */
 const STABLE_MS = 1_000;
-/** Before the first welcome only a server being replaced, or a lender leaving, is worth waiting out. */
+/** Before the first welcome only a closed connection is retried, as when the server is just being replaced. */
 const FIRST_CONNECT_RETRIES = 5;
+/** For three round trips, on a link that may take seconds for each. */
+const GREETING_TIMEOUT_MS = 20_000;
 
-export interface ConnectOptions extends HostSettings {
-  /** Probes the host even if it is known. */
-  readonly probe?: boolean;
-  /** Pairs again, even after a revocation. Only ever at the user's own request. */
-  readonly pair?: PairingRequest;
-  /** Attaches through the loopback tunnel, in place of dialling the link. */
-  readonly viaTunnel?: boolean;
+export interface ConnectionOptions {
+  readonly dialer: Dialer;
+  readonly keys: KeyStore;
   /** Aborting closes the connection. */
   readonly signal?: AbortSignal;
 }
 
 export type ConnectionState =
   | { readonly phase: "connecting"; readonly progress: Progress }
-  | { readonly phase: "ready"; readonly welcome: Welcome; readonly link: Route["linkKind"]; readonly bridged: boolean }
+  | { readonly phase: "ready"; readonly welcome: Welcome; readonly via: string }
   | { readonly phase: "reconnecting"; readonly error: VibexError; readonly progress?: Progress }
-  /** Final. The error is `cancelled` if it was closed on purpose. */
+  /** Final. The error is `cancelled` if the connection was closed on purpose. */
   | { readonly phase: "ended"; readonly error: VibexError };
 
 export interface ConnectionEvents {
-  state: [ConnectionState];
+  state: ConnectionState;
   /** A new session, a round trip before its welcome. */
-  session: [Session];
-  /** In milliseconds, every few seconds. */
-  latency: [number];
+  session: Session;
+  /** The round trip in milliseconds, every few seconds. */
+  latency: number;
 }
 
-/** The state machine: gets to `ready`, and back there after every network fault. */
-export class Connection extends EventEmitter<ConnectionEvents> implements AsyncDisposable {
+/** Gets to `ready`, and back there after every fault that a retry can mend. It starts when it is made. */
+export class Connection extends Emitter<ConnectionEvents> implements AsyncDisposable {
   state: ConnectionState = { phase: "connecting", progress: { step: "resolve" } };
   /** The latest session. It may have closed. */
   session: Session | undefined;
-  readonly #options: ConnectOptions;
+  readonly #dialer: Dialer;
+  readonly #keys: KeyStore;
   readonly #stop = new AbortController();
+  readonly #signal: AbortSignal;
   readonly #finished: Promise<void>;
-  #route: Route | undefined;
-  /** Settles once every route that was given up has let go of its login. */
-  #dropped = Promise.resolve();
-  #server: KnownServer | undefined;
-  #ownTunnel: LoopbackTunnel | undefined;
-  #hurry: (() => void) | undefined;
+  #onReprobe: (() => void) | undefined;
 
-  constructor(target: string, options: ConnectOptions) {
+  constructor({ dialer, keys, signal }: ConnectionOptions) {
     super();
-    this.setMaxListeners(0);
-    this.#options = options;
-    const signal = AbortSignal.any([this.#stop.signal, ...(options.signal ? [options.signal] : [])]);
-    signal.addEventListener("abort", () => {
-      this.session?.caller.wire.close(new VibexError("cancelled"));
-      // After the goodbye has had its turn to leave.
-      setImmediate(() => this.#dropRoute());
-    });
-    this.#finished = this.#run(target, signal).catch(async (thrown: unknown) => {
-      this.#enter({ phase: "ended", error: signal.aborted ? new VibexError("cancelled") : VibexError.from(thrown) });
-      this.#dropRoute();
-      await Promise.all([this.#dropped, this.#ownTunnel?.[Symbol.asyncDispose]()]);
+    this.#dialer = dialer;
+    this.#keys = keys;
+    this.#signal = AbortSignal.any([this.#stop.signal, ...(signal ? [signal] : [])]);
+    this.#signal.addEventListener("abort", () => this.session?.caller.wire.close(new VibexError("cancelled")));
+    this.#finished = this.#run().catch(async (thrown: unknown) => {
+      const error = this.#signal.aborted ? new VibexError("cancelled") : VibexError.from(thrown);
+      this.#enter({ phase: "ended", error });
+      await dialer[Symbol.asyncDispose]();
     });
   }
 
-  /** The login in use, for scripts on the host. */
-  get route(): Route {
-    if (this.#route && !this.#route.reason) return this.#route;
-    throw new VibexError("link_lost");
-  }
-
-  /** Checks the link now, or tries again now: for a wake from sleep, a new network or an impatient user. */
+  /** Checks the connection now, or tries again now. For a wake from sleep, a new network or a key press. */
   reprobe(): void {
-    this.#hurry?.();
-  }
-
-  /** A listener on 127.0.0.1 that leads to the server, across reconnects. */
-  async openTunnel(port?: number): Promise<LoopbackTunnel> {
-    const { openLoopbackTunnel } = await import("#tunnels/loopback-tunnel.ts");
-    return openLoopbackTunnel({
-      port,
-      join: async (socket) => {
-        if (!this.#server) throw new VibexError("link_lost");
-        splice(socket, await this.route.dial(this.#server));
-      },
-    });
+    this.#onReprobe?.();
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -108,112 +77,79 @@ export class Connection extends EventEmitter<ConnectionEvents> implements AsyncD
     await this.#finished;
   }
 
-  async #run(target: string, signal: AbortSignal): Promise<never> {
-    const profile = await HostProfile.resolve(target, this.#options);
+  async #run(): Promise<never> {
     let isFirst = true;
-    // Pairing anew ends this device's other connections, a lender's among them.
-    let ownLogin = this.#options.pair !== undefined;
     for (let failures = 0; ; failures++) {
       let error: VibexError;
       try {
-        const { session } = await this.#attempt(profile, { isFirst, ownLogin, signal });
+        const session = await this.#connect(isFirst);
         const readyAt = performance.now();
-        isFirst = ownLogin = false;
+        isFirst = false;
         error = await session.caller.closed;
         if (performance.now() - readyAt > STABLE_MS) failures = 0;
       } catch (thrown) {
         error = VibexError.from(thrown);
       }
-      signal.throwIfAborted();
+      this.#signal.throwIfAborted();
       const mayRetry = isFirst
         ? hasCode(error, "connection_lost") && failures < FIRST_CONNECT_RETRIES
         : error.retryable;
       if (!mayRetry) throw error;
       if (!isFirst) this.#enter({ phase: "reconnecting", error });
-      // A server that closed its socket says nothing against the link. Silence might be either's.
-      if (error.code !== "connection_lost" || this.#route?.reason) {
-        ownLogin ||= error.code === "server_unresponsive" && this.#route?.linkKind === "shared";
-        this.#dropRoute();
-      }
-      if (failures > 0) await this.#backOff(failures, signal);
+      this.#dialer.willRetry?.(error);
+      if (failures > 0) await this.#backOff(failures);
     }
   }
 
-  async #attempt(
-    profile: HostProfile,
-    how: { isFirst: boolean; ownLogin: boolean; signal: AbortSignal },
-  ): Promise<Established> {
-    const { isFirst, ownLogin, signal } = how;
-    const report = (progress: Progress): void => {
-      this.#enter(
-        this.state.phase === "reconnecting" ? { ...this.state, progress } : { phase: "connecting", progress },
-      );
+  async #connect(isFirst: boolean): Promise<Session> {
+    const { session, welcome, via } = await this.#dialer.dial({
+      isFirst,
+      signal: this.#signal,
+      report: (progress) => this.#report(progress),
+      greet: (greeting) => this.#greet(greeting),
+    });
+    this.#onReprobe = watchHeartbeat(session.caller.wire, (roundTrip) => this.emit("latency", roundTrip));
+    this.#enter({ phase: "ready", welcome, via });
+    return session;
+  }
+
+  async #greet({ reach, onSession, ...credentials }: Greeting): Promise<Greeted> {
+    this.#signal.throwIfAborted();
+    const givenUp = new AbortController();
+    const failure = Promise.withResolvers<never>();
+    const giveUp = (): void => {
+      failure.reject(new VibexError("server_unresponsive"));
+      givenUp.abort();
     };
-    const greet = async (route: Route): Promise<Established> => {
-      signal.throwIfAborted();
-      const established = await establish({
-        route,
-        report,
-        signal,
-        isFirst,
-        ...(isFirst && { probe: this.#options.probe, pair: this.#options.pair }),
-        dial: (server) => this.#dial(route, server),
-        onSession: (session) => {
-          this.session = session;
-          void route.closed.then((reason) => session.caller.wire.close(reason));
-          if (route.forwardedAgent) forwardAgent(session, route.forwardedAgent);
-          this.emit("session", session);
-        },
-      });
-      this.#becomeReady(route, established);
-      return established;
-    };
-    const kept = this.#route;
-    if (kept) {
-      try {
-        return await greet(kept);
-      } catch (error) {
-        // The link often reports its end a moment after the socket that it carried.
-        if (!kept.reason?.retryable) throw kept.reason ?? error;
-      }
+    const timer = setTimeout(giveUp, GREETING_TIMEOUT_MS);
+    const inTime = <Value>(step: Value | Promise<Value>): Promise<Value> => Promise.race([step, failure.promise]);
+    this.#signal.addEventListener("abort", giveUp);
+    try {
+      this.#report({ step: "tunnel" });
+      const open = await inTime(reach(givenUp.signal));
+      this.#report({ step: credentials.code ? "pair" : "attach" });
+      const session = await inTime(startSession(open, this.#keys, credentials));
+      this.session = session;
+      onSession?.(session);
+      this.emit("session", session);
+      return { session, welcome: await inTime(session.welcome) };
+    } finally {
+      clearTimeout(timer);
+      this.#signal.removeEventListener("abort", giveUp);
     }
-    this.#dropRoute();
-    report({ step: "login" });
-    const opening = Route.open(profile, { ownLogin, signal, reconnecting: !isFirst });
-    // The WebSocket code loads while the login is on its way.
-    void import("./session.ts");
-    this.#route = await opening;
-    return greet(this.#route);
   }
 
-  #becomeReady(route: Route, { session: { caller }, welcome, server }: Established): void {
-    this.#hurry = watchPulse(caller.wire, (roundTrip) => this.emit("latency", roundTrip));
-    route.lend(server.launcher);
-    this.#enter({ phase: "ready", welcome, link: route.linkKind, bridged: route.isBridged });
-  }
-
-  async #dial(route: Route, server: KnownServer): Promise<Duplex> {
-    this.#server = server;
-    if (!this.#options.viaTunnel) return route.dial(server);
-    this.#ownTunnel ??= await this.openTunnel();
-    return connect({ host: "127.0.0.1", port: this.#ownTunnel.port, noDelay: true });
-  }
-
-  async #backOff(failures: number, signal: AbortSignal): Promise<void> {
+  async #backOff(failures: number): Promise<void> {
     const longest = Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * BACKOFF_GROWTH ** (failures - 1));
-    const hurried = new AbortController();
-    // However hard the user hammers the keys, the host is not.
-    await sleep(FIRST_BACKOFF_MS / 2);
-    this.#hurry = () => hurried.abort();
-    await sleep(longest * (0.5 + Math.random() / 2), undefined, {
-      signal: AbortSignal.any([signal, hurried.signal]),
-    }).catch(() => {});
-    signal.throwIfAborted();
+    await sleep(MIN_DELAY_MS);
+    const skipped = new AbortController();
+    this.#onReprobe = () => skipped.abort();
+    await sleep(longest * (0.5 + Math.random() / 2), AbortSignal.any([this.#signal, skipped.signal]));
+    this.#signal.throwIfAborted();
   }
 
-  #dropRoute(): void {
-    this.#dropped = Promise.allSettled([this.#dropped, this.#route?.[Symbol.asyncDispose]()]).then(() => {});
-    this.#route = undefined;
+  #report(progress: Progress): void {
+    this.#enter(this.state.phase === "reconnecting" ? { ...this.state, progress } : { phase: "connecting", progress });
   }
 
   #enter(state: ConnectionState): void {
@@ -221,12 +157,4 @@ export class Connection extends EventEmitter<ConnectionEvents> implements AsyncD
     this.state = state;
     this.emit("state", state);
   }
-}
-
-/** Offered before any other request, so that a terminal opened by the first one already has the agent. */
-function forwardAgent({ caller }: Session, agent: string): void {
-  const stream = caller.attach("ssh-agent.forward", {});
-  void import("#orchestrator/connection/forward-ssh-agent.ts").then(({ forwardSshAgent }) =>
-    forwardSshAgent(stream, agent),
-  );
 }

@@ -1,23 +1,29 @@
 import { VibexError } from "#protocol/errors.ts";
 import { HEARTBEAT_INTERVAL_MS, HEARTBEAT_TIMEOUT_MS } from "#protocol/limits.ts";
 import type { Wire } from "#protocol/wire/wire.ts";
+import { sleep } from "../async/sleep.ts";
 
-/** After a sleep or a change of network the old link is most likely dead, and is given less time. */
-const SUSPICIOUS_TIMEOUT_MS = 2_000;
+/** After a sleep or a change of network the old link is most likely dead, so it is given less time. */
+const SHORT_TIMEOUT_MS = 2_000;
 
-/** Closes a connection that has gone silent. Gives a function that asks at once, and impatiently. */
-export function watchPulse(wire: Wire, onRoundTrip: (milliseconds: number) => void): () => void {
+/** Closes a connection that has gone silent. Gives a function that pings at once, with the short timeout. */
+export function watchHeartbeat(wire: Wire, onRoundTrip: (milliseconds: number) => void): () => void {
+  const timers = new Set<ReturnType<typeof setTimeout>>();
   let roundTrip = 0;
   let lastBeatAt = Date.now();
-  const ask = (timeoutMs: number): void => {
-    const askedAt = performance.now();
-    // One more turn of the loop, in case the reply has been waiting for a busy process to read it.
-    const judge = (): void => {
-      if (wire.lastReceivedAt < askedAt) wire.close(new VibexError("server_unresponsive"));
+  const ping = (timeoutMs: number): void => {
+    if (wire.reason) return;
+    const sentAt = performance.now();
+    const closeIfSilent = async (): Promise<void> => {
+      // If this process was busy, the reply may be waiting unread. One more timer lets it in first.
+      await sleep(1);
+      if (wire.lastReceivedAt < sentAt) wire.close(new VibexError("server_unresponsive"));
     };
-    const timer = setTimeout(() => setImmediate(judge), timeoutMs + 2 * roundTrip).unref();
+    const timer = setTimeout(() => void closeIfSilent(), timeoutMs + 2 * roundTrip);
+    timers.add(timer);
     wire.ping((milliseconds) => {
       clearTimeout(timer);
+      timers.delete(timer);
       roundTrip = milliseconds;
       onRoundTrip(milliseconds);
     });
@@ -26,9 +32,12 @@ export function watchPulse(wire: Wire, onRoundTrip: (milliseconds: number) => vo
     // Timers stand still while the computer sleeps, and the wall clock does not.
     const hasSlept = Date.now() - lastBeatAt > 3 * HEARTBEAT_INTERVAL_MS;
     lastBeatAt = Date.now();
-    ask(hasSlept ? SUSPICIOUS_TIMEOUT_MS : HEARTBEAT_TIMEOUT_MS);
+    ping(hasSlept ? SHORT_TIMEOUT_MS : HEARTBEAT_TIMEOUT_MS);
   }, HEARTBEAT_INTERVAL_MS);
-  void wire.closed.then(() => clearInterval(beat));
-  ask(HEARTBEAT_TIMEOUT_MS);
-  return () => ask(SUSPICIOUS_TIMEOUT_MS);
+  void wire.closed.then(() => {
+    clearInterval(beat);
+    for (const timer of timers) clearTimeout(timer);
+  });
+  ping(HEARTBEAT_TIMEOUT_MS);
+  return () => ping(SHORT_TIMEOUT_MS);
 }

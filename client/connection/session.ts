@@ -1,85 +1,71 @@
-import { createPublicKey, randomBytes, sign, verify } from "node:crypto";
-import type { Socket } from "node:net";
-import { hostname } from "node:os";
-import type { Duplex } from "node:stream";
-import { WebSocket } from "ws";
-import type { ClientIdentity } from "#orchestrator/hosts/host-store.ts";
 import type { Welcome } from "#protocol/contract/runtime.ts";
 import type { RemoteApi } from "#protocol/contract.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { MAX_FRAME_BYTES } from "#protocol/limits.ts";
 import { helloTarget, transcriptText } from "#protocol/session/hello.ts";
 import { PROTOCOL_RANGE, type ProtocolRange } from "#protocol/session/version.ts";
 import { Caller } from "#protocol/wire/caller.ts";
 import { type ControlFrame, decodeJson, type EventFrame } from "#protocol/wire/frames.ts";
-import { type Frame, webSocketTransport } from "#protocol/wire/transport.ts";
+import type { Frame, Transport } from "#protocol/wire/transport.ts";
+import type { KeyStore } from "../keys/key-store.ts";
+
+const NONCE_BYTES = 24;
 
 export interface Credentials {
-  readonly identity: ClientIdentity;
-  /** The server's key, as pinned or as just learnt over the link. */
+  /** The server's public key, as pinned earlier or as just learnt over a login. */
   readonly serverKey: string;
+  /** A pairing code, for a device that the server does not know yet. */
   readonly code?: string;
-  /** Uses the code even if the server knows this device, and so changes its level or lifts its revocation. */
+  /** Uses the code even if the server knows this device, which changes its level or lifts its revocation. */
   readonly renew?: boolean;
   readonly range?: ProtocolRange;
 }
 
-/** One authenticated WebSocket. Calls may be made at once: they travel behind the proof. */
+/** Starts connecting. `path` is the path and query to ask for, as in a WebSocket's address. */
+export type OpenTransport = (path: string) => Transport;
+
+/** One authenticated connection. Calls may be made at once, without waiting for the welcome. */
 export interface Session {
   readonly caller: Caller<RemoteApi>;
-  /** Tells one run of the server from the next. */
+  /** Goes up each time that a server starts. */
   readonly generation: number;
   /** Rejects if the server refuses this device. */
   readonly welcome: Promise<Welcome>;
   onFrame?: (frame: EventFrame | ControlFrame) => void;
 }
 
-/** The client's half of the hello. Resolves once the server has proved itself. Destroying the socket gives up. */
-export function openSession(socket: Duplex, credentials: Credentials): Promise<Session> {
-  const clientNonce = randomBytes(24).toString("base64url");
-  const webSocket = new WebSocket(`ws://localhost${helloTarget(credentials.range ?? PROTOCOL_RANGE, clientNonce)}`, {
-    // HTTP and ws use no more of a socket than any duplex has.
-    createConnection: () => socket as Socket,
-    perMessageDeflate: false,
-    maxPayload: MAX_FRAME_BYTES,
-    // Masking guards caching proxies against scripts in browsers, and there is neither here. ws skips a mask of zeros.
-    generateMask: (mask) => mask.fill(0),
-  });
-  const transport = webSocketTransport(webSocket);
-  return new Promise((resolve, reject) => {
-    const fail = (error: unknown): void => {
-      transport.listener = undefined;
-      socket.destroy();
-      reject(VibexError.from(error));
-    };
-    transport.listener = {
-      closed: fail,
-      frame(frame) {
-        let challenge: Challenge;
-        try {
-          challenge = readChallenge(frame);
-          transport.send(JSON.stringify(prove(challenge, clientNonce, credentials)));
-        } catch (error) {
-          return fail(error);
-        }
-        const welcome = Promise.withResolvers<Welcome>();
-        const onFrame = (next: EventFrame | ControlFrame): void => {
-          if (next.type === "control" && next.op === "welcome") welcome.resolve(next.welcome as Welcome);
-          else session.onFrame?.(next);
-        };
-        const session: Session = {
-          caller: new Caller(transport, { paced: true, onFrame }),
-          welcome: welcome.promise,
-          generation: challenge.generation,
-        };
-        void session.caller.closed.then(welcome.reject);
-        resolve(session);
-      },
-    };
-  });
+type Challenge = Extract<ControlFrame, { op: "challenge" }>;
+
+/** The client's half of the hello. Resolves once the server has proved its identity, and ours has been sent. */
+export async function startSession(open: OpenTransport, keys: KeyStore, credentials: Credentials): Promise<Session> {
+  const nonce = randomHex(NONCE_BYTES);
+  const transport = open(helloTarget(credentials.range ?? PROTOCOL_RANGE, nonce));
+  const first = Promise.withResolvers<Frame>();
+  const ended = Promise.withResolvers<never>();
+  // Until it has the proof, a server sends nothing after its challenge but a goodbye.
+  transport.listener = { frame: first.resolve, closed: ended.reject };
+  try {
+    const challenge = readChallenge(await Promise.race([first.promise, ended.promise]));
+    const proof = await Promise.race([ended.promise, prove(challenge, nonce, keys, credentials)]);
+    transport.send(JSON.stringify(proof));
+    return sessionOn(transport, challenge.generation);
+  } catch (error) {
+    transport.listener = undefined;
+    transport.close();
+    throw VibexError.from(error);
+  }
 }
 
-type Challenge = Extract<ControlFrame, { op: "challenge" }>;
+function sessionOn(transport: Transport, generation: number): Session {
+  const welcome = Promise.withResolvers<Welcome>();
+  const onFrame = (frame: EventFrame | ControlFrame): void => {
+    if (frame.type === "control" && frame.op === "welcome") welcome.resolve(frame.welcome as Welcome);
+    else session.onFrame?.(frame);
+  };
+  const caller = new Caller<RemoteApi>(transport, { paced: true, onFrame });
+  const session: Session = { caller, welcome: welcome.promise, generation };
+  void caller.closed.then(welcome.reject);
+  return session;
+}
 
 function readChallenge(first: Frame): Challenge {
   const frame = typeof first === "string" ? decodeJson(first) : undefined;
@@ -88,24 +74,24 @@ function readChallenge(first: Frame): Challenge {
   return frame;
 }
 
-function prove(frame: Challenge, clientNonce: string, { identity, serverKey, code, renew }: Credentials): ControlFrame {
-  const transcript = { revision: frame.revision, serverKey, serverNonce: frame.nonce, clientNonce };
-  const key = createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x: serverKey } });
-  if (
-    !verify(null, Buffer.from(transcriptText("server", transcript)), key, Buffer.from(frame.signature, "base64url"))
-  ) {
+async function prove(
+  challenge: Challenge,
+  clientNonce: string,
+  keys: KeyStore,
+  { serverKey, code, renew }: Credentials,
+): Promise<ControlFrame> {
+  const transcript = { revision: challenge.revision, serverKey, serverNonce: challenge.nonce, clientNonce };
+  if (!(await keys.verify(serverKey, transcriptText("server", transcript), challenge.signature))) {
     throw new VibexError("server_identity_mismatch");
   }
-  const signature = sign(null, Buffer.from(transcriptText("client", transcript)), identity.privateKey).toString(
-    "base64url",
+  const signature = await keys.sign(transcriptText("client", transcript));
+  const publicKey = await keys.publicKey();
+  return { type: "control", op: "proof", publicKey, signature, name: keys.deviceName, code, renew };
+}
+
+/** Hexadecimal digits are also valid base64url, which is what a nonce must be. */
+function randomHex(bytes: number): string {
+  return Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) => byte.toString(16).padStart(2, "0")).join(
+    "",
   );
-  return {
-    type: "control",
-    op: "proof",
-    publicKey: identity.publicKey,
-    signature,
-    name: hostname() || "client",
-    code,
-    renew,
-  };
 }

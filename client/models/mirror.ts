@@ -4,10 +4,10 @@ import type { Runtime } from "../runtime.ts";
 
 type Frame = Parameters<NonNullable<Session["onFrame"]>>[0];
 
-/** What may gather while the state is being fetched. Past this the gap is found, and it is fetched again. */
+/** How many events are held while the state is being fetched. If more come, the gap leads to another fetch. */
 const MAX_HELD_FRAMES = 10_000;
 
-/** Keeps a copy of the server's collections current, across drops, and reports each new one. One for each runtime. */
+/** Keeps a copy of the server's collections current, across drops, and reports each new one. Use one per runtime. */
 export function mirrorState({ connection }: Runtime, onChange: (projection: Projection) => void): Disposable {
   const follow = (session: Session): void => {
     let projection: Projection | undefined;
@@ -27,7 +27,7 @@ export function mirrorState({ connection }: Runtime, onChange: (projection: Proj
     const fetch = async (): Promise<void> => {
       const missed: Frame[] = [];
       held = missed;
-      // Only a server in trouble fails this on a live connection, and a new connection starts afresh.
+      // If this fails on a live connection the server is in trouble, so close it and start afresh on the next.
       projection = await session.caller.call("state.get", {}).catch(() => undefined);
       if (!projection) session.caller.wire.close();
       held = undefined;

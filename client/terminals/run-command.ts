@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import type { RemoteApi } from "#protocol/contract.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { OFFLINE_TIMEOUT_MS } from "#protocol/limits.ts";
@@ -19,12 +18,12 @@ export interface CommandRequest {
   readonly signal?: AbortSignal;
 }
 
-/** Runs a command with no PTY and gives its exit code. It rides out a dropped link with no byte lost or doubled. */
+/** Runs a command with no PTY and gives its exit code. No byte is lost or repeated if the link drops. */
 export async function runCommand(runtime: Runtime, request: CommandRequest): Promise<number> {
   const { command, workspace, cwd, stdin, output, signal } = request;
   using stream = new ResumableStream<never, DownOf<RemoteApi, "exec">>();
   const fail = (error: unknown): void => stream.close(VibexError.from(error));
-  const id = randomUUID();
+  const id = crypto.randomUUID();
   /** The generation of the server that may have started the command. */
   let resume: number | undefined;
   runtime
@@ -35,7 +34,7 @@ export async function runCommand(runtime: Runtime, request: CommandRequest): Pro
       use(carrier, { generation }) {
         const isResuming = resume !== undefined;
         resume ??= generation;
-        // No sooner: until now the login may have needed the keyboard.
+        // Stdin is read only from now on, because the login may have needed the keyboard.
         if (!isResuming) (stdin ? writeAll(stream, stdin) : Promise.resolve()).then(() => stream.end(), fail);
         return stream.carryOn(carrier, isResuming);
       },

@@ -1,25 +1,26 @@
-import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
-import { inflateRawSync } from "node:zlib";
+import { inflateSync } from "fflate/browser";
 import type { Terminal, TerminalSize, ViewerRequest } from "#protocol/contract/terminals.ts";
 import type { RemoteApi } from "#protocol/contract.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { SNAPSHOT_LANE } from "#protocol/terminals/modes.ts";
 import type { CallerStream } from "#protocol/wire/api.ts";
-import type { Runtime } from "../runtime.ts";
+import { encodeText, joinBytes } from "#protocol/wire/frames.ts";
+import { sleep } from "../async/sleep.ts";
+import type { Remote } from "../remote.ts";
 
-/** Output that may wait for a slow screen. All of it is drawn before the effect of a Ctrl-C is. */
+/** Output that may wait for a slow display. A Ctrl-C shows its effect only after all of this has been drawn. */
 const OUTPUT_WINDOW_BYTES = 512 * 1024;
 /** Input that the terminal has not confirmed, past which `write` makes its caller wait. */
 const MAX_UNCONFIRMED_BYTES = 1024 * 1024;
 const FLUSH_TIMEOUT_MS = 2_000;
-const MAX_SNAPSHOT_BYTES = 256 * 1024 * 1024;
 
 export interface TerminalRequest extends Pick<ViewerRequest, "size" | "colours"> {
   readonly terminal: string;
   readonly workspace?: string;
   /** Opens a shell if there is no such terminal, or if its shell has exited. */
   readonly create?: boolean;
+  /** How much output may wait for the display, if not the usual amount. */
+  readonly windowBytes?: number;
 }
 
 /** Where a terminal is shown. Returning a promise holds further output back until it settles. */
@@ -28,20 +29,21 @@ export interface TerminalDisplay {
   output(bytes: Uint8Array): unknown;
   /** Text that repaints the whole screen. With `history`, the scrollback comes first. */
   snapshot(text: Uint8Array, history: boolean): unknown;
-  /** Each time, so also after a reconnect or a restart. */
+  /** Called for each attachment, so also after a reconnect or a restart. */
   attached?(terminal: Terminal): void;
   /** `yours` is false while another viewer's size applies. */
-  resized?(size: TerminalSize, yours: boolean): void;
+  resized?(size: TerminalSize, yours: boolean): unknown;
 }
 
 /** One viewer of a terminal, across drops: output resumes where it stopped, and input arrives exactly once. */
 export class TerminalSession implements Disposable {
   /** Resolves with the record once the terminal has exited or gone stale. Rejects with `cancelled` on disposal. */
   readonly ended: Promise<Terminal>;
-  readonly #runtime: Runtime;
+  readonly #remote: Remote;
+  readonly #windowBytes: number;
   readonly #display: TerminalDisplay;
   readonly #stop = new AbortController();
-  readonly #viewer = randomUUID();
+  readonly #viewer = crypto.randomUUID();
   #request: TerminalRequest;
   #generation: number | undefined;
   #outputOffset: number | undefined;
@@ -53,8 +55,13 @@ export class TerminalSession implements Disposable {
   #room = Promise.withResolvers<void>();
   #wantsRepaint = false;
 
-  constructor(runtime: Runtime, request: TerminalRequest, display: TerminalDisplay) {
-    this.#runtime = runtime;
+  constructor(
+    remote: Remote,
+    { windowBytes = OUTPUT_WINDOW_BYTES, ...request }: TerminalRequest,
+    display: TerminalDisplay,
+  ) {
+    this.#remote = remote;
+    this.#windowBytes = windowBytes;
     this.#request = request;
     this.#display = display;
     this.ended = this.#run();
@@ -64,10 +71,10 @@ export class TerminalSession implements Disposable {
     );
   }
 
-  /** Types. What is typed while the link is down is delivered when it is back. */
+  /** Sends input. What is typed while the link is down is delivered when it is back. */
   async write(input: Uint8Array | string): Promise<void> {
-    const bytes = typeof input === "string" ? Buffer.from(input) : input;
-    if (bytes.length === 0 || this.#stop.signal.aborted || !this.#mayControl()) return;
+    const bytes = typeof input === "string" ? encodeText(input) : input;
+    if (bytes.length === 0 || this.#stop.signal.aborted || !this.#remote.mayControl) return;
     this.#unconfirmed.push(bytes);
     this.#unconfirmedBytes += bytes.length;
     void this.#stream?.write(bytes);
@@ -76,7 +83,7 @@ export class TerminalSession implements Disposable {
 
   resize(size: TerminalSize): void {
     this.#request = { ...this.#request, size };
-    if (this.#mayControl()) void this.#stream?.send({ type: "resize", size });
+    if (this.#remote.mayControl) void this.#stream?.send({ type: "resize", size });
   }
 
   /** Has the visible screen drawn again, now or once the link is back. */
@@ -87,16 +94,18 @@ export class TerminalSession implements Disposable {
 
   /** Clears modes that a killed program left set, here and on the host. */
   resetModes(): void {
-    if (this.#mayControl()) void this.#stream?.send({ type: "reset" });
+    if (this.#remote.mayControl) void this.#stream?.send({ type: "reset" });
   }
 
   /** Ends the input, before detaching. False if some of it has not been confirmed within a moment. */
   async flush(): Promise<boolean> {
-    const late = sleep(FLUSH_TIMEOUT_MS, true, { ref: false });
+    const done = new AbortController();
+    const late = sleep(FLUSH_TIMEOUT_MS, done.signal).then(() => true);
     if (this.#unconfirmedBytes > 0) void this.#stream?.end();
     while (this.#unconfirmedBytes > 0 && this.#stream && !this.#stop.signal.aborted) {
       if (await Promise.race([this.#room.promise, late])) break;
     }
+    done.abort();
     return this.#unconfirmedBytes === 0;
   }
 
@@ -108,9 +117,9 @@ export class TerminalSession implements Disposable {
 
   async #run(): Promise<Terminal> {
     for (;;) {
-      const terminal = await this.#runtime.follow("terminal.view", {
+      const terminal = await this.#remote.follow("terminal.view", {
         signal: this.#stop.signal,
-        window: OUTPUT_WINDOW_BYTES,
+        window: this.#windowBytes,
         input: () => ({
           ...this.#request,
           viewer: this.#viewer,
@@ -136,15 +145,12 @@ export class TerminalSession implements Disposable {
     for await (const { bytes, lane, message } of stream) {
       if (bytes && lane === SNAPSHOT_LANE) {
         this.#outputOffset = snapshot?.offset ?? undefined;
-        await this.#display.snapshot(
-          inflateRawSync(bytes, { maxOutputLength: MAX_SNAPSHOT_BYTES }),
-          snapshot?.history ?? false,
-        );
+        await this.#display.snapshot(inflateSync(bytes), snapshot?.history ?? false);
       } else if (bytes) {
         this.#outputOffset = (this.#outputOffset ?? 0) + bytes.length;
         await this.#display.output(bytes);
       } else if (message.type === "snapshot") snapshot = message;
-      else if (message.type === "size") this.#display.resized?.(message.size, message.yours);
+      else if (message.type === "size") await this.#display.resized?.(message.size, message.yours);
       else if (message.type === "ended") return message.terminal;
       else if (message.type === "attached") {
         this.#request = { ...this.#request, terminal: message.terminal.id, workspace: undefined, create: false };
@@ -163,20 +169,15 @@ export class TerminalSession implements Disposable {
     this.#stream = stream;
     if (size && size !== sizeAsked) this.resize(size);
     if (this.#wantsRepaint) this.repaint();
-    if (this.#unconfirmedBytes > 0 && this.#mayControl()) void stream.write(Buffer.concat(this.#unconfirmed));
+    if (this.#unconfirmedBytes > 0 && this.#remote.mayControl) void stream.write(joinBytes(this.#unconfirmed));
   }
 
   #confirm(offset: number): void {
-    const rest = Buffer.concat(this.#unconfirmed).subarray(Math.max(0, offset - this.#confirmedOffset));
+    const rest = joinBytes(this.#unconfirmed).subarray(Math.max(0, offset - this.#confirmedOffset));
     this.#unconfirmed = [rest];
     this.#unconfirmedBytes = rest.length;
     this.#confirmedOffset = offset;
     this.#room.resolve();
     this.#room = Promise.withResolvers();
-  }
-
-  #mayControl(): boolean {
-    const { state } = this.#runtime.connection;
-    return state.phase !== "ready" || state.welcome.permission === "full-control";
   }
 }

@@ -1,15 +1,6 @@
 import * as z from "zod";
-import { Empty, HostText, Id, NoMessages } from "#protocol/contract/declare.ts";
-import { TerminalSize, ViewerRequest } from "#protocol/contract/terminals.ts";
-import type {
-  AppUpdate,
-  BackupList,
-  Discovery,
-  Examination,
-  Forward,
-  InstallationView,
-  TerminalUpdate,
-} from "./views.ts";
+import { Empty, Id, NoMessages } from "#protocol/contract/declare.ts";
+import type { AppUpdate, BackupList, Discovery, Examination, Forward, InstallationView } from "./views.ts";
 
 /** A target, as the command line takes it. */
 const Host = z.string().min(1).max(500);
@@ -52,18 +43,13 @@ export const bridgeContract = {
   attachments: {
     "app.watch": { input: Empty, up: NoMessages, down: trusted<AppUpdate>() },
     "remote.attach": {
-      input: Remote.extend({ window: z.int().positive().optional() }),
+      input: Remote.extend({
+        window: z.int().positive().optional(),
+        /** While the link is down, waits for it. Otherwise the attachment is refused at once. */
+        waitsForLink: z.boolean().optional(),
+      }),
       up: z.unknown(),
       down: z.unknown(),
-    },
-    /** Stays open across drops of the link. Bytes down are output, and bytes up are input, which arrives once. */
-    "terminal.open": {
-      input: OnHost.extend({ terminal: HostText, size: TerminalSize, colours: ViewerRequest.shape.colours }),
-      up: z.discriminatedUnion("type", [
-        z.object({ type: z.literal("resize"), size: TerminalSize }),
-        z.object({ type: z.literal("reset") }),
-      ]),
-      down: trusted<TerminalUpdate>(),
     },
   },
 } as const;

@@ -1,8 +1,8 @@
 import type { ServerStatus } from "#protocol/contract/runtime.ts";
-import type { TerminalSize } from "#protocol/contract/terminals.ts";
 import type { ErrorShape } from "#protocol/errors.ts";
 
-export type HostKind = "ssh" | "wsl" | "local";
+/** The kind of link, as in `ssh` or `wsl`. It only chooses an icon. */
+export type HostKind = string;
 
 /** Somewhere the user could connect to. */
 export interface Candidate {
@@ -32,6 +32,7 @@ export interface HostView {
   /** The target, in its one spelling. */
   readonly id: string;
   readonly kind: HostKind;
+  readonly isThisMachine: boolean;
   readonly phase: "disconnected" | "connecting" | "ready" | "reconnecting" | "failed";
   /** Goes up each time the host becomes ready, so that views know to ask again. */
   readonly epoch: number;
@@ -94,10 +95,4 @@ export interface AppUpdate {
   readonly questions: readonly Question[];
   /** By host, then by collection. */
   readonly collections: Readonly<Record<string, Readonly<Record<string, CollectionPatch>>>>;
-}
-
-export interface TerminalUpdate {
-  readonly size: TerminalSize;
-  /** False while another viewer's size applies. */
-  readonly yours: boolean;
 }

@@ -6,7 +6,7 @@ import { readBackup, restore } from "#orchestrator/backup/restore.ts";
 import { clientPaths } from "#orchestrator/package/client-paths.ts";
 import type { Call } from "#protocol/wire/callee.ts";
 import type { Host } from "./host.ts";
-import { confirming, ownLogin } from "./upkeep.ts";
+import { confirmInWindow, separateLogin } from "./upkeep.ts";
 
 /** Latest first. */
 export async function listBackups(host: Host, call: Call): Promise<BackupList> {
@@ -28,8 +28,8 @@ export async function makeBackup(host: Host, call: Call): Promise<string> {
 
 export async function restoreBackup(host: Host, name: string, call: Call): Promise<string> {
   const backup = await readBackup(join(folderOf(host, call), name));
-  await using route = await ownLogin(host, call);
-  const { kept, warnings } = await restore(route, { backup, confirm: confirming(host, call) });
+  await using route = await separateLogin(host, call);
+  const { kept, warnings } = await restore(route, { backup, confirm: confirmInWindow(host, call) });
   host.resume();
   if (kept) host.notice(`The data that the backup replaced is in ${kept} on the host.`);
   for (const warning of warnings) host.notice(warning);

@@ -1,7 +1,8 @@
 import { EventEmitter } from "node:events";
 import { join, resolve } from "node:path";
 import * as z from "zod";
-import { HostProfile, type HostSettings } from "#orchestrator/hosts/host-profile.ts";
+import type { HostSettings } from "#orchestrator/hosts/host-profile.ts";
+import { parseTarget, type Target } from "#orchestrator/hosts/targets.ts";
 import { clientPaths } from "#orchestrator/package/client-paths.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { Host } from "./host.ts";
@@ -10,7 +11,7 @@ import { Storage } from "./storage.ts";
 
 export type DesktopOptions = Omit<HostSettings, "prompter">;
 
-const SavedHosts = z.array(z.object({ id: z.string(), kind: z.enum(["ssh", "wsl", "local"]), connect: z.boolean() }));
+const SavedHosts = z.array(z.object({ id: z.string(), kind: z.string(), connect: z.boolean() }));
 type SavedHosts = z.infer<typeof SavedHosts>;
 
 const FIRST_HOSTS: SavedHosts = process.platform === "win32" ? [] : [{ id: "local", kind: "local", connect: true }];
@@ -27,8 +28,8 @@ export class Desktop extends EventEmitter<{ change: [] }> implements AsyncDispos
   /** Connects again to the hosts that were connected last time. */
   static async open(options: DesktopOptions): Promise<Desktop> {
     const desktop = new Desktop(options);
-    for (const { id, kind, connect } of parseSaved(await desktop.storage.get(desktop.#hostsKey))) {
-      const host = desktop.#add(id, kind);
+    for (const { target, connect } of parseSaved(await desktop.storage.get(desktop.#hostsKey))) {
+      const host = desktop.#add(target);
       if (connect) host.connect();
     }
     return desktop;
@@ -49,10 +50,10 @@ export class Desktop extends EventEmitter<{ change: [] }> implements AsyncDispos
   }
 
   /** Adds the host if it is new, starts to connect, and gives its id. */
-  async connect(target: string, options: { pair?: boolean }): Promise<string> {
-    const profile = await HostProfile.resolve(target, this.options);
-    const id = profile.key.target;
-    (this.hosts.get(id) ?? this.#add(id, profile.target.kind)).connect(options);
+  async connect(text: string, options: { pair?: boolean }): Promise<string> {
+    const target = await parseTarget(text).resolve();
+    const id = target.key;
+    (this.hosts.get(id) ?? this.#add(target)).connect(options);
     await this.#save();
     return id;
   }
@@ -79,15 +80,15 @@ export class Desktop extends EventEmitter<{ change: [] }> implements AsyncDispos
     await Promise.all([...this.hosts.values(), this.storage].map((owned) => owned[Symbol.asyncDispose]()));
   }
 
-  #add(id: string, kind: SavedHosts[number]["kind"]): Host {
-    const host = new Host(id, kind, {
+  #add(target: Target): Host {
+    const host = new Host(target, {
       settings: this.options,
       questions: this.questions,
       changed: () => this.emit("change"),
-      // Or the next start would ask again.
+      // Saved as disconnected, so that the next start does not ask again.
       declined: () => void this.#save().catch(() => {}),
     });
-    this.hosts.set(id, host);
+    this.hosts.set(target.key, host);
     return host;
   }
 
@@ -102,10 +103,11 @@ export class Desktop extends EventEmitter<{ change: [] }> implements AsyncDispos
 }
 
 /** The list is only a convenience, so a damaged one does not keep the app from opening. */
-function parseSaved(text: string | null): SavedHosts {
+function parseSaved(text: string | null): { target: Target; connect: boolean }[] {
+  const withTargets = (hosts: SavedHosts) => hosts.map(({ id, connect }) => ({ target: parseTarget(id), connect }));
   try {
-    return text === null ? FIRST_HOSTS : SavedHosts.parse(JSON.parse(text));
+    return withTargets(text === null ? FIRST_HOSTS : SavedHosts.parse(JSON.parse(text)));
   } catch {
-    return FIRST_HOSTS;
+    return withTargets(FIRST_HOSTS);
   }
 }

@@ -1,9 +1,10 @@
 import type { ConnectionState } from "#client/connection/connection.ts";
 import { type Progress, STEP_LABELS, STEPS, type Step } from "#client/connection/progress.ts";
 import { mirrorState } from "#client/models/mirror.ts";
-import { Runtime } from "#client/runtime.ts";
-import type { Forward, HostKind, HostView, QuestionBody, StepView } from "#desktop/bridge/views.ts";
+import type { Forward, HostView, QuestionBody, StepView } from "#desktop/bridge/views.ts";
+import { HostRuntime } from "#orchestrator/connection/host-runtime.ts";
 import type { HostSettings } from "#orchestrator/hosts/host-profile.ts";
+import type { Target } from "#orchestrator/hosts/targets.ts";
 import { forwardPort } from "#orchestrator/transfer/forward.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Projection } from "#protocol/session/projection.ts";
@@ -22,27 +23,40 @@ export interface HostContext {
 
 /** One host in the app: its connection, if it has one, and all that the windows show of it. */
 export class Host implements AsyncDisposable {
+  readonly target: Target;
   view: HostView;
   /** Kept through drops, so that the windows go on showing what was there. */
   projection: Projection | undefined;
   readonly #context: HostContext;
   readonly #forwards = new Map<number, Promise<Forward & AsyncDisposable>>();
-  #connected: { readonly runtime: Runtime; readonly stop: AbortController } | undefined;
+  #connected: { readonly runtime: HostRuntime; readonly stop: AbortController } | undefined;
   #stepsSeen = new Set<Step>();
 
-  constructor(id: string, kind: HostKind, context: HostContext) {
+  constructor(target: Target, context: HostContext) {
+    const { key: id, kind, provider } = target;
+    this.target = target;
     this.#context = context;
-    this.view = { id, kind, phase: "disconnected", epoch: 0, steps: [], notices: [], log: [], forwards: [] };
+    this.view = {
+      id,
+      kind,
+      isThisMachine: Boolean(provider.isThisMachine),
+      phase: "disconnected",
+      epoch: 0,
+      steps: [],
+      notices: [],
+      log: [],
+      forwards: [],
+    };
   }
 
   /** The connection, which may be down for the moment. */
-  get runtime(): Runtime {
+  get runtime(): HostRuntime {
     if (!this.#connected) throw this.#notConnected();
     return this.#connected.runtime;
   }
 
-  /** Refuses at once while the host is away. Calls that waited would pile up, and happen when nobody expects it. */
-  get readyRuntime(): Runtime {
+  /** Throws while the host is not ready. Calls that waited would pile up, and then run when the user no longer expects it. */
+  get readyRuntime(): HostRuntime {
     if (this.view.phase !== "ready") throw this.#notConnected();
     return this.runtime;
   }
@@ -51,7 +65,7 @@ export class Host implements AsyncDisposable {
     if (this.#connected) return this.reprobe();
     const stop = new AbortController();
     const { signal } = stop;
-    const runtime = new Runtime(this.view.id, {
+    const runtime = new HostRuntime(this.target, {
       ...this.settings(signal),
       viaTunnel: true,
       pair: pair ? {} : undefined,
@@ -139,7 +153,7 @@ export class Host implements AsyncDisposable {
     } else if (state.phase === "ready") {
       const { status, permission } = state.welcome;
       const onlyWatches = permission !== "full-control";
-      this.#log(`Ready: server ${status.version}, link ${state.link}${state.bridged ? ", bridged" : ""}`);
+      this.#log(`Ready: server ${status.version}, ${state.via}`);
       this.#update({ phase: "ready", epoch: this.view.epoch + 1, status, onlyWatches, steps: [], error: undefined });
     } else {
       const { error } = state;

@@ -11,14 +11,14 @@ import type { Host } from "./host.ts";
 const DIAGNOSTIC_LOG_LINES = 100;
 
 export async function examine(host: Host, { signal }: Call): Promise<Examination> {
-  const diagnosis = await diagnose(host.view.id, host.settings(signal), { signal });
+  const diagnosis = await diagnose(() => host.target, host.settings(signal), { signal });
   return { checks: diagnosis.checks, report: publicReport(diagnosis) };
 }
 
 /** For a bug report. It has no secret and no terminal output. */
 export async function diagnostics(host: Host): Promise<string> {
   const { id, phase, error, status, notices, log } = host.view;
-  const serverLog = await Promise.try(() => readLog(host.readyRuntime.connection.route, DIAGNOSTIC_LOG_LINES)).catch(
+  const serverLog = await Promise.try(() => readLog(host.readyRuntime.login.route, DIAGNOSTIC_LOG_LINES)).catch(
     (thrown: unknown) => VibexError.from(thrown).message,
   );
   return [

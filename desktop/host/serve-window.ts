@@ -8,10 +8,8 @@ import { type Call, lookUp, serve } from "#protocol/wire/callee.ts";
 import type { Transport } from "#protocol/wire/transport.ts";
 import type { Wire } from "#protocol/wire/wire.ts";
 import type { Desktop } from "./desktop.ts";
-import { attachRemote, callRemote, showTerminal } from "./remote.ts";
+import { attachRemote, callRemote } from "./remote.ts";
 import { watchApp } from "./watch-app.ts";
-
-const KIND_NAMES = { ssh: "SSH", wsl: "WSL", local: "No SSH needed" };
 
 /** Answers one window's bridge. Whoever calls this has made sure that the window is ours. */
 export function serveWindow(desktop: Desktop, transport: Transport): Wire {
@@ -66,17 +64,16 @@ function handlersFor(desktop: Desktop): Handlers<BridgeApi, Call> {
     "remote.call": ({ host, name, input }, call) => callRemote(desktop.host(host), name, input, call),
     "app.watch": (_input, stream) => watchApp(desktop, stream),
     "remote.attach": (request, stream) => attachRemote(desktop.host(request.host), request, stream),
-    "terminal.open": (request, stream) => showTerminal(desktop.host(request.host), request, stream),
   };
 }
 
 async function discover({ options }: Desktop): Promise<Discovery> {
   const { hosts, problems } = await listHosts(options);
   return {
-    candidates: hosts.map(({ target, kind, runtime, distro }) => ({
-      host: target,
-      kind,
-      detail: [KIND_NAMES[kind], distro?.state, runtime && `server ${runtime.version}`].filter(Boolean).join(" · "),
+    candidates: hosts.map(({ name, provider, runtime, state }) => ({
+      host: name,
+      kind: provider.kind,
+      detail: [provider.title, state, runtime && `server ${runtime.version}`].filter(Boolean).join(" · "),
     })),
     problems: problems.map((problem) => problem.toJSON()),
   };

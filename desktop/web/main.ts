@@ -1,9 +1,14 @@
-import type { BrowserApp } from "#cli/run-electron.ts";
 import { Desktop, type DesktopOptions } from "#desktop/host/desktop.ts";
 import { clientPaths } from "#orchestrator/package/client-paths.ts";
 import { serveOnLoopback } from "./server.ts";
 
-/** The app for a browser, which `vibex ui` loads from the build. */
+export interface BrowserApp extends AsyncDisposable {
+  /** Makes a link that opens the app once. */
+  newLink(): string;
+  open(link: string): Promise<void>;
+}
+
+/** The app for a browser, as `vibex ui` runs it. */
 export async function startBrowserApp(options: DesktopOptions): Promise<BrowserApp> {
   const owned = new AsyncDisposableStack();
   const server = owned.use(await serveOnLoopback(owned.use(await Desktop.open(options))));

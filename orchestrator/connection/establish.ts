@@ -1,24 +1,18 @@
-import type { Duplex } from "node:stream";
+import type { Greeted } from "#client/connection/dialer.ts";
 import type { ReportProgress } from "#client/connection/progress.ts";
-import type { Session } from "#client/connection/session.ts";
-import type { Welcome } from "#protocol/contract/runtime.ts";
-import { hasCode, VibexError } from "#protocol/errors.ts";
+import { hasCode } from "#protocol/errors.ts";
 import { knownServerOf } from "../hosts/host-profile.ts";
 import type { KnownServer } from "../hosts/host-store.ts";
 import { CLIENT_VERSION } from "../package/client-version.ts";
 import type { Route } from "./route.ts";
-
-/** For three round trips, on a link that may take seconds for each. */
-const GREETING_TIMEOUT_MS = 20_000;
 
 export interface PairingRequest {
   /** From `device pair` on another device. Without one, the link grants full control. */
   readonly code?: string;
 }
 
-export interface Attempt {
+export interface LoginAttempt {
   readonly route: Route;
-  readonly dial: (server: KnownServer) => Promise<Duplex>;
   readonly report: ReportProgress;
   readonly signal: AbortSignal;
   /** The user asked for this connection, so it may upgrade the host. */
@@ -27,24 +21,18 @@ export interface Attempt {
   readonly probe?: boolean;
   /** Pairs again, at the user's own request. */
   readonly pair?: PairingRequest;
-  /** Gets the session a round trip before the server has welcomed it. */
-  readonly onSession: (session: Session) => void;
+  /** Says hello to this server, with a pairing code if one is needed. */
+  readonly greet: (server: KnownServer, code?: string) => Promise<Greeted>;
 }
 
-export interface Established {
-  readonly session: Session;
-  readonly welcome: Welcome;
-  readonly server: KnownServer;
-}
-
-/** From a login to a welcome. A known host is greeted at once, and probed only if that fails. */
-export async function establish(attempt: Attempt): Promise<Established> {
+/** Gets from a login to a welcome. A known host is greeted at once, and probed only if that fails. */
+export async function establish(attempt: LoginAttempt): Promise<Greeted> {
   const { route, isFirst, probe, pair } = attempt;
   const known = route.profile.record?.server;
   let needsCode = !known || (pair !== undefined && !pair.code);
   if (known && !probe && !pair && !(isFirst && (await isOlder(known.version)))) {
     try {
-      return await greet(attempt, known);
+      return await attempt.greet(known);
     } catch (error) {
       needsCode = hasCode(error, "server_identity_mismatch", "not_paired");
       const probeMayHelp = needsCode || hasCode(error, ...NO_USABLE_SERVER);
@@ -67,7 +55,7 @@ const NO_USABLE_SERVER = [
   "protocol_mismatch",
 ] as const;
 
-async function probeAndGreet(attempt: Attempt, needsCode: boolean): Promise<Established> {
+async function probeAndGreet(attempt: LoginAttempt, needsCode: boolean): Promise<Greeted> {
   const { route, report, signal, isFirst, pair } = attempt;
   const { profile } = route;
   const { provision } = await import("../install/provision.ts");
@@ -83,7 +71,7 @@ async function probeAndGreet(attempt: Attempt, needsCode: boolean): Promise<Esta
   );
   const server = knownServerOf(installation);
   const before = profile.record?.server;
-  const established = await greet(attempt, server, pair?.code ?? installation.offer?.code);
+  const greeted = await attempt.greet(server, pair?.code ?? installation.offer?.code);
   const { notice } = profile.linkOptions.prompter;
   if (before && before.publicKey !== server.publicKey) {
     notice(
@@ -93,35 +81,7 @@ async function probeAndGreet(attempt: Attempt, needsCode: boolean): Promise<Esta
     );
   }
   if (isFirst) for (const warning of installation.warnings) notice(warning);
-  return established;
-}
-
-async function greet(
-  { route, dial, report, pair, onSession }: Attempt,
-  known: KnownServer,
-  code?: string,
-): Promise<Established> {
-  const { profile } = route;
-  report({ step: "tunnel" });
-  const identity = profile.store.identity();
-  const silence = Promise.withResolvers<never>();
-  const timer = setTimeout(() => silence.reject(new VibexError("server_unresponsive")), GREETING_TIMEOUT_MS);
-  const inTime = <Value>(step: Promise<Value>): Promise<Value> => Promise.race([step, silence.promise]);
-  try {
-    const [socket, { openSession }] = await inTime(Promise.all([dial(known), import("#client/connection/session.ts")]));
-    silence.promise.catch(() => socket.destroy());
-    report({ step: code ? "pair" : "attach" });
-    const session = await inTime(
-      openSession(socket, { identity, serverKey: known.publicKey, code, renew: pair !== undefined }),
-    );
-    onSession(session);
-    const welcome = await inTime(session.welcome);
-    const server = { ...known, version: welcome.status.version };
-    await profile.remember(server);
-    return { session, welcome, server };
-  } finally {
-    clearTimeout(timer);
-  }
+  return greeted;
 }
 
 async function isOlder(version: string): Promise<boolean> {

@@ -10,7 +10,6 @@ import { joinedWrites } from "#tunnels/streams/joined-writes.ts";
 
 /** Shells and sockets on the host, all carried by one byte stream: the bridge, or another client's connection. */
 export class MultiplexedLink implements AsyncDisposable {
-  readonly kind = "multiplexed";
   readonly caller: Caller<LinkServiceApi>;
   readonly closed: Promise<VibexError>;
 

@@ -2,21 +2,20 @@ import type { Duplex } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { hasCode, type VibexError } from "#protocol/errors.ts";
 import type { Link, LinkOptions } from "#tunnels/link.ts";
-import { openLink } from "#tunnels/open-link.ts";
 import type { HostProfile } from "../hosts/host-profile.ts";
 import type { KnownServer } from "../hosts/host-store.ts";
 import type { HostShell } from "../install/host-shell.ts";
 import { MultiplexedLink } from "./multiplexed-link.ts";
-import { borrowConnection, lendConnection } from "./sharing.ts";
+import { joinSharedLogin, shareLogin } from "./sharing.ts";
 
-export interface RouteOptions extends Pick<LinkOptions, "reconnecting" | "signal"> {
-  /** Logs in even if another process offers its connection. */
+export interface RouteOptions extends Pick<LinkOptions, "reconnecting" | "onlyIfRunning" | "signal"> {
+  /** Logs in even if another process shares its login. */
   readonly ownLogin?: boolean;
 }
 
 /**
- * One login, and the way through it to the server's socket: forwarded where the link and sshd allow that, and
- * otherwise through the bridge, into which the link's one shell is turned.
+ * One login, and the way through it to the server's socket. The socket is forwarded where the link and sshd allow
+ * that. Otherwise the link's one shell runs `vibex-server bridge`, which carries sockets and further shells.
  */
 export class Route implements AsyncDisposable {
   readonly profile: HostProfile;
@@ -28,12 +27,12 @@ export class Route implements AsyncDisposable {
   #bridge: MultiplexedLink | undefined;
   #shell: HostShell | undefined;
   #shellTurn: Promise<unknown> = Promise.resolve();
-  #lending: Promise<AsyncDisposable | undefined> | undefined;
+  #sharing: Promise<AsyncDisposable | undefined> | undefined;
 
   static async open(profile: HostProfile, { ownLogin, ...options }: RouteOptions = {}): Promise<Route> {
-    // A user who names a transport wants to see that one at work.
-    const borrowed = ownLogin || profile.linkOptions.transport ? undefined : await borrowConnection(profile);
-    return new Route(profile, borrowed ?? (await openLink(profile.target, { ...profile.linkOptions, ...options })));
+    // A shared login may use another SSH client than the one that the user has named.
+    const shared = ownLogin || profile.linkOptions.transport ? undefined : await joinSharedLogin(profile);
+    return new Route(profile, shared ?? (await profile.target.open({ ...profile.linkOptions, ...options })));
   }
 
   private constructor(profile: HostProfile, link: Link | MultiplexedLink) {
@@ -43,8 +42,9 @@ export class Route implements AsyncDisposable {
     this.#endWith(link);
   }
 
-  get linkKind(): Link["kind"] | "shared" {
-    return this.#link.kind === "multiplexed" ? "shared" : this.#link.kind;
+  /** The link's own kind, or `shared` for another process's login. */
+  get linkKind(): string {
+    return this.#link instanceof MultiplexedLink ? "shared" : this.#link.kind;
   }
 
   get isBridged(): boolean {
@@ -52,7 +52,7 @@ export class Route implements AsyncDisposable {
   }
 
   get forwardedAgent(): string | undefined {
-    return this.#link.kind === "multiplexed" ? undefined : this.#link.forwardedAgent;
+    return this.#link instanceof MultiplexedLink ? undefined : this.#link.forwardedAgent;
   }
 
   /** Runs scripts on the host, one task at a time. */
@@ -90,9 +90,9 @@ export class Route implements AsyncDisposable {
   }
 
   /** Lets other Vibex processes use this login for as long as it lasts. */
-  lend(launcher: string): void {
-    if (this.#link.kind === "multiplexed" || this.reason) return;
-    this.#lending ??= lendConnection(this.profile, {
+  share(launcher: string): void {
+    if (this.#link instanceof MultiplexedLink || this.reason) return;
+    this.#sharing ??= shareLogin(this.profile, {
       openSocket: (socket) => this.dial({ socket, launcher }),
       startShell: async () => {
         const shell = await (this.#bridge ?? this.#link).shell();
@@ -108,12 +108,12 @@ export class Route implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await (await this.#lending)?.[Symbol.asyncDispose]();
+    await (await this.#sharing)?.[Symbol.asyncDispose]();
     await this.#bridge?.[Symbol.asyncDispose]();
     await this.#link[Symbol.asyncDispose]();
   }
 
-  /** A host that allows one session needs it free for whoever borrows this login. */
+  /** Some hosts allow only one session, and a process that shares this login may need it. */
   #releaseShell(): void {
     this.#shellTurn = this.#shellTurn.then(() => this.#shell?.[Symbol.asyncDispose]());
   }

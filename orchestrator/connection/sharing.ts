@@ -10,28 +10,28 @@ import type { HostProfile } from "../hosts/host-profile.ts";
 import { fileNameOf } from "../hosts/host-store.ts";
 import { MultiplexedLink } from "./multiplexed-link.ts";
 
-/** A lender that takes longer to answer has been suspended. */
-const LENDER_TIMEOUT_MS = 2_000;
-/** Attachments resume on another connection and scripts do not, so a lender that is leaving waits this long for them. */
+/** A process that shares its login and takes longer than this to answer has been suspended. */
+const ANSWER_TIMEOUT_MS = 2_000;
+/** A process that is exiting waits this long for other processes' scripts on its login, since those cannot resume. */
 export const LINGER_MS = 10_000;
 /** The shortest limit on a socket's address, which is macOS's. */
 const MAX_SOCKET_PATH_BYTES = 103;
 
-/** The connection of another Vibex process to this host, if one is on offer. */
-export async function borrowConnection(profile: HostProfile): Promise<MultiplexedLink | undefined> {
+/** Another Vibex process's login to this host, if one is being shared. */
+export async function joinSharedLogin(profile: HostProfile): Promise<MultiplexedLink | undefined> {
   const path = sharingSocket(profile);
   const socket = path && (await connectTo(path));
   if (!socket) return undefined;
   const link = new MultiplexedLink(socket);
   const { wire } = link.caller;
-  const patience = setTimeout(() => wire.close(), LENDER_TIMEOUT_MS);
+  const timeout = setTimeout(() => wire.close(), ANSWER_TIMEOUT_MS);
   await wire.flush();
-  clearTimeout(patience);
+  clearTimeout(timeout);
   return wire.reason ? undefined : link;
 }
 
-/** Offers this process's connection to the others, unless one of them already offers theirs. */
-export async function lendConnection(
+/** Shares this process's login with other Vibex processes, unless one of them already shares its own. */
+export async function shareLogin(
   profile: HostProfile,
   target: LinkServiceTarget,
 ): Promise<AsyncDisposable | undefined> {
@@ -39,21 +39,21 @@ export async function lendConnection(
   if (!path) return undefined;
   const other = await connectTo(path);
   if (other) return void other.destroy();
-  /** Each with the end of the latest shell that it has started. */
-  const borrowers = new Map<Socket, Promise<unknown> | undefined>();
+  /** The processes that use this login, each with a promise for the end of the latest shell that it started. */
+  const users = new Map<Socket, Promise<unknown> | undefined>();
   const server = createServer((socket) => {
     const handlers = linkServiceHandlers(target);
     const shell: typeof handlers.shell = (...request) => {
       const running = handlers.shell(...request);
-      borrowers.set(
+      users.set(
         socket,
         running.catch(() => {}),
       );
       return running;
     };
-    borrowers.set(socket, undefined);
+    users.set(socket, undefined);
     const wire = serve(socketTransport(socket), trustingService<LinkServiceApi>({ ...handlers, shell }));
-    void wire.closed.then(() => borrowers.delete(socket));
+    void wire.closed.then(() => users.delete(socket));
   });
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
@@ -66,9 +66,9 @@ export async function lendConnection(
   return {
     async [Symbol.asyncDispose]() {
       server.close();
-      const patience = sleep(LINGER_MS, undefined, { ref: false });
-      const leaving = [...borrowers].map(async ([socket, shell]) => {
-        await Promise.race([shell, patience]);
+      const timeout = sleep(LINGER_MS, undefined, { ref: false });
+      const leaving = [...users].map(async ([socket, shell]) => {
+        await Promise.race([shell, timeout]);
         socket.destroySoon();
       });
       await Promise.all(leaving);
@@ -76,11 +76,11 @@ export async function lendConnection(
   };
 }
 
-/** Only a login is worth sharing. Node on Windows has no socket that a private folder could guard. */
+/** Nothing on Windows, where Node has no kind of socket that a private folder would protect. */
 function sharingSocket({ target, key, paths }: HostProfile): string | undefined {
   const path = join(paths.home, "run", `${fileNameOf(key)}.sock`);
   const isPossible = process.platform !== "win32" && Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES;
-  return target.kind === "ssh" && isPossible ? path : undefined;
+  return target.provider.sharesLogin && isPossible ? path : undefined;
 }
 
 async function connectTo(path: string): Promise<Socket | undefined> {

@@ -1,4 +1,5 @@
 import { PROTOCOL_RANGE } from "#protocol/session/version.ts";
+import type { Target } from "#tunnels/target.ts";
 import { Route } from "../connection/route.ts";
 import { HostProfile, type HostSettings } from "../hosts/host-profile.ts";
 import { CLIENT_VERSION } from "../package/client-version.ts";
@@ -13,9 +14,12 @@ export interface DiagnoseOptions {
   readonly signal?: AbortSignal;
 }
 
-/** Goes through the steps of connecting, on a login of its own. It installs, starts and pairs nothing. */
+/**
+ * Goes through the steps of connecting, on a login of its own. It installs, starts and pairs nothing.
+ * The target is given as a function, so that one which cannot be parsed fails the first check.
+ */
 export async function diagnose(
-  target: string,
+  target: () => Target,
   settings: HostSettings,
   { onCheck, signal }: DiagnoseOptions = {},
 ): Promise<Diagnosis> {
@@ -34,12 +38,12 @@ export async function diagnose(
   return { ok: checks.every(({ outcome }) => outcome !== "failed"), checks, facts, log };
 }
 
-async function examine(findings: Findings, target: string, settings: HostSettings): Promise<void> {
+async function examine(findings: Findings, target: () => Target, settings: HostSettings): Promise<void> {
   const { facts, signal } = findings;
   const profile = await findings.check("settings", async () => {
-    const value = await HostProfile.resolve(target, settings);
+    const value = await HostProfile.resolve(target(), settings);
     facts.target = value.target.kind;
-    return { value, text: await describeTarget(value) };
+    return { value, text: await value.target.describe(value.linkOptions) };
   });
   if (!profile) return;
 
@@ -51,33 +55,12 @@ async function examine(findings: Findings, target: string, settings: HostSetting
   if (!isStoreSound) return;
 
   await using route = await findings.check("login", async () => {
-    // As a reconnect, so that a stopped distro is not started.
-    const value = await Route.open(profile, { ownLogin: true, reconnecting: profile.target.kind === "wsl", signal });
+    const value = await Route.open(profile, { ownLogin: true, onlyIfRunning: true, signal });
     facts.link = value.linkKind;
-    return { value, text: LINKS[value.linkKind] };
+    return { value, text: profile.target.provider.loginDescriptions[value.linkKind] ?? "Logged in." };
   });
   if (!route) return;
 
   const host = await examineHost(findings, route);
   if (host) await examineServer(findings, route, host);
-}
-
-const LINKS: Readonly<Record<Route["linkKind"], string>> = {
-  ssh2: "Logged in with the built-in SSH client.",
-  ssh: "Logged in with the system's ssh.",
-  wsl: "The distro is running.",
-  local: "None is needed.",
-  shared: "Another Vibex process has logged in.",
-};
-
-async function describeTarget({ target, linkOptions }: HostProfile): Promise<string> {
-  if (target.kind === "local") return "This computer.";
-  if (target.kind === "wsl") return `The WSL distro ${target.distro}.`;
-  const settings = await (await import("#tunnels/ssh/settings.ts")).resolveSettings(target, linkOptions);
-  const proxy = settings.isOn("proxyjump")
-    ? ", through a jump host"
-    : settings.isOn("proxycommand")
-      ? ", through a ProxyCommand"
-      : "";
-  return `${settings.get("user")}@${settings.get("hostname")}, port ${settings.get("port")}${proxy}.`;
 }

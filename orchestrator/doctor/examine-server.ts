@@ -1,6 +1,6 @@
-import { openSession } from "#client/connection/session.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { Route } from "../connection/route.ts";
+import { openSession } from "../connection/web-socket.ts";
 import type { RunningServer } from "./examine-host.ts";
 import type { Findings } from "./findings.ts";
 

@@ -1,21 +1,19 @@
 import { resolve } from "node:path";
 import { VibexError } from "#protocol/errors.ts";
-import { listAliases } from "#tunnels/ssh/aliases.ts";
-import { type Distro, listDistros } from "#tunnels/wsl/distros.ts";
+import { parseTarget, providers } from "#tunnels/providers.ts";
+import type { LinkProvider, ListedTarget } from "#tunnels/target.ts";
 import { clientPaths } from "../package/client-paths.ts";
 import { HostStore } from "./host-store.ts";
 
-export interface ListedHost {
-  readonly target: string;
-  readonly kind: "ssh" | "wsl" | "local";
+export interface ListedHost extends ListedTarget {
+  readonly provider: LinkProvider;
   /** As of the last connection. Null for a host that this client has not paired with. */
   readonly runtime: { readonly version: string; readonly serverId: string } | null;
-  readonly distro?: Distro;
 }
 
 export interface HostListing {
   readonly hosts: ListedHost[];
-  /** Sources that could not be read. The others are still listed. */
+  /** Why some sources could not be read. The other sources are still listed. */
   readonly problems: VibexError[];
 }
 
@@ -28,27 +26,26 @@ export async function listHosts(options: { configFile?: string; home?: string } 
       problems.push(VibexError.from(error));
       return [];
     });
-  const [aliases, distros, records] = await Promise.all([
-    listAliases(configFile),
-    gather(listDistros),
-    gather(() => new HostStore(clientPaths(options.home).home).list()),
-  ]);
+  const found = await Promise.all(
+    providers.map(async (provider) => {
+      const list = () => provider.list({ configFile });
+      // The user named the ssh config, so one that cannot be read is an error, and not only a gap in the list.
+      const targets = await (provider.readsSshConfig ? list() : gather(list));
+      return targets.map((target): ListedHost => ({ ...target, provider, runtime: null }));
+    }),
+  );
   const hosts = new Map<string, ListedHost>();
-  if (process.platform !== "win32") hosts.set("local", { target: "local", kind: "local", runtime: null });
-  for (const target of aliases)
-    hosts.set(target, { target, kind: target === "local" ? "local" : "ssh", runtime: null });
-  for (const distro of distros) {
-    hosts.set(`wsl:${distro.name.toLowerCase()}`, { target: `wsl:${distro.name}`, kind: "wsl", runtime: null, distro });
-  }
-  for (const { target, server, ...record } of records) {
-    const kind = target === "local" ? "local" : target.startsWith("wsl:") ? "wsl" : "ssh";
-    if (kind === "ssh" && record.configFile !== configFile) continue;
-    hosts.set(target, {
-      target,
-      kind,
-      ...hosts.get(target),
-      runtime: { version: server.version, serverId: server.serverId },
-    });
+  for (const host of found.flat()) if (!hosts.has(host.key)) hosts.set(host.key, host);
+
+  const known = await gather(() =>
+    new HostStore(clientPaths(options.home).home)
+      .list()
+      .map((record) => ({ ...record, provider: parseTarget(record.target).provider })),
+  );
+  for (const { target: key, provider, server, ...record } of known) {
+    if (provider.readsSshConfig && record.configFile !== configFile) continue;
+    const runtime = { version: server.version, serverId: server.serverId };
+    hosts.set(key, { name: key, key, provider, ...hosts.get(key), runtime });
   }
   return { hosts: [...hosts.values()], problems };
 }

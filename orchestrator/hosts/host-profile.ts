@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { VibexError } from "#protocol/errors.ts";
 import type { LinkOptions, Prompter } from "#tunnels/link.ts";
-import { formatTarget, parseTarget, type Target } from "#tunnels/target.ts";
+import type { Target } from "#tunnels/target.ts";
 import type { Installation } from "../install/provision.ts";
 import { type ClientPaths, clientPaths } from "../package/client-paths.ts";
 import { type HostKey, type HostRecord, HostStore, type KnownServer } from "./host-store.ts";
@@ -18,7 +18,7 @@ export interface HostSettings {
   readonly prompter?: Prompter;
 }
 
-const nobody: Prompter = {
+const cannotAsk: Prompter = {
   trustHostKey: ({ host, fingerprint }) =>
     Promise.reject(new VibexError("answer_needed", `The key of ${host} is not known yet: ${fingerprint}`)),
   ask: ({ host, prompt }) => Promise.reject(new VibexError("answer_needed", `${host} asks: ${prompt}`)),
@@ -34,22 +34,17 @@ export class HostProfile {
   readonly linkOptions: LinkOptions;
   #installDir: string | undefined;
 
-  static async resolve(text: string, settings: HostSettings): Promise<HostProfile> {
-    let target = parseTarget(text);
-    if (target.kind === "wsl" && !target.distro) {
-      target = { ...target, distro: await (await import("#tunnels/wsl/distros.ts")).defaultDistro() };
-    }
+  static async resolve(given: Target, settings: HostSettings): Promise<HostProfile> {
+    const target = await given.resolve();
     const profile = new HostProfile(target, settings);
-    if (settings.installDir) profile.#installDir = await hostPath(target, settings.installDir);
+    if (settings.installDir) profile.#installDir = await target.hostPath(settings.installDir);
     return profile;
   }
 
-  private constructor(target: Target, { configFile: given, home, transport, prompter = nobody }: HostSettings) {
+  private constructor(target: Target, { configFile: given, home, transport, prompter = cannotAsk }: HostSettings) {
     const configFile = given && resolve(given);
-    // Windows does not tell distro names apart by case.
-    const spelled = target.kind === "wsl" ? { ...target, distro: target.distro?.toLowerCase() } : target;
     this.target = target;
-    this.key = { target: formatTarget(spelled), configFile: target.kind === "ssh" ? configFile : undefined };
+    this.key = { target: target.key, configFile: target.provider.readsSshConfig ? configFile : undefined };
     this.paths = clientPaths(home);
     this.store = new HostStore(this.paths.home);
     this.linkOptions = { configFile, transport, prompter, secrets: new Map() };
@@ -59,7 +54,7 @@ export class HostProfile {
     return this.#installDir ?? this.record?.installDir;
   }
 
-  /** Nothing, if the user has now named another install folder. */
+  /** What was stored at the last connection. Nothing if the user has now named another install folder. */
   get record(): HostRecord | undefined {
     const record = this.store.read(this.key);
     return (this.#installDir ?? record?.installDir) === record?.installDir ? record : undefined;
@@ -74,9 +69,4 @@ export class HostProfile {
 export function knownServerOf({ status, machine, launcher }: Installation): KnownServer {
   const { publicKey, serverId, version, socket } = status;
   return { publicKey, serverId, version, machine, launcher, socket };
-}
-
-/** A path on the host, as its user typed it. In a WSL distro that may be a Windows path. */
-export async function hostPath(target: Target, path: string): Promise<string> {
-  return target.kind === "wsl" ? (await import("#tunnels/wsl/paths.ts")).toDistroPath(path, target) : path;
 }

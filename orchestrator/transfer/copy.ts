@@ -8,7 +8,7 @@ import { sendCopy } from "#node-common/copy/send.ts";
 import { comparePaths } from "#node-common/copy/survey.ts";
 import type { EntryPath, Skipped } from "#protocol/contract/transfer.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { nameOnHost, ownName } from "./location.ts";
+import { nameOnHost, ownName } from "./copy-name.ts";
 
 /** How long a copy waits for a lost link. Running it again later goes on from its large files' parts. */
 const TIMEOUT_MS = 5 * 60_000;

@@ -31,6 +31,7 @@ export const specialRemedies = {
     "Update Vibex Remote, run `vibex upgrade` for this host, and restore again. Nothing was changed.",
   replace_lost_agent: "This agent cannot go on with a conversation. Start another with `vibex agent new`.",
   check_host_load: "The link works, so check the host's load, and see `vibex logs`. `vibex restart` ends no terminal.",
+  free_sign_in_port: "End what listens there, or sign in another way with --method.",
   upgrade_server: "Update the server: run `vibex upgrade` for this host.",
   restore_another_backup: ({ kept }) =>
     `See \`vibex logs\`, or restore another backup.${kept ? ` The data from before is in ${kept}.` : ""}`,

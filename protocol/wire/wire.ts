@@ -12,7 +12,6 @@ import {
   NO_BYTES,
   writeUint32,
 } from "./frames.ts";
-import { noteFrame } from "./heap-room.ts";
 import { Outbox } from "./outbox.ts";
 import { Pacer } from "./pacer.ts";
 import type { Frame, Transport } from "./transport.ts";
@@ -134,7 +133,6 @@ export class Wire {
 
   #receive(frame: Frame): void {
     this.lastReceivedAt = performance.now();
-    noteFrame(frame.length);
     if (typeof frame === "string") this.#receiveJson(decodeJson(frame));
     else this.#receiveBinary(decodeBinary(frame));
   }
@@ -184,7 +182,6 @@ export class Wire {
   }
 
   #transmit(frame: Frame): void {
-    noteFrame(frame.length);
     this.#transport.send(frame);
     if (this.#paced && this.#pacer.sent(frame.length)) this.ping();
   }

@@ -11,7 +11,7 @@ import type { PackContext, Recipe } from "./recipe.ts";
 import { stripElf } from "./strip-elf.ts";
 
 const NPM_TIMEOUT_MS = 5 * 60_000;
-const { resolve } = createRequire(import.meta.url);
+const resolve = createRequire(import.meta.url).resolve;
 
 /** The two add-ons, whose packages carry a build for every platform, and ripgrep, which has a package for each. */
 export function nativeRecipe(context: PackContext, build: BuildRecord): Recipe {

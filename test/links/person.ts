@@ -1,8 +1,7 @@
 import { text } from "node:stream/consumers";
 import { VibexError } from "#protocol/errors.ts";
 import type { HostKeyQuestion, Link, LinkOptions, LoginQuestion, Prompter } from "#tunnels/link.ts";
-import { openLink } from "#tunnels/open-link.ts";
-import { parseTarget } from "#tunnels/target.ts";
+import { parseTarget } from "#tunnels/providers.ts";
 
 export const transports = ["ssh2", "ssh"] as const;
 
@@ -44,7 +43,7 @@ export interface Reachable {
 }
 
 export function logIn({ client, alias }: Reachable, options: Partial<LinkOptions> = {}): Promise<Link> {
-  return openLink(parseTarget(alias), { configFile: client.configFile, prompter: new Person(), ...options });
+  return parseTarget(alias).open({ configFile: client.configFile, prompter: new Person(), ...options });
 }
 
 /** What a script prints in a new shell on the link. */

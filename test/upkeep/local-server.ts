@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
-import { openSession } from "#client/connection/session.ts";
+import { openSession } from "#orchestrator/connection/web-socket.ts";
 import { HostStore } from "#orchestrator/hosts/host-store.ts";
 import type { Permission } from "#protocol/session/permission.ts";
 import { createClient } from "../support/client.ts";

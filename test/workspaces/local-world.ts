@@ -4,7 +4,8 @@ import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import { execaSync } from "execa";
 import { afterAll, beforeAll, expect } from "vitest";
-import { openSession, type Session } from "#client/connection/session.ts";
+import type { Session } from "#client/connection/session.ts";
+import { openSession } from "#orchestrator/connection/web-socket.ts";
 import { HostStore } from "#orchestrator/hosts/host-store.ts";
 import { type Client, createClient } from "../support/client.ts";
 

@@ -1,8 +1,7 @@
 import { afterEach, beforeEach, vi } from "vitest";
 import { linkSuite } from "#test/links/link-suite.ts";
 import { shared } from "#test/support/shared.ts";
-import { openLink } from "#tunnels/open-link.ts";
-import { parseTarget } from "#tunnels/target.ts";
+import { parseTarget } from "#tunnels/providers.ts";
 import { startWsl } from "./world.ts";
 
 const unasked = () => Promise.reject(new Error("WSL has nothing to ask."));
@@ -12,4 +11,4 @@ const wsl = shared(() => startWsl());
 beforeEach(() => void vi.stubEnv("PATH", wsl().env.PATH));
 afterEach(() => void vi.unstubAllEnvs());
 
-linkSuite(() => openLink(parseTarget(`wsl:${wsl().distro}`), { prompter }));
+linkSuite(() => parseTarget(`wsl:${wsl().distro}`).open({ prompter }));

@@ -29,7 +29,7 @@ export function attach<Name extends RemoteAttachment>(
   host: string,
   name: Name,
   input: AttachInputOf<RemoteApi, Name>,
-  options: AttachOptions = {},
+  options: AttachOptions & { waitsForLink?: boolean } = {},
 ): CallerStream<RemoteApi, Name> {
   const stream = bridge().attach("remote.attach", { host, name, input, ...options }, options);
   return stream as CallerStream<RemoteApi, Name>;

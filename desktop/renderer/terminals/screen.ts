@@ -3,18 +3,20 @@ import { SearchAddon } from "@xterm/addon-search";
 import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import { type ITerminalOptions, Terminal } from "@xterm/xterm";
-import type { BridgeApi } from "#desktop/bridge/contract.ts";
+import { TerminalSession } from "#client/terminals/terminal-session.ts";
 import type { TerminalSize } from "#protocol/contract/terminals.ts";
 import { MAX_TERMINAL_COLUMNS, MAX_TERMINAL_ROWS, SCROLLBACK_LINES } from "#protocol/limits.ts";
-import type { CallerStream } from "#protocol/wire/api.ts";
-import { bridge } from "../bridge/connection.ts";
+import { encodeText, joinBytes } from "#protocol/wire/frames.ts";
+import { remoteOf } from "../bridge/runtime.ts";
 import { accelerate } from "./accelerate.ts";
 
-/** Output that may wait to be parsed, here and again in the bridge. Less makes Ctrl-C show sooner. */
-const BACKLOG_BYTES = 128 * 1024;
+/** Output that may wait for xterm.js to parse it. With less, the effect of Ctrl-C shows sooner. */
+const MAX_UNPARSED_BYTES = 128 * 1024;
+/** Output that may be on its way, once between the host and the app and once more in the bridge. */
+const WINDOW_BYTES = 320 * 1024;
 /** A layout passes through odd sizes while it changes, and each would rewrap the scrollback and redraw the program. */
 const SETTLE_MS = 40;
-const encoder = new TextEncoder();
+const CLEAR_SCROLLBACK = encodeText("\x1b[?1049l\x1b[3J");
 
 export interface ScreenEvents {
   /** With the size while another viewer's applies, and with none when it is ours again. */
@@ -30,7 +32,8 @@ export class Screen {
   readonly #events: ScreenEvents;
   readonly #observer = new ResizeObserver(() => this.fit());
   readonly #accelerate: () => void;
-  #stream: CallerStream<BridgeApi, "terminal.open"> | undefined;
+  #session: TerminalSession | undefined;
+  #unparsedBytes = 0;
   #settling: number | undefined;
   #asked: TerminalSize = { cols: 80, rows: 24 };
 
@@ -54,33 +57,30 @@ export class Screen {
     this.xterm.unicode.activeVersion = "11";
     this.xterm.open(parent);
     this.#accelerate = accelerate(this.xterm);
-    this.xterm.onData((text) => void this.#stream?.write(encoder.encode(text)));
-    this.xterm.onBinary((text) => void this.#stream?.write(Uint8Array.from(text, (byte) => byte.charCodeAt(0))));
+    this.xterm.onData((text) => void this.#session?.write(text));
+    this.xterm.onBinary((text) => void this.#session?.write(Uint8Array.from(text, (byte) => byte.charCodeAt(0))));
     this.#observer.observe(parent);
   }
 
-  /** Resolves when the terminal has ended or the signal is aborted. A drop of the link does neither. */
+  /** Resolves when the terminal has ended, and rejects when the signal is aborted. A drop of the link does neither. */
   async show(host: string, terminal: string, signal: AbortSignal): Promise<void> {
     const size = this.#room() ?? this.#asked;
     const { foreground, background } = this.xterm.options.theme ?? {};
     const colours = foreground && background ? { foreground, background } : undefined;
-    const stream = bridge().attach("terminal.open", { host, terminal, size, colours }, { window: BACKLOG_BYTES });
-    this.#stream = stream;
     this.#asked = size;
     this.xterm.resize(size.cols, size.rows);
-    signal.addEventListener("abort", () => stream.close());
-    let unparsed = 0;
-    for await (const { bytes, message } of stream) {
-      if (bytes) {
-        unparsed += bytes.length;
-        const parsed = this.#write(bytes).then(() => (unparsed -= bytes.length));
-        if (unparsed > BACKLOG_BYTES) await parsed;
-      } else {
-        if (unparsed > 0) await this.#write("");
-        this.xterm.resize(message.size.cols, message.size.rows);
-        const isOurs = message.yours || sameSize(message.size, this.#asked);
-        this.#events.onForeignSize(isOurs ? undefined : message.size);
-      }
+    const request = { terminal, size, colours, windowBytes: WINDOW_BYTES };
+    const session = new TerminalSession(remoteOf(host), request, {
+      output: (bytes) => this.#draw(bytes),
+      snapshot: (text, history) => this.#draw(history ? joinBytes([CLEAR_SCROLLBACK, text]) : text),
+      resized: (size, isOurs) => this.#resize(size, isOurs),
+    });
+    this.#session = session;
+    signal.addEventListener("abort", () => session[Symbol.dispose]());
+    try {
+      await session.ended;
+    } finally {
+      if (this.#session === session) this.#session = undefined;
     }
   }
 
@@ -97,7 +97,7 @@ export class Screen {
   takeOver(): void {
     const size = this.#room() ?? this.#asked;
     this.#asked = size;
-    if (this.#stream?.signal.aborted === false) void this.#stream.send({ type: "resize", size });
+    if (this.#session) this.#session.resize(size);
     else this.xterm.resize(size.cols, size.rows);
   }
 
@@ -108,13 +108,29 @@ export class Screen {
 
   /** Clears modes that a killed program left set. */
   resetModes(): void {
-    void this.#stream?.send({ type: "reset" });
+    this.#session?.resetModes();
   }
 
   dispose(): void {
     clearTimeout(this.#settling);
     this.#observer.disconnect();
     this.xterm.dispose();
+  }
+
+  /** Gives a promise to wait for when xterm.js has too much left to parse. */
+  #draw(bytes: Uint8Array): Promise<void> | undefined {
+    this.#unparsedBytes += bytes.length;
+    const parsed = this.#write(bytes).then(() => {
+      this.#unparsedBytes -= bytes.length;
+    });
+    return this.#unparsedBytes > MAX_UNPARSED_BYTES ? parsed : undefined;
+  }
+
+  async #resize(size: TerminalSize, isOurs: boolean): Promise<void> {
+    // Output from before the resize was drawn for the old size.
+    if (this.#unparsedBytes > 0) await this.#write("");
+    this.xterm.resize(size.cols, size.rows);
+    this.#events.onForeignSize(isOurs || sameSize(size, this.#asked) ? undefined : size);
   }
 
   #write(data: Uint8Array | string): Promise<void> {

@@ -67,6 +67,7 @@ const IN_THE_APP: Partial<Record<ErrorCode, RemedyWording>> & Record<SpecialReme
     "Update the app, upgrade the server from the host's page, and restore again. Nothing was changed.",
   replace_lost_agent: "This agent cannot go on with a conversation. Start another.",
   check_host_load: `The link works, so check the host's load. ${READ_LOG} Restarting the server ends no terminal.`,
+  free_sign_in_port: "The sign-in needs exactly that port. End the program that has it, and open the link again.",
   upgrade_server: "Upgrade the server from the host's page.",
   restore_another_backup: ({ kept }) =>
     `${READ_LOG} Or restore another backup.${kept ? ` The data from before is in ${kept}.` : ""}`,

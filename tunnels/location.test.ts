@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { nameOnHost, parseLocation } from "./location.ts";
+import { parseLocation } from "./providers.ts";
 
 test.each([
   ["box:notes.txt", "box", "notes.txt"],
@@ -32,8 +32,4 @@ test("a single letter is a drive on Windows and a host elsewhere", () => {
 
 test.each(["", "wsl:Ubuntu", "::1:a", "me@fe80::1:a", "ssh://box/a"])("%j is refused", (text) => {
   expect(() => parseLocation(text, "linux")).toThrow("neither a path nor TARGET:PATH");
-});
-
-test("the home folder's copy is never named ~", () => {
-  expect(["~", "~/", "~/.", "~/logs/", "./~"].map(nameOnHost)).toEqual(["", "", "", "logs", "~"]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatTarget, parseTarget } from "./target.ts";
+import { parseTarget } from "./providers.ts";
 
 test.each([
   ["local", { kind: "local" }],
@@ -15,7 +15,7 @@ test.each([
   ["WSL:me@Ubuntu-24.04", { kind: "wsl", user: "me", distro: "Ubuntu-24.04" }],
 ])("reads %j, and its own spelling of it", (text, target) => {
   expect(parseTarget(text)).toEqual(target);
-  expect(parseTarget(formatTarget(parseTarget(text)))).toEqual(target);
+  expect(parseTarget(parseTarget(text).toString())).toEqual(target);
 });
 
 test.each([

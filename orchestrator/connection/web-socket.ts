@@ -1,0 +1,40 @@
+import type { Socket } from "node:net";
+import type { Duplex } from "node:stream";
+import { WebSocket } from "ws";
+import { type Credentials, type OpenTransport, type Session, startSession } from "#client/connection/session.ts";
+import { MAX_FRAME_BYTES } from "#protocol/limits.ts";
+import { webSocketTransport } from "#protocol/wire/transport.ts";
+import type { ClientIdentity } from "../hosts/host-store.ts";
+import { storedKeys } from "../hosts/stored-keys.ts";
+
+/** Opens a WebSocket over a stream that already leads to the server. Destroying the stream gives up. */
+export function webSocketOver(socket: Duplex): OpenTransport {
+  return (path) =>
+    webSocketTransport(
+      new WebSocket(`ws://localhost${path}`, {
+        // HTTP and ws use no more of a socket than any duplex has.
+        createConnection: () => socket as Socket,
+        perMessageDeflate: false,
+        maxPayload: MAX_FRAME_BYTES,
+        // Masking protects caching proxies from scripts in browsers. There is neither here, and ws skips a mask of zeros.
+        generateMask: (mask) => mask.fill(0),
+      }),
+    );
+}
+
+/** One session that does not reconnect. The socket is destroyed if the hello fails. */
+export async function openSession(
+  socket: Duplex,
+  { identity, ...credentials }: Credentials & { readonly identity: ClientIdentity },
+): Promise<Session> {
+  try {
+    return await startSession(
+      webSocketOver(socket),
+      storedKeys(() => identity),
+      credentials,
+    );
+  } catch (error) {
+    socket.destroy();
+    throw error;
+  }
+}

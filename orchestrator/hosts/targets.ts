@@ -1,0 +1,3 @@
+// What the app needs of targets. It names hosts with them, and leaves opening links to the orchestrator.
+export { parseTarget } from "#tunnels/providers.ts";
+export type { Target } from "#tunnels/target.ts";
