@@ -1,7 +1,7 @@
 import { ChevronLeft, ChevronRight, RefreshCw } from "lucide-react";
 import { useState } from "react";
 import { useOnline } from "../bridge/app-state.ts";
-import { useQuery } from "../bridge/hooks.ts";
+import { useRemoteQuery } from "../bridge/queries.ts";
 import { IconButton } from "../ui/button.tsx";
 import { formatTime } from "../ui/format.ts";
 import { Badge, Empty, Pending } from "../ui/states.tsx";
@@ -11,7 +11,7 @@ const PAGE_ENTRIES = 10;
 export function AuditSection({ host }: { host: string }) {
   /** The last entry of each later page. */
   const [ends, setEnds] = useState<readonly number[]>([]);
-  const { data, error, reload } = useQuery(host, "audit.list", { limit: PAGE_ENTRIES + 1, before: ends.at(-1) });
+  const { data, error, reload } = useRemoteQuery(host, "audit.list", { limit: PAGE_ENTRIES + 1, before: ends.at(-1) });
   const online = useOnline(host);
   const entries = data?.slice(0, PAGE_ENTRIES) ?? [];
   const last = data && data.length > PAGE_ENTRIES ? entries.at(-1) : undefined;

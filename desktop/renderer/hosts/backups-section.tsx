@@ -1,6 +1,6 @@
 import { useOnline } from "../bridge/app-state.ts";
 import { bridge } from "../bridge/connection.ts";
-import { useLoaded } from "../bridge/hooks.ts";
+import { useLocalQuery } from "../bridge/queries.ts";
 import { ActionButton } from "../ui/action-button.tsx";
 import { formatBytes, formatTime } from "../ui/format.ts";
 import { Setting } from "../ui/setting.tsx";
@@ -10,7 +10,7 @@ import { toast } from "../ui/toast.tsx";
 const SHOWN_BACKUPS = 5;
 
 export function BackupsSection({ host }: { host: string }) {
-  const { data, error, reload } = useLoaded(host, 0, () => bridge().call("backup.list", { host }));
+  const { data, error, reload } = useLocalQuery(["backup.list", host], () => bridge().call("backup.list", { host }));
   const online = useOnline(host);
   const backUp = () => bridge().call("backup.make", { host }).then(toast).then(reload);
   return (

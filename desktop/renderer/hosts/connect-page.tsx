@@ -4,7 +4,7 @@ import { useState } from "react";
 import { VibexError } from "#protocol/errors.ts";
 import { useAppState } from "../bridge/app-state.ts";
 import { bridge } from "../bridge/connection.ts";
-import { useLoaded } from "../bridge/hooks.ts";
+import { useLocalQuery } from "../bridge/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { Input } from "../ui/form.tsx";
 import { ErrorCard, Loading } from "../ui/states.tsx";
@@ -13,7 +13,7 @@ import { HOST_ICONS, HostDot, hostName, PHASES } from "./host-look.tsx";
 
 export function ConnectPage() {
   const hosts = useAppState((state) => state.hosts);
-  const { data, error } = useLoaded("hosts", 0, () => bridge().call("hosts.discover", {}));
+  const { data, error } = useLocalQuery(["hosts.discover"], () => bridge().call("hosts.discover", {}));
   const [typed, setTyped] = useState("");
   const [refusal, setRefusal] = useState<VibexError>();
   const open = (target: string) =>

@@ -4,7 +4,7 @@ import { quote } from "shlex";
 import type { PairedDevice } from "#protocol/contract/upkeep.ts";
 import type { Permission } from "#protocol/session/permission.ts";
 import { useOnline } from "../bridge/app-state.ts";
-import { useQuery } from "../bridge/hooks.ts";
+import { useRemoteQuery } from "../bridge/queries.ts";
 import { call } from "../bridge/remote.ts";
 import { ActionButton } from "../ui/action-button.tsx";
 import { Button } from "../ui/button.tsx";
@@ -23,7 +23,7 @@ const LEVELS: Record<Permission, string> = {
 };
 
 export function DevicesSection({ host }: { host: string }) {
-  const { data, error, reload } = useQuery(host, "device.list", {});
+  const { data, error, reload } = useRemoteQuery(host, "device.list", {});
   const online = useOnline(host);
   const revoke = async ({ id, name, isCaller }: PairedDevice) => {
     const description = `${isCaller ? "This is the device that you are using. " : ""}It is disconnected at once. If it can log in to the account, its user can pair it again: remove its SSH key too.`;

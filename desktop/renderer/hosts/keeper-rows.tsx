@@ -1,6 +1,5 @@
-import { useEffect } from "react";
 import { keeperName, notAnswering, notableKeepers } from "#protocol/installation/keeper-status.ts";
-import { useQuery } from "../bridge/hooks.ts";
+import { useRemoteQuery } from "../bridge/queries.ts";
 import { adviceFor } from "../ui/advice.ts";
 import { Setting } from "../ui/setting.tsx";
 import { Badge, WithCode } from "../ui/states.tsx";
@@ -10,11 +9,7 @@ const REFRESH_MS = 4_000;
 
 /** A row for each keeper that does not answer, or that still runs work on another build. */
 export function KeeperRows({ host }: { host: string }) {
-  const { data, reload } = useQuery(host, "runtime.status", {});
-  useEffect(() => {
-    const timer = setInterval(reload, REFRESH_MS);
-    return () => clearInterval(timer);
-  }, [reload]);
+  const { data } = useRemoteQuery(host, "runtime.status", {}, { pollMs: REFRESH_MS });
   return notableKeepers(data?.keepers).map((keeper) => (
     <Setting
       key={keeper.pid}

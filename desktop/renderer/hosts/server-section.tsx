@@ -1,9 +1,9 @@
 import { useState } from "react";
 import type { HostView } from "#desktop/bridge/views.ts";
 import type { ServerStatus } from "#protocol/contract/runtime.ts";
-import { useEpoch } from "../bridge/app-state.ts";
+
 import { bridge } from "../bridge/connection.ts";
-import { useLoaded } from "../bridge/hooks.ts";
+import { useHostQuery } from "../bridge/queries.ts";
 import { ActionButton } from "../ui/action-button.tsx";
 import { Checkbox } from "../ui/form.tsx";
 import { formatTime } from "../ui/format.ts";
@@ -14,7 +14,9 @@ import { CopyDiagnostics } from "./connection-card.tsx";
 import { KeeperRows } from "./keeper-rows.tsx";
 
 export function ServerSection({ host: { id: host }, status }: { host: HostView; status: ServerStatus }) {
-  const { data, error, reload } = useLoaded(host, useEpoch(host), () => bridge().call("host.installation", { host }));
+  const { data, error, reload } = useHostQuery(host, ["host.installation"], () =>
+    bridge().call("host.installation", { host }),
+  );
   const [progress, setProgress] = useState<string>();
   const change = (method: "host.upgrade" | "host.rollback" | "host.restart") => async () => {
     try {

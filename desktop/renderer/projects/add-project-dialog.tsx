@@ -4,7 +4,7 @@ import { useState } from "react";
 import type { Project } from "#protocol/contract/workspaces.ts";
 import { hasCode } from "#protocol/errors.ts";
 import { collectionOf, useOnline } from "../bridge/app-state.ts";
-import { useQuery } from "../bridge/hooks.ts";
+import { useRemoteQuery } from "../bridge/queries.ts";
 import { call } from "../bridge/remote.ts";
 import { useCancelledOnClose } from "../bridge/use-cancelled-on-close.ts";
 import { hostName } from "../hosts/host-look.tsx";
@@ -81,7 +81,7 @@ function Folders({ host, path, onPick }: { host: string; path: string; onPick: (
   const cut = path.lastIndexOf("/") + 1;
   const begun = path === "~" ? "" : path.slice(cut).toLowerCase();
   const input = { path: path.slice(0, cut) || "~", hidden: begun.startsWith(".") };
-  const { data, error } = useQuery(host, "folder.browse", input);
+  const { data, error } = useRemoteQuery(host, "folder.browse", input);
   const online = useOnline(host);
   const folders = data?.folders.filter(({ name }) => name.toLowerCase().includes(begun)) ?? [];
   const enter = (folder: string) => onPick(folder.replace(/\/?$/, "/"));

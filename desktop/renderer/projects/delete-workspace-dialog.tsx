@@ -1,6 +1,6 @@
 import { useState } from "react";
 import type { Workspace } from "#protocol/contract/workspaces.ts";
-import { useQuery } from "../bridge/hooks.ts";
+import { useRemoteQuery } from "../bridge/queries.ts";
 import { call } from "../bridge/remote.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Checkbox } from "../ui/form.tsx";
@@ -10,7 +10,7 @@ export default function DeleteWorkspaceDialog(props: { host: string; workspace: 
   const { host, workspace, close } = props;
   const [withWorktree, setWithWorktree] = useState(false);
   const [force, setForce] = useState(false);
-  const { data, error, reload } = useQuery(host, "workspace.losses", { workspace: workspace.id, withWorktree });
+  const { data, error, reload } = useRemoteQuery(host, "workspace.losses", { workspace: workspace.id, withWorktree });
   const { blockers = [], ignored = [], hasNotes } = data ?? {};
   const submit = async () => {
     await call(host, "workspace.delete", { workspace: workspace.id, withWorktree, force }).catch((thrown: unknown) => {

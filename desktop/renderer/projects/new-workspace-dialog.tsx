@@ -1,7 +1,7 @@
 import { useId, useState } from "react";
 import type { Project } from "#protocol/contract/workspaces.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { useQuery } from "../bridge/hooks.ts";
+import { useRemoteQuery } from "../bridge/queries.ts";
 import { call } from "../bridge/remote.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Field, Input, Segmented, Select } from "../ui/form.tsx";
@@ -17,7 +17,7 @@ export default function NewWorkspaceDialog(props: { host: string; project: Proje
   const [typedBranch, setBranch] = useState("");
   const [from, setFrom] = useState("");
   const [chosenWorktree, setWorktree] = useState<string>();
-  const { branches = [], worktrees = [] } = useQuery(host, "project.targets", { project: project.id }).data ?? {};
+  const { branches = [], worktrees = [] } = useRemoteQuery(host, "project.targets", { project: project.id }).data ?? {};
   const [branchList, startList] = [useId(), useId()];
 
   const free = worktrees.filter(({ workspaceId }) => workspaceId === null);

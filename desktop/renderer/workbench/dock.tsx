@@ -11,7 +11,7 @@ import {
   type WorkspaceModelInput,
 } from "react-resizable-panels";
 import { useEpoch, useOnline } from "../bridge/app-state.ts";
-import { useLoaded, useQuery } from "../bridge/hooks.ts";
+import { useLocalQuery, useRemoteQuery } from "../bridge/queries.ts";
 import { call } from "../bridge/remote.ts";
 import { store, stored } from "../bridge/storage.ts";
 import { splitTab, tabStarters } from "../commands/registry.ts";
@@ -33,10 +33,11 @@ const renderSeparator = () => <Separator aria-label="Size of the split" />;
 export const Dock = memo(function Dock({ place, visible }: { place: Place; visible: boolean }) {
   const [layout, setLayout] = useState<WorkspaceModelInput<Tab>>();
   const input = layout ? undefined : { workspace: place.workspaceId };
-  const { data, error, reload } = useQuery(place.host, "layout.read", input);
+  const { data, error, reload } = useRemoteQuery(place.host, "layout.read", input);
   const online = useOnline(place.host);
   // The copy on this computer brings unsaved text back after a reload, even with the host away.
-  const copy = useLoaded(online || layout ? undefined : copyKey(place), 0, () => stored<string>(copyKey(place))).data;
+  const loadCopy = async () => (await stored<string>(copyKey(place))) ?? null;
+  const copy = useLocalQuery(online || layout ? undefined : [copyKey(place)], loadCopy).data;
   if (!layout && (data || copy)) setLayout(parseLayout(data ? data.layout : copy));
   return layout ? <Splits {...{ place, visible, layout }} /> : <Pending {...{ online, error, reload }} />;
 });

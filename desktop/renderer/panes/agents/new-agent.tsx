@@ -1,6 +1,6 @@
 import { Bot, Settings, SquareTerminal } from "lucide-react";
 import { collectionOf, useAppState, useOnline } from "../../bridge/app-state.ts";
-import { useQuery } from "../../bridge/hooks.ts";
+import { useRemoteQuery } from "../../bridge/queries.ts";
 import { call } from "../../bridge/remote.ts";
 import { showSettings } from "../../settings/show-settings.tsx";
 import { askText, confirm } from "../../ui/dialog.tsx";
@@ -21,7 +21,7 @@ export async function newAgent(place: Place): Promise<void> {
 function PresetPicker({ place, close }: { place: Place; close: (picked?: Picked) => void }) {
   const { host, workspaceId: workspace } = place;
   const online = useOnline(host);
-  const { data, error } = useQuery(host, "agent.preset.list", {});
+  const { data, error } = useRemoteQuery(host, "agent.preset.list", {});
   const installedFirst = data?.toSorted((one, other) => Number(other.installed) - Number(one.installed)) ?? [];
   const presets = installedFirst.map(
     ({ id, name, kind, provider, asks, installed }): Picked => ({

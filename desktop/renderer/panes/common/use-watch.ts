@@ -1,7 +1,7 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "react";
 import { MAX_WATCHED_PATHS } from "#protocol/contract/file-limits.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
-import { useAttachment } from "../../bridge/hooks.ts";
+import { useAttachment } from "../../bridge/use-attachment.ts";
 import type { Place } from "../../workbench/extension.ts";
 
 /**

@@ -1,6 +1,6 @@
 import { VibexError } from "#protocol/errors.ts";
-import { useEpoch } from "../../bridge/app-state.ts";
-import { type Loaded, useLoaded } from "../../bridge/hooks.ts";
+
+import { type QueryResult, useHostQuery } from "../../bridge/queries.ts";
 import { attach } from "../../bridge/remote.ts";
 import { formatBytes } from "../../ui/format.ts";
 import type { Place } from "../../workbench/extension.ts";
@@ -19,9 +19,9 @@ export function imageType(path: string): string | undefined {
   return TYPES.get(extensionOf(path));
 }
 
-export function useImage({ host, workspaceId }: Place, path: string): Loaded<{ address: string; size: number }> {
+export function useImage({ host, workspaceId }: Place, path: string): QueryResult<{ address: string; size: number }> {
   const type = imageType(path);
-  return useLoaded(type && path, useEpoch(host), async (signal) => {
+  return useHostQuery(host, type ? ["file.read", workspaceId, path] : undefined, async (signal) => {
     const stream = attach(host, "file.read", { workspace: workspaceId, path });
     signal.addEventListener("abort", () => stream.close());
     const pieces: BlobPart[] = [];

@@ -1,7 +1,7 @@
-import { useRef, useState } from "react";
+import { useRef } from "react";
 import type { VibexError } from "#protocol/errors.ts";
-import { useEpoch } from "../../bridge/app-state.ts";
-import { useLoaded } from "../../bridge/hooks.ts";
+
+import { useHostQuery } from "../../bridge/queries.ts";
 import { call } from "../../bridge/remote.ts";
 import type { Place } from "../../workbench/extension.ts";
 
@@ -18,14 +18,15 @@ export function useFoundFiles(
   query: string | undefined,
   limit: number,
 ): { found?: Found; current: boolean; error?: VibexError } {
-  const isFresh = useRef(false);
-  const [last, setLast] = useState<Found>();
-  const { data, error } = useLoaded(query, useEpoch(host), async (signal) => {
-    const input = { workspace, query: query?.slice(0, MAX_QUERY_LENGTH) ?? "", limit, fresh: !isFresh.current };
+  // The first search makes the host list the files again. Later searches reuse that list.
+  const hasSearched = useRef(false);
+  const search = async (signal: AbortSignal): Promise<Found> => {
+    const input = { workspace, query: query?.slice(0, MAX_QUERY_LENGTH) ?? "", limit, fresh: !hasSearched.current };
     const { files, truncated } = await call(host, "file.find", input, { signal });
-    isFresh.current = true;
+    hasSearched.current = true;
     return { paths: files.map(({ path }) => path), truncated };
-  });
-  if (data && data !== last) setLast(data);
-  return { found: error || query === undefined ? undefined : (data ?? last), current: data !== undefined, error };
+  };
+  const key = query === undefined ? undefined : ["file.find", workspace, query, limit];
+  const { data, error, isPrevious } = useHostQuery(host, key, search, { keepPrevious: true });
+  return { found: key && data, current: data !== undefined && !isPrevious, error };
 }

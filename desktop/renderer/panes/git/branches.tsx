@@ -2,7 +2,7 @@ import { Cloud, GitBranch, GitBranchPlus } from "lucide-react";
 import { useState } from "react";
 import type { Branch } from "#protocol/contract/git.ts";
 import { useOnline } from "../../bridge/app-state.ts";
-import { useQuery } from "../../bridge/hooks.ts";
+import { useRemoteQuery } from "../../bridge/queries.ts";
 import { call } from "../../bridge/remote.ts";
 import { confirm } from "../../ui/dialog.tsx";
 import { showOverlay } from "../../ui/overlays.tsx";
@@ -41,7 +41,7 @@ function BranchPicker(props: { place: Place; purpose: "switch" | "delete"; close
   const { place, purpose, close } = props;
   const [query, setQuery] = useState("");
   const online = useOnline(place.host);
-  const { data, error } = useQuery(place.host, "git.branches", { workspace: place.workspaceId });
+  const { data, error } = useRemoteQuery(place.host, "git.branches", { workspace: place.workspaceId });
   // Git allows no spaces in a name.
   const typed = query.trim().replaceAll(/\s+/g, "-");
   const locals = new Set(data?.flatMap(({ name, remote }) => (remote ? [] : name)));

@@ -1,8 +1,8 @@
 import { CircleCheck, X } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect, useRef } from "react";
 import type { FileDiff, FileStatus, Hunk } from "#protocol/contract/git.ts";
 import { useOnline } from "../../bridge/app-state.ts";
-import { useLoaded } from "../../bridge/hooks.ts";
+import { useHostQuery } from "../../bridge/queries.ts";
 import { call } from "../../bridge/remote.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { confirm } from "../../ui/dialog.tsx";
@@ -28,16 +28,17 @@ export default function ChangesTab(props: TabProps) {
   const online = useOnline(place.host);
   const watched = useGitStatus(place, visible);
   const changed = watched.status?.files ?? [];
-  // A diff on its way is let through, or an agent that keeps writing would keep any from arriving.
-  const [asked, setAsked] = useState<{ round?: number; busy?: boolean }>({});
-  useEffect(() => {
-    if (visible && !asked.busy && asked.round !== watched.round) setAsked({ round: watched.round });
-  }, [visible, asked, watched.round]);
-  const { data, error, reload } = useLoaded(`${side} ${path}`, online ? asked.round : undefined, (signal) => {
-    const mark = (busy: boolean) => setAsked(({ round }) => ({ round, busy }));
-    mark(true);
-    return loadDiff(place, { staged, path, changed }, signal).finally(() => signal.aborted || mark(false));
+  const requestedRound = useRef<number>(undefined);
+  const key = watched.status && ["git.diff", place.workspaceId, side, path];
+  const { data, error, isFetching, reload } = useHostQuery(place.host, key, (signal) => {
+    requestedRound.current = watched.round;
+    return loadDiff(place, { staged, path, changed }, signal);
   });
+  // Reload after each status report, but let a request in flight finish first. If it were cancelled, an agent that
+  // keeps writing files would stop any diff from arriving.
+  useEffect(() => {
+    if (visible && !isFetching && requestedRound.current !== watched.round) reload();
+  }, [visible, isFetching, watched.round, reload]);
 
   const show = (params: { staged: boolean; path: string }) => openTab(place, { ...tab, params }, { keepFocus: true });
   const onHunk = async (action: "stage" | "unstage" | "discard", file: FileDiff, hunk: Hunk) => {

@@ -1,6 +1,6 @@
 import { Copy } from "lucide-react";
 import { useOnline } from "../../bridge/app-state.ts";
-import { useQuery } from "../../bridge/hooks.ts";
+import { useRemoteQuery } from "../../bridge/queries.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { formatTime } from "../../ui/format.ts";
 import { Empty, Pending } from "../../ui/states.tsx";
@@ -12,8 +12,8 @@ export default function CommitTab(props: TabProps) {
   const { host, workspaceId: workspace } = props.place;
   const id = String(props.tab.params?.id);
   const online = useOnline(host);
-  const commit = useQuery(host, "git.log", { workspace, ref: id, limit: 1 }).data?.commits[0];
-  const { data, error, reload } = useQuery(host, "git.diff", { workspace, commit: id });
+  const commit = useRemoteQuery(host, "git.log", { workspace, ref: id, limit: 1 }).data?.commits[0];
+  const { data, error, reload } = useRemoteQuery(host, "git.diff", { workspace, commit: id });
   if (!data) return <Pending {...{ online, error, reload }} />;
   return (
     <div className="column fill">

@@ -3,7 +3,7 @@ import { GitCommitHorizontal, GitMerge, History } from "lucide-react";
 import { useMemo, useRef, useState } from "react";
 import type { Commit } from "#protocol/contract/git.ts";
 import { useOnline } from "../../bridge/app-state.ts";
-import { useQuery } from "../../bridge/hooks.ts";
+import { useHostQuery } from "../../bridge/queries.ts";
 import { call } from "../../bridge/remote.ts";
 import { ActionButton } from "../../ui/action-button.tsx";
 import { formatTime } from "../../ui/format.ts";
@@ -19,6 +19,12 @@ import { timeAgo } from "./time-ago.ts";
 
 const PAGE_COMMITS = 300;
 
+interface Log {
+  readonly head: string;
+  readonly commits: readonly Commit[];
+  readonly more: boolean;
+}
+
 export default function HistoryTab(props: TabProps) {
   const watched = useGitStatus(props.place, props.visible);
   const online = useOnline(props.place.host);
@@ -31,10 +37,19 @@ function Commits(props: TabProps & { head: string }) {
   const { place, head } = props;
   const online = useOnline(place.host);
   const query = { workspace: place.workspaceId, ref: head, limit: PAGE_COMMITS };
-  const { data, error, reload } = useQuery(place.host, "git.log", query);
-  // It stays while a new head's commits load, and with it the keyboard, the cursor and the scroll position.
-  const [log, setLog] = useState<{ head: string; commits: readonly Commit[]; more: boolean }>();
-  if (data && log?.head !== head) setLog({ head, ...data });
+  const loadFirstPage = async (signal: AbortSignal): Promise<Log> => ({
+    head,
+    ...(await call(place.host, "git.log", query, { signal })),
+  });
+  // The old list stays while a new head's commits load, which preserves the focus, the cursor and the scroll position.
+  const {
+    data: firstPage,
+    error,
+    reload,
+  } = useHostQuery(place.host, ["git.log", query], loadFirstPage, { keepPrevious: true });
+  const [withOlderPages, setWithOlderPages] = useState<Log>();
+  if (firstPage && withOlderPages && withOlderPages.head !== firstPage.head) setWithOlderPages(undefined);
+  const log = withOlderPages ?? firstPage;
   const rows = useMemo(
     () => log?.commits.map((commit) => ({ key: commit.id, name: commit.subject, depth: 0, commit })) ?? [],
     [log],
@@ -44,7 +59,7 @@ function Commits(props: TabProps & { head: string }) {
   if (!log || error) return <Pending {...{ online, error, reload }} />;
   const loadMore = async () => {
     const { commits, more } = await call(place.host, "git.log", { ...query, ref: log.head, skip: log.commits.length });
-    setLog((now) => (now === log ? { ...log, commits: [...log.commits, ...commits], more } : now));
+    setWithOlderPages({ head: log.head, commits: [...log.commits, ...commits], more });
   };
   return (
     <div className="column fill">

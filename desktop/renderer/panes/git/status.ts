@@ -3,7 +3,7 @@ import type { GitStatus } from "#protocol/contract/git.ts";
 import type { VibexError } from "#protocol/errors.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
 import { useEntity } from "../../bridge/app-state.ts";
-import { useAttachment } from "../../bridge/hooks.ts";
+import { useAttachment } from "../../bridge/use-attachment.ts";
 import { type Place, placeKey } from "../../workbench/extension.ts";
 
 /** By workspace. The round goes up with each report, since a file's content may change while its status does not. */

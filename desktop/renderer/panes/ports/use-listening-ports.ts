@@ -1,9 +1,10 @@
 import { useState } from "react";
 import type { ListeningPort } from "#protocol/contract/transfer.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
-import { type Loaded, useAttachment } from "../../bridge/hooks.ts";
+import { useAttachment } from "../../bridge/use-attachment.ts";
+import { type Task } from "../../bridge/use-task.ts";
 
-export function useListeningPorts(host: string, visible: boolean): Loaded<readonly ListeningPort[]> {
+export function useListeningPorts(host: string, visible: boolean): Task & { readonly data?: readonly ListeningPort[] } {
   const [data, setData] = useState<readonly ListeningPort[]>();
   const watch = useAttachment(
     host,

@@ -4,7 +4,7 @@ import { useEffect, useMemo, useRef, useState } from "react";
 import type { SearchMatch } from "#protocol/contract/files.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
 import { useOnline } from "../../bridge/app-state.ts";
-import { useAttachment } from "../../bridge/hooks.ts";
+import { useAttachment } from "../../bridge/use-attachment.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { Input } from "../../ui/form.tsx";
 import { countOf } from "../../ui/format.ts";

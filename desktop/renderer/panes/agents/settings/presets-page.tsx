@@ -1,8 +1,8 @@
 import { Copy, Pencil, RotateCcw, Trash2 } from "lucide-react";
-import { useEffect } from "react";
+
 import type { Preset } from "#protocol/agents/presets.ts";
 import { useCollection } from "../../../bridge/app-state.ts";
-import { useQuery } from "../../../bridge/hooks.ts";
+import { useRemoteQuery } from "../../../bridge/queries.ts";
 import { call } from "../../../bridge/remote.ts";
 import { IconButton } from "../../../ui/button.tsx";
 import { confirm } from "../../../ui/dialog.tsx";
@@ -14,8 +14,8 @@ import { PresetDialog } from "./preset-dialog.tsx";
 import { SettingsList } from "./settings-list.tsx";
 
 export default function PresetsPage({ host }: { host: string }) {
-  const { data, error, reload } = useQuery(host, "agent.preset.list", {});
-  useEffect(reload, [useCollection(host, "agentPresets"), reload]);
+  const savedPresets = useCollection(host, "agentPresets");
+  const { data, error, reload } = useRemoteQuery(host, "agent.preset.list", {}, { reloadOn: savedPresets });
   const edit = async (id?: string) => {
     const definition = id === undefined ? undefined : await call(host, "agent.preset.get", { name: id });
     await showOverlay((close) => <PresetDialog {...{ host, id, definition, close }} />);
