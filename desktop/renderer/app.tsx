@@ -11,10 +11,10 @@ import { lazy } from "./ui/lazy.tsx";
 import { Overlays } from "./ui/overlays.tsx";
 import { Boundary } from "./ui/states.tsx";
 import { Toasts } from "./ui/toast.tsx";
-import { Deck, useRecentPlaces } from "./workbench/deck.tsx";
+import { Deck, useRecentWorkspaces } from "./workbench/deck.tsx";
 import { Dock } from "./workbench/dock.tsx";
 import { extensions } from "./workbench/extension.ts";
-import { shownPlace } from "./workbench/navigation.ts";
+import { shownWorkspace } from "./workbench/navigation.ts";
 import { SidePanels } from "./workbench/side-panels.tsx";
 import { StatusBar } from "./workbench/status-bar.tsx";
 import { WorkspaceBanner } from "./workbench/workspace-banner.tsx";
@@ -24,12 +24,12 @@ const SIDE = { minSize: 190, groupResizeBehavior: "preserve-pixel-size" } as con
 
 export function App() {
   const { route, sidebarOpen, sidebarWidth, panelOpen, panelWidth } = usePreferences();
-  const wanted = shownPlace(route);
+  const wanted = shownWorkspace(route);
   const exists = useAppState(
     (state) => wanted && collectionOf(wanted.host, "workspaces", state).some(({ id }) => id === wanted.workspaceId),
   );
-  const place = exists ? wanted : undefined;
-  const recent = useRecentPlaces(place);
+  const workspaceRef = exists ? wanted : undefined;
+  const recent = useRecentWorkspaces(workspaceRef);
   const host = useAppState(({ hosts }) => hosts.find(({ id }) => route.page !== "connect" && id === route.host)?.id);
   const sidebar = usePanelRef();
   const panel = usePanelRef();
@@ -52,25 +52,25 @@ export function App() {
           )}
           <Panel id="middle" minSize="52%">
             <main className="middle column fill">
-              {place && <WorkspaceBanner place={place} />}
+              {workspaceRef && <WorkspaceBanner workspaceRef={workspaceRef} />}
               <div className="stack grow">
-                <Deck places={recent} shown={place} View={Dock} />
-                {!place && (
+                <Deck workspaceRefs={recent} shown={workspaceRef} View={Dock} />
+                {!workspaceRef && (
                   <Boundary>{host ? <HostPage key={host} host={host} wanted={wanted} /> : <ConnectPage />}</Boundary>
                 )}
               </div>
             </main>
           </Panel>
-          {place && panelOpen && (
+          {workspaceRef && panelOpen && (
             <>
               <Separator aria-label="Width of the panel" />
               <Panel id="panel" panelRef={panel} defaultSize={panelWidth} {...SIDE}>
-                <SidePanels places={recent} shown={place} />
+                <SidePanels workspaceRefs={recent} shown={workspaceRef} />
               </Panel>
             </>
           )}
         </Group>
-        <StatusBar host={host} place={place} />
+        <StatusBar host={host} workspaceRef={workspaceRef} />
       </div>
       <HostWatchers />
       <Overlays />

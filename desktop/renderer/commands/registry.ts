@@ -22,8 +22,8 @@ import { setPreferences, usePreferences } from "../settings/preferences.ts";
 import { showSettings } from "../settings/show-settings.tsx";
 import { newTerminal } from "../terminals/terminal-actions.tsx";
 import type { MenuAction } from "../ui/menu.tsx";
-import { type AppCommand, extensions, type Place, type WorkspaceCommand } from "../workbench/extension.ts";
-import { goTo, shownPlace } from "../workbench/navigation.ts";
+import { type AppCommand, extensions, type WorkspaceCommand, type WorkspaceRef } from "../workbench/extension.ts";
+import { goTo, shownWorkspace } from "../workbench/navigation.ts";
 import { activeTab, activeTabset, closeTab, dockOf, openTab, selectedIn, tabsetsOf } from "../workbench/tabs.ts";
 import { focusPanel, focusSidebar } from "./focus.ts";
 import { pickCommand } from "./palette.tsx";
@@ -35,15 +35,17 @@ export const SETTINGS_KEYS = "$mod+Comma";
 
 /** Everything that can be done from where the user is now. */
 export function availableCommands(): AppCommand[] {
-  const place = shownPlace();
-  const here = place ? workspaceCommands(place).map((command) => ({ ...command, run: () => command.run(place) })) : [];
+  const workspaceRef = shownWorkspace();
+  const here = workspaceRef
+    ? workspaceCommands(workspaceRef).map((command) => ({ ...command, run: () => command.run(workspaceRef) }))
+    : [];
   return [...here, ...hostCommands(), ...APP_COMMANDS];
 }
 
-export function tabStarters(place: Place): MenuAction[] {
-  return workspaceCommands(place)
+export function tabStarters(workspaceRef: WorkspaceRef): MenuAction[] {
+  return workspaceCommands(workspaceRef)
     .filter(({ startsTab }) => startsTab)
-    .map(({ title, icon, keys, run }) => ({ label: title, icon, keys: keys?.[0], run: () => run(place) }));
+    .map(({ title, icon, keys, run }) => ({ label: title, icon, keys: keys?.[0], run: () => run(workspaceRef) }));
 }
 
 export function showPalette(): Promise<void> {
@@ -59,11 +61,11 @@ export function togglePanel(): void {
 }
 
 /** Moves the active tab to a new split, or, where that would leave nothing behind, opens a terminal there. */
-export async function splitTab(place: Place, split: "right" | "bottom"): Promise<void> {
-  const tabset = activeTabset(place);
+export async function splitTab(workspaceRef: WorkspaceRef, split: "right" | "bottom"): Promise<void> {
+  const tabset = activeTabset(workspaceRef);
   const tab = selectedIn(tabset)?.data;
-  if (tab && tabset && tabset.tabs.length > 1) openTab(place, tab, { split });
-  else await newTerminal(place, { split });
+  if (tab && tabset && tabset.tabs.length > 1) openTab(workspaceRef, tab, { split });
+  else await newTerminal(workspaceRef, { split });
 }
 
 const APP_COMMANDS: readonly AppCommand[] = [
@@ -89,34 +91,40 @@ const APP_COMMANDS: readonly AppCommand[] = [
 
 const LAYOUT_COMMANDS: readonly WorkspaceCommand[] = [
   { id: "tab.close", title: "Close tab", icon: X, keys: ["Alt+Shift+KeyW", "$mod+W"], run: closeActiveTab },
-  { id: "tab.next", title: "Next tab", icon: ArrowRight, keys: ["Alt+Shift+BracketRight"], run: (at) => step(at, 1) },
+  {
+    id: "tab.next",
+    title: "Next tab",
+    icon: ArrowRight,
+    keys: ["Alt+Shift+BracketRight"],
+    run: (workspaceRef) => step(workspaceRef, 1),
+  },
   {
     id: "tab.previous",
     title: "Previous tab",
     icon: ArrowLeft,
     keys: ["Alt+Shift+BracketLeft"],
-    run: (at) => step(at, -1),
+    run: (workspaceRef) => step(workspaceRef, -1),
   },
   {
     id: "split.right",
     title: "Split right",
     icon: Columns2,
     keys: ["Alt+Shift+Backslash"],
-    run: (at) => splitTab(at, "right"),
+    run: (workspaceRef) => splitTab(workspaceRef, "right"),
   },
   {
     id: "split.down",
     title: "Split down",
     icon: Rows2,
     keys: ["Alt+Shift+Minus"],
-    run: (at) => splitTab(at, "bottom"),
+    run: (workspaceRef) => splitTab(workspaceRef, "bottom"),
   },
   { id: "split.next", title: "Focus next split", icon: ArrowRight, keys: ["Alt+Shift+KeyO"], run: focusNextSplit },
   { id: "split.zoom", title: "Zoom or restore split", icon: Maximize2, keys: ["Alt+Shift+KeyZ"], run: toggleZoom },
   { id: "panel", title: "Toggle panel", icon: PanelRight, keys: [PANEL_KEYS], run: togglePanel },
 ];
 
-function workspaceCommands(place: Place): WorkspaceCommand[] {
+function workspaceCommands(workspaceRef: WorkspaceRef): WorkspaceCommand[] {
   const panels = extensions
     .flatMap((extension) => extension.panels ?? [])
     .map(({ id, title, icon, keys }) => ({
@@ -126,12 +134,12 @@ function workspaceCommands(place: Place): WorkspaceCommand[] {
       keys: keys ? [keys] : [],
       run: () => focusPanel(id),
     }));
-  const added = extensions.flatMap(({ commands = [] }) => commands).filter(({ when }) => when?.(place) ?? true);
-  return [...added, ...panels, ...LAYOUT_COMMANDS, ...ownCommands(place)];
+  const added = extensions.flatMap(({ commands = [] }) => commands).filter(({ when }) => when?.(workspaceRef) ?? true);
+  return [...added, ...panels, ...LAYOUT_COMMANDS, ...ownCommands(workspaceRef)];
 }
 
 /** The workspace's menu in the sidebar. */
-function ownCommands({ host, workspaceId }: Place): WorkspaceCommand[] {
+function ownCommands({ host, workspaceId }: WorkspaceRef): WorkspaceCommand[] {
   const workspace = collectionOf(host, "workspaces").find(({ id }) => id === workspaceId);
   const entries = workspace?.projectId ? workspaceMenu(host, workspace) : [];
   return entries
@@ -157,29 +165,29 @@ function hostCommands(): AppCommand[] {
   ];
 }
 
-async function closeActiveTab(place: Place): Promise<void> {
-  const tab = activeTab(place);
-  if (tab) await closeTab(place, tab);
+async function closeActiveTab(workspaceRef: WorkspaceRef): Promise<void> {
+  const tab = activeTab(workspaceRef);
+  if (tab) await closeTab(workspaceRef, tab);
 }
 
-function step(place: Place, by: 1 | -1): void {
-  const { tabs = [], selectedId } = activeTabset(place) ?? {};
+function step(workspaceRef: WorkspaceRef, by: 1 | -1): void {
+  const { tabs = [], selectedId } = activeTabset(workspaceRef) ?? {};
   const next = tabs.at((tabs.findIndex(({ id }) => id === selectedId) + by) % tabs.length);
-  if (next) openTab(place, next.data);
+  if (next) openTab(workspaceRef, next.data);
 }
 
-function focusNextSplit(place: Place): void {
-  const tabsets = tabsetsOf(place);
+function focusNextSplit(workspaceRef: WorkspaceRef): void {
+  const tabsets = tabsetsOf(workspaceRef);
   const isInside = document.activeElement?.closest(".dock") != null;
-  const at = tabsets.findIndex(({ id }) => id === activeTabset(place)?.id);
+  const at = tabsets.findIndex(({ id }) => id === activeTabset(workspaceRef)?.id);
   const next = selectedIn(tabsets[(at + (isInside ? 1 : 0)) % tabsets.length]);
-  dockOf(place)?.restoreTabset();
-  if (next) openTab(place, next.data);
+  dockOf(workspaceRef)?.restoreTabset();
+  if (next) openTab(workspaceRef, next.data);
 }
 
-function toggleZoom(place: Place): void {
-  const dock = dockOf(place);
-  const tabset = activeTabset(place);
+function toggleZoom(workspaceRef: WorkspaceRef): void {
+  const dock = dockOf(workspaceRef);
+  const tabset = activeTabset(workspaceRef);
   if (dock?.getModel().maximizedTabsetId) dock.restoreTabset();
   else if (tabset) dock?.maximizeTabset(tabset.id);
 }

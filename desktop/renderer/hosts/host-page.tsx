@@ -4,7 +4,7 @@ import { useAppState, useHost } from "../bridge/app-state.ts";
 import { Button } from "../ui/button.tsx";
 import { Badge, Banner, WithCode } from "../ui/states.tsx";
 import { attempt } from "../ui/toast.tsx";
-import type { Place } from "../workbench/extension.ts";
+import type { WorkspaceRef } from "../workbench/extension.ts";
 import { showWorkspace } from "../workbench/navigation.ts";
 import { AuditSection } from "./audit-section.tsx";
 import { BackupsSection } from "./backups-section.tsx";
@@ -16,7 +16,7 @@ import { HOST_ICONS, hostName, PHASES, stateInWords } from "./host-look.tsx";
 import { RemovalSection, ServerSection } from "./server-section.tsx";
 
 /** A host's own page. It also stands in for `wanted`, a workspace there that cannot be shown yet. */
-export default function HostPage({ host: id, wanted }: { host: string; wanted: Place | undefined }) {
+export default function HostPage({ host: id, wanted }: { host: string; wanted: WorkspaceRef | undefined }) {
   const host = useHost(id);
   const isGone = useAppState(({ collections }) => wanted !== undefined && collections.has(id));
   useEffect(() => {

@@ -7,7 +7,7 @@ import { FormDialog } from "../ui/dialog.tsx";
 import { Field, Input } from "../ui/form.tsx";
 import { Output } from "../ui/states.tsx";
 import { attempt } from "../ui/toast.tsx";
-import { shownPlace } from "../workbench/navigation.ts";
+import { shownWorkspace } from "../workbench/navigation.ts";
 import { hostName } from "./host-look.tsx";
 
 /** What connections need to hear from the user, one question at a time. */
@@ -20,7 +20,7 @@ function QuestionDialog({ question }: { question: Question }) {
   const [text, setText] = useState("");
   const host = useAppState(({ hosts }) => hosts.find(({ id }) => id === question.target));
   const notices = host?.notices.join("\n");
-  const shown = usePreferences(({ route }) => shownPlace(route)?.host);
+  const shown = usePreferences(({ route }) => shownWorkspace(route)?.host);
   // The user may be typing in a workspace, unless it is one that waits for this very answer.
   const unbidden =
     shown === question.target ? host?.phase !== "connecting" : shown !== undefined || host?.phase === "reconnecting";

@@ -2,13 +2,13 @@ import { useSyncExternalStore } from "react";
 import { create } from "zustand";
 import { store, stored } from "../bridge/storage.ts";
 import { attempt } from "../ui/toast.tsx";
-import type { Place } from "../workbench/extension.ts";
+import type { WorkspaceRef } from "../workbench/extension.ts";
 
 /** What the middle of the window shows. */
 export type Route =
   | { readonly page: "connect" }
   | { readonly page: "host"; readonly host: string }
-  | ({ readonly page: "workspace" } & Place);
+  | ({ readonly page: "workspace" } & WorkspaceRef);
 
 export interface Preferences {
   readonly theme: "system" | "light" | "dark";

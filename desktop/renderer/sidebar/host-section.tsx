@@ -103,8 +103,8 @@ function ProjectSection({ host, project, workspaces }: { host: string; project: 
 }
 
 const WorkspaceRow = memo(function WorkspaceRow({ host, workspace }: { host: string; workspace: Workspace }) {
-  const place = { host, workspaceId: workspace.id };
-  const shown = useIsShown(place);
+  const workspaceRef = { host, workspaceId: workspace.id };
+  const shown = useIsShown(workspaceRef);
   const Icon = workspaceIcon(workspace);
   return (
     <>
@@ -113,24 +113,28 @@ const WorkspaceRow = memo(function WorkspaceRow({ host, workspace }: { host: str
         label={workspace.name}
         tooltip={workspace.path}
         current={shown}
-        onOpen={() => showWorkspace(place)}
+        onOpen={() => showWorkspace(workspaceRef)}
         menu={workspace.projectId === null ? undefined : () => workspaceMenu(host, workspace)}
       >
         {workspace.missing && <Badge tone="danger">missing</Badge>}
         {!isActive(workspace) && <Badge>{workspace.state}</Badge>}
-        <Badges {...place} />
+        <Badges {...workspaceRef} />
       </SidebarRow>
       {shown && (
         <div className="nested">
-          {extensions.map(({ WorkspaceRows }, index) => WorkspaceRows && <WorkspaceRows key={index} place={place} />)}
+          {extensions.map(
+            ({ WorkspaceRows }, index) => WorkspaceRows && <WorkspaceRows key={index} workspaceRef={workspaceRef} />,
+          )}
         </div>
       )}
     </>
   );
 });
 
-function Badges(place: { host: string; workspaceId: string }) {
-  return extensions.map(({ WorkspaceBadge }, index) => WorkspaceBadge && <WorkspaceBadge key={index} place={place} />);
+function Badges(workspaceRef: { host: string; workspaceId: string }) {
+  return extensions.map(
+    ({ WorkspaceBadge }, index) => WorkspaceBadge && <WorkspaceBadge key={index} workspaceRef={workspaceRef} />,
+  );
 }
 
 function isActive({ state }: Workspace): boolean {

@@ -5,25 +5,34 @@ import { call } from "../bridge/remote.ts";
 import { ActionButton } from "../ui/action-button.tsx";
 import { Banner } from "../ui/states.tsx";
 import { attempt } from "../ui/toast.tsx";
-import type { Place, Tab } from "../workbench/extension.ts";
+import type { Tab, WorkspaceRef } from "../workbench/extension.ts";
 import { closeTab, focusTab } from "../workbench/tabs.ts";
 
 /** Says why a terminal has stopped. A shell that the user has just left takes its tab with it. */
-export function EndBanner({ place, tab, terminal }: { place: Place; tab: Tab; terminal: Terminal }) {
+export function EndBanner({
+  workspaceRef,
+  tab,
+  terminal,
+}: {
+  workspaceRef: WorkspaceRef;
+  tab: Tab;
+  terminal: Terminal;
+}) {
   const { state, exitCode, command } = terminal;
   const wasRunning = useRef(false);
   useEffect(() => {
-    if (wasRunning.current && state === "exited" && exitCode === 0 && !command) attempt(() => closeTab(place, tab));
+    if (wasRunning.current && state === "exited" && exitCode === 0 && !command)
+      attempt(() => closeTab(workspaceRef, tab));
     wasRunning.current = state === "running";
-  }, [state, exitCode, command, place, tab]);
+  }, [state, exitCode, command, workspaceRef, tab]);
   if (state === "running") return null;
   const restart = async () => {
-    await call(place.host, "terminal.restart", { terminal: terminal.id });
-    focusTab(place, tab);
+    await call(workspaceRef.host, "terminal.restart", { terminal: terminal.id });
+    focusTab(workspaceRef, tab);
   };
   const actions = (
     <>
-      <ActionButton variant="ghost" run={() => closeTab(place, tab)}>
+      <ActionButton variant="ghost" run={() => closeTab(workspaceRef, tab)}>
         Close
       </ActionButton>
       <ActionButton variant="primary" run={restart}>

@@ -6,7 +6,7 @@ import { SidebarRow } from "../sidebar/sidebar-row.tsx";
 import { countOf } from "../ui/format.ts";
 import { lazy } from "../ui/lazy.tsx";
 import { Badge } from "../ui/states.tsx";
-import type { Extension, Place, Tab, TabLabel } from "../workbench/extension.ts";
+import type { Extension, Tab, TabLabel, WorkspaceRef } from "../workbench/extension.ts";
 import { openTab, removeTab } from "../workbench/tabs.ts";
 import { beforeClosingTab, newTerminal, programOf, terminalMenu, terminalTab } from "./terminal-actions.tsx";
 
@@ -31,7 +31,7 @@ export const terminals: Extension = {
       icon: SquareTerminal,
       keys: ["Alt+Shift+KeyT", "Control+Shift+Backquote"],
       startsTab: true,
-      run: (place) => newTerminal(place),
+      run: (workspaceRef) => newTerminal(workspaceRef),
     },
   ],
   WorkspaceBadge,
@@ -43,14 +43,14 @@ export const terminals: Extension = {
   },
 };
 
-function useLabel(place: Place, tab: Tab): TabLabel {
-  const terminal = useEntity(place.host, "terminals", tab.key);
+function useLabel(workspaceRef: WorkspaceRef, tab: Tab): TabLabel {
+  const terminal = useEntity(workspaceRef.host, "terminals", tab.key);
   useEffect(() => {
     if (terminal) return;
     // A layout's tabs are mounted before the layout can be changed.
-    const timer = setTimeout(() => removeTab(place, tab));
+    const timer = setTimeout(() => removeTab(workspaceRef, tab));
     return () => clearTimeout(timer);
-  }, [terminal, place, tab]);
+  }, [terminal, workspaceRef, tab]);
   const program = terminal && programOf(terminal);
   return {
     title: [terminal?.name ?? "Terminal", program !== terminal?.name && program].filter(Boolean).join(" · "),
@@ -60,11 +60,11 @@ function useLabel(place: Place, tab: Tab): TabLabel {
   };
 }
 
-function WorkspaceBadge({ place }: { place: Place }) {
+function WorkspaceBadge({ workspaceRef }: { workspaceRef: WorkspaceRef }) {
   const busy = useAppState(
     (state) =>
-      collectionOf(place.host, "terminals", state).filter(
-        (terminal) => terminal.workspaceId === place.workspaceId && programOf(terminal),
+      collectionOf(workspaceRef.host, "terminals", state).filter(
+        (terminal) => terminal.workspaceId === workspaceRef.workspaceId && programOf(terminal),
       ).length,
   );
   if (busy === 0) return null;
@@ -76,10 +76,10 @@ function WorkspaceBadge({ place }: { place: Place }) {
   );
 }
 
-function WorkspaceRows({ place }: { place: Place }) {
-  return useCollection(place.host, "terminals")
-    .filter(({ workspaceId }) => workspaceId === place.workspaceId)
-    .map((terminal) => <TerminalRow key={terminal.id} host={place.host} terminal={terminal} />);
+function WorkspaceRows({ workspaceRef }: { workspaceRef: WorkspaceRef }) {
+  return useCollection(workspaceRef.host, "terminals")
+    .filter(({ workspaceId }) => workspaceId === workspaceRef.workspaceId)
+    .map((terminal) => <TerminalRow key={terminal.id} host={workspaceRef.host} terminal={terminal} />);
 }
 
 const TerminalRow = memo(function TerminalRow({ host, terminal }: { host: string; terminal: Terminal }) {

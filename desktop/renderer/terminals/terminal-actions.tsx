@@ -7,15 +7,19 @@ import { askText, confirm, FormDialog } from "../ui/dialog.tsx";
 import type { MenuEntry } from "../ui/menu.tsx";
 import { showOverlay } from "../ui/overlays.tsx";
 import { attempt } from "../ui/toast.tsx";
-import type { Place, Tab } from "../workbench/extension.ts";
+import type { Tab, WorkspaceRef } from "../workbench/extension.ts";
 import { type OpenOptions, openTab } from "../workbench/tabs.ts";
 
 export function terminalTab({ id }: Terminal): Tab {
   return { kind: "terminal", key: id };
 }
 
-export async function newTerminal(place: Place, options?: OpenOptions): Promise<void> {
-  openTab(place, terminalTab(await call(place.host, "terminal.create", { workspace: place.workspaceId })), options);
+export async function newTerminal(workspaceRef: WorkspaceRef, options?: OpenOptions): Promise<void> {
+  openTab(
+    workspaceRef,
+    terminalTab(await call(workspaceRef.host, "terminal.create", { workspace: workspaceRef.workspaceId })),
+    options,
+  );
 }
 
 /** The program that ending this terminal would interrupt. A shell at its prompt is none. */
@@ -24,7 +28,7 @@ export function programOf({ state, command, foreground }: Terminal): string | un
 }
 
 /** Closing its tab ends an idle terminal. One that is busy may go on without a tab, and one out of reach does. */
-export async function beforeClosingTab({ host }: Place, { key }: Tab): Promise<boolean> {
+export async function beforeClosingTab({ host }: WorkspaceRef, { key }: Tab): Promise<boolean> {
   const terminal = collectionOf(host, "terminals").find(({ id }) => id === key);
   const view = useAppState.getState().hosts.find(({ id }) => id === host);
   if (!terminal || view?.phase !== "ready" || view.onlyWatches) return true;

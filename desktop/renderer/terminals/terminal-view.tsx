@@ -29,8 +29,8 @@ await document.fonts.load('13px "JetBrains Mono Variable"').catch(() => {});
 const MODIFIERS = IS_MAC ? "$mod" : "$mod+Shift";
 
 export default function TerminalView(props: TabProps) {
-  const { place, tab, visible } = props;
-  const { host } = place;
+  const { workspaceRef, tab, visible } = props;
+  const { host } = workspaceRef;
   const terminal = useEntity(host, "terminals", tab.key);
   const online = useOnline(host);
   const [foreignSize, setForeignSize] = useState<TerminalSize>();
@@ -116,7 +116,7 @@ export default function TerminalView(props: TabProps) {
           {error.message} <WithCode text={adviceFor(error)} />
         </Banner>
       )}
-      {terminal && <EndBanner place={place} tab={tab} terminal={terminal} />}
+      {terminal && <EndBanner workspaceRef={workspaceRef} tab={tab} terminal={terminal} />}
     </div>
   );
 }

@@ -20,7 +20,7 @@ import { Menu } from "../ui/menu.tsx";
 import { Pending } from "../ui/states.tsx";
 import { attempt } from "../ui/toast.tsx";
 import { EmptyWorkspace } from "./empty-workspace.tsx";
-import { type Place, placeKey, type Tab } from "./extension.ts";
+import { type Tab, type WorkspaceRef, workspaceKey } from "./extension.ts";
 import { panelHasKeyboard } from "./shown-panel.ts";
 import { TabContent } from "./tab-content.tsx";
 import { TabHandle } from "./tab-handle.tsx";
@@ -30,39 +30,47 @@ const NO_TABS: WorkspaceModelInput<Tab> = { version: 1, root: { type: "tabset", 
 const renderSeparator = () => <Separator aria-label="Size of the split" />;
 
 /** A workspace's tabs and splits, as they were last left. */
-export const Dock = memo(function Dock({ place, visible }: { place: Place; visible: boolean }) {
+export const Dock = memo(function Dock({ workspaceRef, visible }: { workspaceRef: WorkspaceRef; visible: boolean }) {
   const [layout, setLayout] = useState<WorkspaceModelInput<Tab>>();
-  const input = layout ? undefined : { workspace: place.workspaceId };
-  const { data, error, reload } = useRemoteQuery(place.host, "layout.read", input);
-  const online = useOnline(place.host);
+  const input = layout ? undefined : { workspace: workspaceRef.workspaceId };
+  const { data, error, reload } = useRemoteQuery(workspaceRef.host, "layout.read", input);
+  const online = useOnline(workspaceRef.host);
   // The copy on this computer brings unsaved text back after a reload, even with the host away.
-  const loadCopy = async () => (await stored<string>(copyKey(place))) ?? null;
-  const copy = useLocalQuery(online || layout ? undefined : [copyKey(place)], loadCopy).data;
+  const loadCopy = async () => (await stored<string>(copyKey(workspaceRef))) ?? null;
+  const copy = useLocalQuery(online || layout ? undefined : [copyKey(workspaceRef)], loadCopy).data;
   if (!layout && (data || copy)) setLayout(parseLayout(data ? data.layout : copy));
-  return layout ? <Splits {...{ place, visible, layout }} /> : <Pending {...{ online, error, reload }} />;
+  return layout ? <Splits {...{ workspaceRef, visible, layout }} /> : <Pending {...{ online, error, reload }} />;
 });
 
-function Splits({ place, visible, layout }: { place: Place; visible: boolean; layout: WorkspaceModelInput<Tab> }) {
+function Splits({
+  workspaceRef,
+  visible,
+  layout,
+}: {
+  workspaceRef: WorkspaceRef;
+  visible: boolean;
+  layout: WorkspaceModelInput<Tab>;
+}) {
   const [dock, setDock] = useWorkspaceCallbackRef<Tab>();
-  useEffect(() => (dock ? registerDock(place, dock) : undefined), [place, dock]);
+  useEffect(() => (dock ? registerDock(workspaceRef, dock) : undefined), [workspaceRef, dock]);
   useEffect(() => {
-    const tab = dock && visible ? activeTab(place) : undefined;
+    const tab = dock && visible ? activeTab(workspaceRef) : undefined;
     // The layout may arrive after the side panel has, and the user has begun to type there.
-    if (tab && !panelHasKeyboard()) focusTab(place, tab);
-  }, [place, dock, visible]);
-  const save = useLayoutSaver(place);
+    if (tab && !panelHasKeyboard()) focusTab(workspaceRef, tab);
+  }, [workspaceRef, dock, visible]);
+  const save = useLayoutSaver(workspaceRef);
   const renderers = useMemo(
     () => ({
       renderTab: ({ data }: TabNode<Tab>, props: TabRenderProps) => (
-        <TabHandle place={place} tab={data} props={props} />
+        <TabHandle workspaceRef={workspaceRef} tab={data} props={props} />
       ),
-      renderTabContent: ({ data }: TabNode<Tab>) => <TabContent place={place} tab={data} />,
-      renderDragPreview: ({ data }: TabNode<Tab>) => <TabHandle place={place} tab={data} />,
+      renderTabContent: ({ data }: TabNode<Tab>) => <TabContent workspaceRef={workspaceRef} tab={data} />,
+      renderDragPreview: ({ data }: TabNode<Tab>) => <TabHandle workspaceRef={workspaceRef} tab={data} />,
       renderTabsetDragPreview: () => <div className="tab">Move these tabs</div>,
-      renderTabsetToolbar: () => <Toolbar place={place} />,
-      renderEmptyTabset: () => <EmptyWorkspace place={place} />,
+      renderTabsetToolbar: () => <Toolbar workspaceRef={workspaceRef} />,
+      renderEmptyTabset: () => <EmptyWorkspace workspaceRef={workspaceRef} />,
     }),
-    [place],
+    [workspaceRef],
   );
   return (
     <Workspace<Tab>
@@ -77,11 +85,11 @@ function Splits({ place, visible, layout }: { place: Place; visible: boolean; la
       {...renderers}
       onModelChanged={(model) => {
         save(model);
-        followDraggedTab(place);
+        followDraggedTab(workspaceRef);
       }}
       onBeforeModelChange={({ reason, removedTabs }) => {
         if (reason !== "close") return true;
-        for (const { data } of removedTabs) attempt(() => closeTab(place, data));
+        for (const { data } of removedTabs) attempt(() => closeTab(workspaceRef, data));
         return false;
       }}
     />
@@ -89,25 +97,25 @@ function Splits({ place, visible, layout }: { place: Place; visible: boolean; la
 }
 
 /** Called before the change is drawn, while the tab is still marked as dragged. */
-function followDraggedTab(place: Place): void {
+function followDraggedTab(workspaceRef: WorkspaceRef): void {
   const id = document.querySelector<HTMLElement>("[data-tab-dragging]")?.dataset.tabId;
-  const tab = openTabs(place).find((open) => tabId(open) === id);
-  if (tab) requestAnimationFrame(() => focusTab(place, tab));
+  const tab = openTabs(workspaceRef).find((open) => tabId(open) === id);
+  if (tab) requestAnimationFrame(() => focusTab(workspaceRef, tab));
 }
 
-function Toolbar({ place }: { place: Place }) {
+function Toolbar({ workspaceRef }: { workspaceRef: WorkspaceRef }) {
   return (
     <>
-      <Menu align="end" items={() => tabStarters(place)}>
+      <Menu align="end" items={() => tabStarters(workspaceRef)}>
         <IconButton icon={Plus} label="New tab" />
       </Menu>
-      <IconButton icon={Columns2} label="Split right" onClick={() => attempt(() => splitTab(place, "right"))} />
+      <IconButton icon={Columns2} label="Split right" onClick={() => attempt(() => splitTab(workspaceRef, "right"))} />
     </>
   );
 }
 
 /** Writes each change to the host. One that could not be written is tried again when the host is back. */
-function useLayoutSaver({ host, workspaceId }: Place): (model: WorkspaceModel<Tab>) => void {
+function useLayoutSaver({ host, workspaceId }: WorkspaceRef): (model: WorkspaceModel<Tab>) => void {
   const unsaved = useRef<WorkspaceModel<Tab>>(undefined);
   const save = useCallback(
     (model: WorkspaceModel<Tab>) => {
@@ -130,8 +138,8 @@ function useLayoutSaver({ host, workspaceId }: Place): (model: WorkspaceModel<Ta
   return save;
 }
 
-function copyKey(place: Place): string {
-  return `layout ${placeKey(place)}`;
+function copyKey(workspaceRef: WorkspaceRef): string {
+  return `layout ${workspaceKey(workspaceRef)}`;
 }
 
 /** Any client may have written it, so what cannot be read is dropped. */

@@ -4,17 +4,17 @@ import { PALETTE_KEYS, showPalette, tabStarters } from "../commands/registry.ts"
 import { Keys } from "../ui/keys.tsx";
 import type { MenuAction } from "../ui/menu.tsx";
 import { attempt } from "../ui/toast.tsx";
-import type { Place } from "./extension.ts";
+import type { WorkspaceRef } from "./extension.ts";
 
-export function EmptyWorkspace({ place }: { place: Place }) {
-  const workspace = useEntity(place.host, "workspaces", place.workspaceId);
+export function EmptyWorkspace({ workspaceRef }: { workspaceRef: WorkspaceRef }) {
+  const workspace = useEntity(workspaceRef.host, "workspaces", workspaceRef.workspaceId);
   const all: MenuAction = { label: "All commands", icon: Command, keys: PALETTE_KEYS, run: showPalette };
   return (
     <div className="empty">
       <div className="starters">
         <h1 className="truncate">{workspace?.name}</h1>
         <p className="faint truncate">{workspace?.path}</p>
-        {[...tabStarters(place), all].map(({ label, icon: Icon, keys, run }) => (
+        {[...tabStarters(workspaceRef), all].map(({ label, icon: Icon, keys, run }) => (
           <button key={label} type="button" className="list-row" onClick={() => attempt(run)}>
             {Icon && <Icon />}
             <span className="grow truncate">{label}</span>

@@ -3,7 +3,7 @@ import type { ComponentType } from "react";
 import type { MenuEntry } from "../ui/menu.tsx";
 
 /** One workspace of one host. */
-export interface Place {
+export interface WorkspaceRef {
   readonly host: string;
   readonly workspaceId: string;
 }
@@ -26,7 +26,7 @@ export interface TabLabel {
 }
 
 export interface TabProps {
-  readonly place: Place;
+  readonly workspaceRef: WorkspaceRef;
   readonly tab: Tab;
   /** False while another tab or workspace covers it. It stays mounted. */
   readonly visible: boolean;
@@ -36,10 +36,10 @@ export interface TabKind {
   /** Mounted when the tab is first seen. Give a `lazy` one. */
   readonly View: ComponentType<TabProps>;
   /** A hook. It runs for tabs that were never seen too, so it must not need the view's code. */
-  readonly useLabel: (place: Place, tab: Tab) => TabLabel;
+  readonly useLabel: (workspaceRef: WorkspaceRef, tab: Tab) => TabLabel;
   /** Runs when the user closes the tab. False keeps it open. */
-  readonly beforeClose?: (place: Place, tab: Tab) => boolean | Promise<boolean>;
-  readonly menu?: (place: Place, tab: Tab) => readonly MenuEntry[];
+  readonly beforeClose?: (workspaceRef: WorkspaceRef, tab: Tab) => boolean | Promise<boolean>;
+  readonly menu?: (workspaceRef: WorkspaceRef, tab: Tab) => readonly MenuEntry[];
 }
 
 /** A page of the right-hand panel. */
@@ -49,7 +49,7 @@ export interface SidePanel {
   readonly icon: LucideIcon;
   readonly keys?: string;
   /** Mounted when first seen in a workspace, and kept while that workspace is among the recent ones. */
-  readonly View: ComponentType<{ readonly place: Place; readonly visible: boolean }>;
+  readonly View: ComponentType<{ readonly workspaceRef: WorkspaceRef; readonly visible: boolean }>;
 }
 
 interface CommandLook {
@@ -68,8 +68,8 @@ export interface AppCommand extends CommandLook {
 export interface WorkspaceCommand extends CommandLook {
   /** Lists it under the tab bar's plus, and in an empty workspace. */
   readonly startsTab?: boolean;
-  readonly when?: (place: Place) => boolean;
-  readonly run: (place: Place) => unknown;
+  readonly when?: (workspaceRef: WorkspaceRef) => boolean;
+  readonly run: (workspaceRef: WorkspaceRef) => unknown;
 }
 
 export interface SettingsPage {
@@ -87,11 +87,11 @@ export interface Extension {
   readonly commands?: readonly WorkspaceCommand[];
   readonly settings?: readonly SettingsPage[];
   /** Shown on a workspace's row in the sidebar. */
-  readonly WorkspaceBadge?: ComponentType<{ readonly place: Place }>;
+  readonly WorkspaceBadge?: ComponentType<{ readonly workspaceRef: WorkspaceRef }>;
   /** Rows under the shown workspace in the sidebar. */
-  readonly WorkspaceRows?: ComponentType<{ readonly place: Place }>;
+  readonly WorkspaceRows?: ComponentType<{ readonly workspaceRef: WorkspaceRef }>;
   /** Shown at the right of the status bar. */
-  readonly StatusItem?: ComponentType<{ readonly place: Place }>;
+  readonly StatusItem?: ComponentType<{ readonly workspaceRef: WorkspaceRef }>;
   /** Mounted once for each host, whatever is shown. */
   readonly HostWatcher?: ComponentType<{ readonly host: string }>;
 }
@@ -103,6 +103,6 @@ export function tabKindOf(tab: Tab): TabKind | undefined {
   return extensions.find(({ tabKinds }) => tabKinds && Object.hasOwn(tabKinds, tab.kind))?.tabKinds?.[tab.kind];
 }
 
-export function placeKey({ host, workspaceId }: Place): string {
+export function workspaceKey({ host, workspaceId }: WorkspaceRef): string {
   return `${host}\n${workspaceId}`;
 }

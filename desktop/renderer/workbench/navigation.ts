@@ -1,11 +1,11 @@
 import { type Route, setPreferences, usePreferences } from "../settings/preferences.ts";
-import { type Place, placeKey } from "./extension.ts";
+import { type WorkspaceRef, workspaceKey } from "./extension.ts";
 
 export function goTo(route: Route): void {
   setPreferences({ route });
 }
 
-export function showWorkspace({ host, workspaceId }: Place): void {
+export function showWorkspace({ host, workspaceId }: WorkspaceRef): void {
   if (!isShown({ host, workspaceId })) goTo({ page: "workspace", host, workspaceId });
 }
 
@@ -13,14 +13,14 @@ export function showPanel(id: string): void {
   setPreferences({ panel: id, panelOpen: true });
 }
 
-export function shownPlace(route = usePreferences.getState().route): Place | undefined {
+export function shownWorkspace(route = usePreferences.getState().route): WorkspaceRef | undefined {
   return route.page === "workspace" ? route : undefined;
 }
 
-export function isShown(place: Place, route = usePreferences.getState().route): boolean {
-  return route.page === "workspace" && placeKey(route) === placeKey(place);
+export function isShown(workspaceRef: WorkspaceRef, route = usePreferences.getState().route): boolean {
+  return route.page === "workspace" && workspaceKey(route) === workspaceKey(workspaceRef);
 }
 
-export function useIsShown(place: Place): boolean {
-  return usePreferences(({ route }) => isShown(place, route));
+export function useIsShown(workspaceRef: WorkspaceRef): boolean {
+  return usePreferences(({ route }) => isShown(workspaceRef, route));
 }

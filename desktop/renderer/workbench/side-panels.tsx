@@ -3,10 +3,10 @@ import { memo } from "react";
 import { usePreferences } from "../settings/preferences.ts";
 import { Boundary } from "../ui/states.tsx";
 import { Deck, Layer } from "./deck.tsx";
-import { extensions, type Place, type SidePanel } from "./extension.ts";
+import { extensions, type SidePanel, type WorkspaceRef } from "./extension.ts";
 import { showPanel } from "./navigation.ts";
 
-export function SidePanels({ places, shown }: { places: readonly Place[]; shown: Place }) {
+export function SidePanels({ workspaceRefs, shown }: { workspaceRefs: readonly WorkspaceRef[]; shown: WorkspaceRef }) {
   const { panels, current } = usePanels();
   return (
     <Tabs.Root asChild value={current?.id} onValueChange={showPanel}>
@@ -20,19 +20,25 @@ export function SidePanels({ places, shown }: { places: readonly Place[]; shown:
           ))}
         </Tabs.List>
         <Tabs.Content value={current?.id ?? ""} className="stack grow" tabIndex={-1}>
-          <Deck places={places} shown={shown} View={PanelsOfPlace} />
+          <Deck workspaceRefs={workspaceRefs} shown={shown} View={WorkspacePanels} />
         </Tabs.Content>
       </aside>
     </Tabs.Root>
   );
 }
 
-const PanelsOfPlace = memo(function PanelsOfPlace({ place, visible }: { place: Place; visible: boolean }) {
+const WorkspacePanels = memo(function WorkspacePanels({
+  workspaceRef,
+  visible,
+}: {
+  workspaceRef: WorkspaceRef;
+  visible: boolean;
+}) {
   const { panels, current } = usePanels();
   return panels.map(({ id, View }) => (
     <Layer key={id} visible={visible && id === current?.id}>
       <Boundary>
-        <View place={place} visible={visible && id === current?.id} />
+        <View workspaceRef={workspaceRef} visible={visible && id === current?.id} />
       </Boundary>
     </Layer>
   ));

@@ -6,12 +6,18 @@ import { connect } from "../hosts/host-actions.ts";
 import { HostDot, hostName, stateInWords } from "../hosts/host-look.tsx";
 import { IconButton } from "../ui/button.tsx";
 import { attempt } from "../ui/toast.tsx";
-import { extensions, type Place } from "./extension.ts";
+import { extensions, type WorkspaceRef } from "./extension.ts";
 import { goTo } from "./navigation.ts";
 
-export function StatusBar({ host, place }: { host: string | undefined; place: Place | undefined }) {
+export function StatusBar({
+  host,
+  workspaceRef,
+}: {
+  host: string | undefined;
+  workspaceRef: WorkspaceRef | undefined;
+}) {
   const view = useHost(host ?? "");
-  const workspace = useEntity(host ?? "", "workspaces", place?.workspaceId);
+  const workspace = useEntity(host ?? "", "workspaces", workspaceRef?.workspaceId);
   const title = [workspace?.name, host && hostName(host), "Vibex Remote"].filter(Boolean).join(" · ");
   const isAway = view?.phase === "reconnecting";
   useEffect(() => {
@@ -42,8 +48,9 @@ export function StatusBar({ host, place }: { host: string | undefined; place: Pl
         </span>
       )}
       <span className="grow truncate status-path">{!isAway && workspace?.path}</span>
-      {place && extensions.map(({ StatusItem }, index) => StatusItem && <StatusItem key={index} place={place} />)}
-      {place && <IconButton icon={PanelRight} label="Toggle panel" keys={PANEL_KEYS} onClick={togglePanel} />}
+      {workspaceRef &&
+        extensions.map(({ StatusItem }, index) => StatusItem && <StatusItem key={index} workspaceRef={workspaceRef} />)}
+      {workspaceRef && <IconButton icon={PanelRight} label="Toggle panel" keys={PANEL_KEYS} onClick={togglePanel} />}
     </footer>
   );
 }

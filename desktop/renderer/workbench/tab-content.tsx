@@ -2,15 +2,15 @@ import { FileQuestion } from "lucide-react";
 import { type SyntheticEvent, useEffect, useRef } from "react";
 import { useParentTabState } from "react-resizable-panels";
 import { Boundary, Empty } from "../ui/states.tsx";
-import { type Place, type Tab, tabKindOf } from "./extension.ts";
+import { type Tab, tabKindOf, type WorkspaceRef } from "./extension.ts";
 import { useIsShown } from "./navigation.ts";
 import { focusTarget, useFocusRequest } from "./tabs.ts";
 
-export function TabContent({ place, tab }: { place: Place; tab: Tab }) {
+export function TabContent({ workspaceRef, tab }: { workspaceRef: WorkspaceRef; tab: Tab }) {
   const state = useParentTabState();
-  const visible = useIsShown(place) && state?.isVisible === true;
+  const visible = useIsShown(workspaceRef) && state?.isVisible === true;
   const element = useRef<HTMLDivElement>(null);
-  const wanted = useFocusRequest(({ target }) => target === focusTarget(place, tab));
+  const wanted = useFocusRequest(({ target }) => target === focusTarget(workspaceRef, tab));
   useEffect(() => {
     if (wanted) activateSplit(element.current);
   }, [wanted, state?.tabsetId]);
@@ -20,7 +20,7 @@ export function TabContent({ place, tab }: { place: Place; tab: Tab }) {
     <div ref={element} className="fill" onFocusCapture={onUse} onPointerDownCapture={onUse}>
       <Boundary>
         {View ? (
-          <View place={place} tab={tab} visible={visible} />
+          <View workspaceRef={workspaceRef} tab={tab} visible={visible} />
         ) : (
           <Empty icon={FileQuestion} title="This tab needs a newer version of the app" />
         )}

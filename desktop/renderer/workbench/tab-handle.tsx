@@ -3,26 +3,34 @@ import type { TabRenderProps } from "react-resizable-panels";
 import { ContextMenu, type MenuEntry } from "../ui/menu.tsx";
 import { Dot } from "../ui/states.tsx";
 import { attempt } from "../ui/toast.tsx";
-import { type Place, type Tab, type TabLabel, tabKindOf } from "./extension.ts";
+import { type Tab, type TabLabel, tabKindOf, type WorkspaceRef } from "./extension.ts";
 import { useIsShown } from "./navigation.ts";
 import { closeTab, focusTab, openTab, tabId, tabsetsOf } from "./tabs.ts";
 
-const useUnknownLabel = (_place: Place, tab: Tab): TabLabel => ({ title: tab.kind, icon: FileQuestion });
+const useUnknownLabel = (_place: WorkspaceRef, tab: Tab): TabLabel => ({ title: tab.kind, icon: FileQuestion });
 
 /** A tab as it shows in the tab bar, or, without `props`, under the pointer that drags it. */
-export function TabHandle({ place, tab, props }: { place: Place; tab: Tab; props?: TabRenderProps }) {
-  const { title, icon: Icon, tooltip, mark } = (tabKindOf(tab)?.useLabel ?? useUnknownLabel)(place, tab);
-  const isShown = useIsShown(place);
-  const close = () => attempt(() => closeTab(place, tab));
+export function TabHandle({
+  workspaceRef,
+  tab,
+  props,
+}: {
+  workspaceRef: WorkspaceRef;
+  tab: Tab;
+  props?: TabRenderProps;
+}) {
+  const { title, icon: Icon, tooltip, mark } = (tabKindOf(tab)?.useLabel ?? useUnknownLabel)(workspaceRef, tab);
+  const isShown = useIsShown(workspaceRef);
+  const close = () => attempt(() => closeTab(workspaceRef, tab));
   return (
-    <ContextMenu items={() => menuOf(place, tab)}>
+    <ContextMenu items={() => menuOf(workspaceRef, tab)}>
       <div
         {...props}
         className="tab"
         title={tooltip}
         onClick={(event) => {
           props?.onClick?.(event);
-          focusTab(place, tab);
+          focusTab(workspaceRef, tab);
         }}
         // The bar has no scrollbar, and most wheels turn only one way.
         onWheel={({ currentTarget, deltaY }) => currentTarget.parentElement?.scrollBy({ left: deltaY })}
@@ -61,22 +69,22 @@ function keepTabInView(title: HTMLElement): () => void {
   return () => observer.disconnect();
 }
 
-function menuOf(place: Place, tab: Tab): MenuEntry[] {
-  const siblings = tabsetsOf(place).find(({ tabs }) => tabs.some(({ id }) => id === tabId(tab)))?.tabs ?? [];
+function menuOf(workspaceRef: WorkspaceRef, tab: Tab): MenuEntry[] {
+  const siblings = tabsetsOf(workspaceRef).find(({ tabs }) => tabs.some(({ id }) => id === tabId(tab)))?.tabs ?? [];
   const others = siblings.filter(({ id }) => id !== tabId(tab));
   const disabled = others.length === 0;
   return [
-    ...(tabKindOf(tab)?.menu?.(place, tab) ?? []),
+    ...(tabKindOf(tab)?.menu?.(workspaceRef, tab) ?? []),
     "separator",
-    { label: "Move to a split at the right", disabled, run: () => openTab(place, tab, { split: "right" }) },
-    { label: "Move to a split below", disabled, run: () => openTab(place, tab, { split: "bottom" }) },
+    { label: "Move to a split at the right", disabled, run: () => openTab(workspaceRef, tab, { split: "right" }) },
+    { label: "Move to a split below", disabled, run: () => openTab(workspaceRef, tab, { split: "bottom" }) },
     "separator",
-    { label: "Close", run: () => closeTab(place, tab) },
+    { label: "Close", run: () => closeTab(workspaceRef, tab) },
     {
       label: "Close others",
       disabled,
       async run() {
-        for (const { data } of others) if (!(await closeTab(place, data))) return;
+        for (const { data } of others) if (!(await closeTab(workspaceRef, data))) return;
       },
     },
   ];

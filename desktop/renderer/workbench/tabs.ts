@@ -1,6 +1,6 @@
 import type { TabNode, TabsetNode, WorkspaceImperativeHandle, WorkspaceNode } from "react-resizable-panels";
 import { create } from "zustand";
-import { type Place, placeKey, type Tab, tabKindOf } from "./extension.ts";
+import { type Tab, tabKindOf, type WorkspaceRef, workspaceKey } from "./extension.ts";
 import { isShown, showWorkspace } from "./navigation.ts";
 import { panelHasKeyboard } from "./shown-panel.ts";
 
@@ -20,72 +20,72 @@ const waiting = new Map<string, ((dock: Dock) => void)[]>();
 /** The tab that should take the keyboard as soon as its view can. */
 export const useFocusRequest = create<{ readonly target?: string }>(() => ({}));
 
-export function registerDock(place: Place, dock: Dock): () => void {
-  const key = placeKey(place);
+export function registerDock(workspaceRef: WorkspaceRef, dock: Dock): () => void {
+  const key = workspaceKey(workspaceRef);
   docks.set(key, dock);
   for (const action of waiting.get(key) ?? []) action(dock);
   waiting.delete(key);
   return () => docks.delete(key);
 }
 
-export function dockOf(place: Place): Dock | undefined {
-  return docks.get(placeKey(place));
+export function dockOf(workspaceRef: WorkspaceRef): Dock | undefined {
+  return docks.get(workspaceKey(workspaceRef));
 }
 
 /** Shows the workspace, and the tab in it. A tab that is open already is selected and gets the new params. */
-export function openTab(place: Place, tab: Tab, { split, keepFocus }: OpenOptions = {}): void {
-  showWorkspace(place);
+export function openTab(workspaceRef: WorkspaceRef, tab: Tab, { split, keepFocus }: OpenOptions = {}): void {
+  showWorkspace(workspaceRef);
   const open = (dock: Dock) => {
     const id = tabId(tab);
-    const tabset = activeTabset(place);
+    const tabset = activeTabset(workspaceRef);
     const target = split && tabset?.tabs.length ? { region: split, tabsetId: tabset.id } : undefined;
     if (!dock.addTab({ id, data: tab }, { target })) {
       dock.updateTab(id, { data: tab });
       if (target) dock.moveTab(id, target);
     }
-    if (!keepFocus) focusTab(place, tab);
+    if (!keepFocus) focusTab(workspaceRef, tab);
   };
-  const dock = dockOf(place);
+  const dock = dockOf(workspaceRef);
   if (dock) open(dock);
-  else waiting.set(placeKey(place), [...(waiting.get(placeKey(place)) ?? []), open]);
+  else waiting.set(workspaceKey(workspaceRef), [...(waiting.get(workspaceKey(workspaceRef)) ?? []), open]);
 }
 
 /** Closes a tab as the user would, so its kind may ask first. False if the user chose to keep it. */
-export async function closeTab(place: Place, tab: Tab): Promise<boolean> {
-  if ((await tabKindOf(tab)?.beforeClose?.(place, tab)) === false) return false;
-  removeTab(place, tab);
-  const next = activeTab(place);
+export async function closeTab(workspaceRef: WorkspaceRef, tab: Tab): Promise<boolean> {
+  if ((await tabKindOf(tab)?.beforeClose?.(workspaceRef, tab)) === false) return false;
+  removeTab(workspaceRef, tab);
+  const next = activeTab(workspaceRef);
   // A shell that exits closes its own tab, while the user may be typing elsewhere.
-  if (next && isShown(place) && !panelHasKeyboard()) focusTab(place, next);
+  if (next && isShown(workspaceRef) && !panelHasKeyboard()) focusTab(workspaceRef, next);
   return true;
 }
 
 /** Takes a tab away without asking, as when what it showed is gone. */
-export function removeTab(place: Place, tab: Tab): void {
-  dockOf(place)?.closeTab(tabId(tab));
+export function removeTab(workspaceRef: WorkspaceRef, tab: Tab): void {
+  dockOf(workspaceRef)?.closeTab(tabId(tab));
 }
 
 /**
  * The keyboard leaves where it is at once: keys typed while the tab loads must not act there, and Chromium loses the
  * scroll position of an editor that is moved while it has the focus.
  */
-export function focusTab(place: Place, tab: Tab): void {
+export function focusTab(workspaceRef: WorkspaceRef, tab: Tab): void {
   const holder = document.activeElement;
   if (holder instanceof HTMLElement && !holder.closest("[role=dialog]")) holder.blur();
-  useFocusRequest.setState({ target: focusTarget(place, tab) }, true);
+  useFocusRequest.setState({ target: focusTarget(workspaceRef, tab) }, true);
 }
 
-export function openTabs(place: Place): Tab[] {
-  return tabsetsOf(place).flatMap((tabset) => tabset.tabs.map((node) => node.data));
+export function openTabs(workspaceRef: WorkspaceRef): Tab[] {
+  return tabsetsOf(workspaceRef).flatMap((tabset) => tabset.tabs.map((node) => node.data));
 }
 
-export function activeTab(place: Place): Tab | undefined {
-  return selectedIn(activeTabset(place))?.data;
+export function activeTab(workspaceRef: WorkspaceRef): Tab | undefined {
+  return selectedIn(activeTabset(workspaceRef))?.data;
 }
 
-export function activeTabset(place: Place): TabsetNode<Tab> | undefined {
-  const id = dockOf(place)?.getActiveTabsetId();
-  const tabsets = tabsetsOf(place);
+export function activeTabset(workspaceRef: WorkspaceRef): TabsetNode<Tab> | undefined {
+  const id = dockOf(workspaceRef)?.getActiveTabsetId();
+  const tabsets = tabsetsOf(workspaceRef);
   return tabsets.find((tabset) => tabset.id === id) ?? tabsets[0];
 }
 
@@ -93,10 +93,10 @@ export function selectedIn(tabset: TabsetNode<Tab> | undefined): TabNode<Tab> | 
   return tabset?.tabs.find(({ id }) => id === tabset.selectedId);
 }
 
-export function tabsetsOf(place: Place): TabsetNode<Tab>[] {
+export function tabsetsOf(workspaceRef: WorkspaceRef): TabsetNode<Tab>[] {
   const within = (node: WorkspaceNode<Tab>): TabsetNode<Tab>[] =>
     node.type === "tabset" ? [node] : node.children.flatMap(within);
-  const root = dockOf(place)?.getModel().root;
+  const root = dockOf(workspaceRef)?.getModel().root;
   return root ? within(root) : [];
 }
 
@@ -104,6 +104,6 @@ export function tabId({ kind, key }: Tab): string {
   return `${kind}:${encodeURIComponent(key)}`;
 }
 
-export function focusTarget(place: Place, tab: Tab): string {
-  return `${placeKey(place)}\n${tabId(tab)}`;
+export function focusTarget(workspaceRef: WorkspaceRef, tab: Tab): string {
+  return `${workspaceKey(workspaceRef)}\n${tabId(tab)}`;
 }

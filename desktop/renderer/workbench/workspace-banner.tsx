@@ -6,13 +6,13 @@ import { relocateWorkspace, setWorkspaceState } from "../projects/project-action
 import { Button } from "../ui/button.tsx";
 import { Banner } from "../ui/states.tsx";
 import { attempt } from "../ui/toast.tsx";
-import type { Place } from "./extension.ts";
+import type { WorkspaceRef } from "./extension.ts";
 import { goTo } from "./navigation.ts";
 
 /** Says what keeps the shown workspace from working, if anything does. */
-export function WorkspaceBanner({ place }: { place: Place }) {
-  const host = useHost(place.host);
-  const workspace = useEntity(place.host, "workspaces", place.workspaceId);
+export function WorkspaceBanner({ workspaceRef }: { workspaceRef: WorkspaceRef }) {
+  const host = useHost(workspaceRef.host);
+  const workspace = useEntity(workspaceRef.host, "workspaces", workspaceRef.workspaceId);
   // A drop shows in the status bar. A banner would resize every terminal, twice.
   if (!host || !workspace || host.phase === "reconnecting") return null;
   if (host.phase !== "ready") {

@@ -1,9 +1,13 @@
 import { createContext, use } from "react";
 import { useEntity } from "../../bridge/app-state.ts";
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 
 /** The session that a view is part of. */
-export const AgentContext = createContext<Place & { readonly agent: string }>({ host: "", workspaceId: "", agent: "" });
+export const AgentContext = createContext<WorkspaceRef & { readonly agent: string }>({
+  host: "",
+  workspaceId: "",
+  agent: "",
+});
 
 /** Gives a function that shortens a path inside the workspace, and leaves any other as it is. */
 export function useShortPath(): (path: string) => string {

@@ -21,20 +21,20 @@ import { type TimelineHandle, TimelineView } from "./timeline/timeline-view.tsx"
 import { useConversation } from "./use-conversation.ts";
 
 export default function AgentTab(props: TabProps) {
-  const { place, tab } = props;
-  const session = useEntity(place.host, "agents", tab.key);
-  const context = useMemo(() => ({ ...place, agent: tab.key }), [place, tab.key]);
+  const { workspaceRef, tab } = props;
+  const session = useEntity(workspaceRef.host, "agents", tab.key);
+  const context = useMemo(() => ({ ...workspaceRef, agent: tab.key }), [workspaceRef, tab.key]);
   if (!session)
     return (
       <Empty
         icon={Bot}
         title="This session was deleted"
-        actions={<Button onClick={() => removeTab(place, tab)}>Close</Button>}
+        actions={<Button onClick={() => removeTab(workspaceRef, tab)}>Close</Button>}
       />
     );
   return (
     <AgentContext value={context}>
-      <LinkBase value={place}>
+      <LinkBase value={workspaceRef}>
         <Session {...props} session={session} />
       </LinkBase>
     </AgentContext>
@@ -42,7 +42,7 @@ export default function AgentTab(props: TabProps) {
 }
 
 function Session({ session, ...props }: TabProps & { session: AgentSession }) {
-  const { host } = props.place;
+  const { host } = props.workspaceRef;
   const online = useOnline(host);
   const { timeline, details, error, reload, loadEarlier } = useConversation(host, session.id, props.visible);
   const list = useRef<TimelineHandle>(null);

@@ -27,7 +27,7 @@ export const agents: Extension = {
       icon: Bot,
       keys: ["Alt+Shift+KeyA"],
       startsTab: true,
-      run: async (place) => (await import("./new-agent.tsx")).newAgent(place),
+      run: async (workspaceRef) => (await import("./new-agent.tsx")).newAgent(workspaceRef),
     },
     {
       id: "agent.open",

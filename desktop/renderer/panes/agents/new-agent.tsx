@@ -6,7 +6,7 @@ import { showSettings } from "../../settings/show-settings.tsx";
 import { askText, confirm } from "../../ui/dialog.tsx";
 import { showOverlay } from "../../ui/overlays.tsx";
 import { Picker, type PickerItem } from "../../ui/picker.tsx";
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { openTab } from "../../workbench/tabs.ts";
 import { whyEmpty } from "../common/why-empty.ts";
 import { splitCommand } from "./command-line.ts";
@@ -14,12 +14,12 @@ import { openSession } from "./sessions.ts";
 
 type Picked = PickerItem & { readonly run: () => Promise<unknown> };
 
-export async function newAgent(place: Place): Promise<void> {
-  await (await showOverlay<Picked>((close) => <PresetPicker place={place} close={close} />))?.run();
+export async function newAgent(workspaceRef: WorkspaceRef): Promise<void> {
+  await (await showOverlay<Picked>((close) => <PresetPicker workspaceRef={workspaceRef} close={close} />))?.run();
 }
 
-function PresetPicker({ place, close }: { place: Place; close: (picked?: Picked) => void }) {
-  const { host, workspaceId: workspace } = place;
+function PresetPicker({ workspaceRef, close }: { workspaceRef: WorkspaceRef; close: (picked?: Picked) => void }) {
+  const { host, workspaceId: workspace } = workspaceRef;
   const online = useOnline(host);
   const { data, error } = useRemoteQuery(host, "agent.preset.list", {});
   const installedFirst = data?.toSorted((one, other) => Number(other.installed) - Number(one.installed)) ?? [];
@@ -33,17 +33,23 @@ function PresetPicker({ place, close }: { place: Place; close: (picked?: Picked)
       async run() {
         if (kind === "terminal") {
           const terminal = await call(host, "agent.terminal", { workspace, preset: id });
-          return openTab(place, { kind: "terminal", key: terminal.id });
+          return openTab(workspaceRef, { kind: "terminal", key: terminal.id });
         }
-        if (asks) return start(place, { preset: id });
+        if (asks) return start(workspaceRef, { preset: id });
         const description = `${name} never asks before it edits files or runs commands.`;
         if (await confirm({ title: "Start with full access?", description, action: "Start", danger: true }))
-          await start(place, { preset: id, access: "full" });
+          await start(workspaceRef, { preset: id, access: "full" });
       },
     }),
   );
   const others: Picked[] = [
-    { id: " command", label: "Run a command…", icon: SquareTerminal, group: "Other", run: () => startCommand(place) },
+    {
+      id: " command",
+      label: "Run a command…",
+      icon: SquareTerminal,
+      group: "Other",
+      run: () => startCommand(workspaceRef),
+    },
     { id: " settings", label: "Edit presets…", icon: Settings, group: "Other", run: () => showSettings("agents") },
   ];
   return (
@@ -57,7 +63,7 @@ function PresetPicker({ place, close }: { place: Place; close: (picked?: Picked)
   );
 }
 
-async function startCommand(place: Place): Promise<void> {
+async function startCommand(workspaceRef: WorkspaceRef): Promise<void> {
   const text = await askText({
     title: "Run an agent",
     description: "Any program on the host that speaks the Agent Client Protocol.",
@@ -65,12 +71,15 @@ async function startCommand(place: Place): Promise<void> {
     action: "Start",
     submit: splitCommand,
   });
-  if (text) await start(place, { command: splitCommand(text) });
+  if (text) await start(workspaceRef, { command: splitCommand(text) });
 }
 
 /** An agent may take long to start, so its tab opens as soon as the host lists the session. */
-async function start(place: Place, what: { preset?: string; command?: string[]; access?: "full" }): Promise<void> {
-  const { host, workspaceId } = place;
+async function start(
+  workspaceRef: WorkspaceRef,
+  what: { preset?: string; command?: string[]; access?: "full" },
+): Promise<void> {
+  const { host, workspaceId } = workspaceRef;
   const known = new Set(collectionOf(host, "agents").map(({ id }) => id));
   let opened: string | undefined;
   const stop = useAppState.subscribe(() => {

@@ -6,14 +6,14 @@ import { SidebarRow } from "../../sidebar/sidebar-row.tsx";
 import { countOf } from "../../ui/format.ts";
 import { notify } from "../../ui/notify.ts";
 import { Badge, Dot } from "../../ui/states.tsx";
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { hasProcess, isInTurn, openSession, sessionMenu, stateMark, titleOf } from "./sessions.ts";
 
 /** Sessions that ended before these are reached through the palette. */
 const ENDED_ROWS = 3;
 
-export function AgentBadge({ place }: { place: Place }) {
-  const sessions = useSessions(place);
+export function AgentBadge({ workspaceRef }: { workspaceRef: WorkspaceRef }) {
+  const sessions = useSessions(workspaceRef);
   const waiting = countRequests(sessions);
   const working = sessions.filter(({ state }) => state === "working").length;
   return (
@@ -34,9 +34,9 @@ export function AgentBadge({ place }: { place: Place }) {
   );
 }
 
-export function AgentRows({ place }: { place: Place }) {
-  const online = useOnline(place.host);
-  const sessions = useSessions(place);
+export function AgentRows({ workspaceRef }: { workspaceRef: WorkspaceRef }) {
+  const online = useOnline(workspaceRef.host);
+  const sessions = useSessions(workspaceRef);
   const older = sessions
     .filter((session) => !hasProcess(session))
     .toSorted((one, other) => other.createdAt - one.createdAt)
@@ -50,8 +50,8 @@ export function AgentRows({ place }: { place: Place }) {
         icon={<Bot />}
         label={titleOf(session)}
         tooltip={session.name}
-        onOpen={() => openSession(place.host, session)}
-        menu={() => sessionMenu(place.host, session)}
+        onOpen={() => openSession(workspaceRef.host, session)}
+        menu={() => sessionMenu(workspaceRef.host, session)}
       >
         {mark && <Dot {...mark} pulse={online && session.state === "working"} />}
       </SidebarRow>
@@ -60,7 +60,7 @@ export function AgentRows({ place }: { place: Place }) {
 }
 
 /** For all of the host's workspaces, so that it shows with the sidebar closed. */
-export function WaitingItem({ place: { host } }: { place: Place }) {
+export function WaitingItem({ workspaceRef: { host } }: { workspaceRef: WorkspaceRef }) {
   const sessions = useCollection(host, "agents");
   const first = sessions.find(({ requests }) => requests.length > 0);
   return (
@@ -92,7 +92,7 @@ export function AgentWatcher({ host }: { host: string }) {
   return null;
 }
 
-function useSessions({ host, workspaceId }: Place): AgentSession[] {
+function useSessions({ host, workspaceId }: WorkspaceRef): AgentSession[] {
   return useCollection(host, "agents").filter((session) => session.workspaceId === workspaceId);
 }
 

@@ -2,7 +2,7 @@ import { useEffect } from "react";
 import { create } from "zustand";
 import { store, stored } from "../../bridge/storage.ts";
 import { reportError } from "../../ui/toast.tsx";
-import { type Place, placeKey } from "../../workbench/extension.ts";
+import { type WorkspaceRef, workspaceKey } from "../../workbench/extension.ts";
 
 /** The least between two writes of one draft. A large one rests longer, so that typing in it stays smooth. */
 const PAUSE_MS = 150;
@@ -16,8 +16,8 @@ addEventListener("pagehide", () => {
   for (const key of unwritten) void write(key);
 });
 
-export function draftKey(place: Place, kind: string, name = ""): string {
-  return `draft\n${placeKey(place)}\n${kind}\n${name}`;
+export function draftKey(workspaceRef: WorkspaceRef, kind: string, name = ""): string {
+  return `draft\n${workspaceKey(workspaceRef)}\n${kind}\n${name}`;
 }
 
 /**

@@ -154,9 +154,9 @@ function follow({ key, index, rows: before = [] }: Cursor, rows: readonly Row[])
   const found = key === undefined ? -1 : rows.findIndex((row) => row.key === key);
   const gone = before[index];
   if (found >= 0 || !gone) return { key, index: found, rows };
-  const places = new Map(rows.map((row, at) => [row.key, at]));
-  const next = before.find((row, at) => at > index && places.has(row.key));
-  const previous = before.findLast((row, at) => at < index && places.has(row.key));
+  const indexByKey = new Map(rows.map((row, at) => [row.key, at]));
+  const next = before.find((row, at) => at > index && indexByKey.has(row.key));
+  const previous = before.findLast((row, at) => at < index && indexByKey.has(row.key));
   const heir = next?.depth === gone.depth ? next : (previous ?? next);
-  return { key: heir?.key, index: (heir && places.get(heir.key)) ?? -1, rows };
+  return { key: heir?.key, index: (heir && indexByKey.get(heir.key)) ?? -1, rows };
 }

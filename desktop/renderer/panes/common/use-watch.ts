@@ -2,14 +2,14 @@ import { useEffect, useLayoutEffect, useRef, useState } from "react";
 import { MAX_WATCHED_PATHS } from "#protocol/contract/file-limits.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
 import { useAttachment } from "../../bridge/use-attachment.ts";
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 
 /**
  * Reports each of these paths when it changes, and when watching it begins, since it may have changed until then.
  * Gives the reason that changes come late, if they do.
  */
 export function useWatch(
-  { host, workspaceId: workspace }: Place,
+  { host, workspaceId: workspace }: WorkspaceRef,
   paths: readonly string[] | undefined,
   onChanged: (path: string) => void,
 ): string | null {

@@ -27,9 +27,9 @@ interface DocumentViewProps extends TabProps {
 }
 
 export function DocumentView(props: DocumentViewProps) {
-  const { place, tab, document, text, path, title, label, invitation, preview, deleted } = props;
+  const { workspaceRef, tab, document, text, path, title, label, invitation, preview, deleted } = props;
   const { theirs, unsaved, saving, readOnly, error } = document;
-  const online = useOnline(place.host);
+  const online = useOnline(workspaceRef.host);
   const editor = useRef<EditorHandle>(null);
   const previewed = useRef<HTMLDivElement>(null);
   const [mode, setMode] = useState<"edit" | "preview">("edit");

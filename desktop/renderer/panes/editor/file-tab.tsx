@@ -8,7 +8,7 @@ import { adviceFor } from "../../ui/advice.ts";
 import { Button } from "../../ui/button.tsx";
 import { lazy } from "../../ui/lazy.tsx";
 import { Empty, Pending, WithCode } from "../../ui/states.tsx";
-import { placeKey, type TabProps } from "../../workbench/extension.ts";
+import { type TabProps, workspaceKey } from "../../workbench/extension.ts";
 import { removeTab } from "../../workbench/tabs.ts";
 import { draftKey } from "../common/drafts.ts";
 import { extensionOf } from "../common/paths.ts";
@@ -22,17 +22,17 @@ import { imageType } from "./use-image.ts";
 const MarkdownPreview = lazy(() => import("./markdown-preview.tsx"));
 
 export default function FileTab(props: TabProps) {
-  const { place, tab, visible } = props;
+  const { workspaceRef, tab, visible } = props;
   useEffect(() => {
-    if (visible) useShownFiles.setState({ [placeKey(place)]: tab.key });
-  }, [place, tab.key, visible]);
+    if (visible) useShownFiles.setState({ [workspaceKey(workspaceRef)]: tab.key });
+  }, [workspaceRef, tab.key, visible]);
   const isBitmap = imageType(tab.key) && extensionOf(tab.key) !== "svg";
   return isBitmap ? <ImageTab {...props} /> : <TextTab {...props} />;
 }
 
 function TextTab(props: TabProps) {
-  const { place, tab, visible } = props;
-  const { host, workspaceId: workspace } = place;
+  const { workspaceRef, tab, visible } = props;
+  const { host, workspaceId: workspace } = workspaceRef;
   const path = tab.key;
   const online = useOnline(host);
   const [deleted, setDeleted] = useState(false);
@@ -40,7 +40,7 @@ function TextTab(props: TabProps) {
   const format = useRef<TextFormat>(undefined);
   const document = useDocument<string | null>({
     host,
-    draftKey: draftKey(place, "file", path),
+    draftKey: draftKey(workspaceRef, "file", path),
     async read() {
       const file = await call(host, "file.readText", { workspace, path }).catch((error: unknown) => {
         if (!hasCode(error, "file_not_found")) throw error;
@@ -57,7 +57,7 @@ function TextTab(props: TabProps) {
       return written;
     },
   });
-  useWatch(place, visible ? [path] : undefined, document.reload);
+  useWatch(workspaceRef, visible ? [path] : undefined, document.reload);
 
   const { text, error } = document;
   if (text === undefined && error && hasCode(error, "file_not_text", "file_too_large"))
@@ -72,7 +72,7 @@ function TextTab(props: TabProps) {
       <Empty
         icon={FileX}
         title="This file is gone"
-        actions={<Button onClick={() => removeTab(place, tab)}>Close</Button>}
+        actions={<Button onClick={() => removeTab(workspaceRef, tab)}>Close</Button>}
       >
         {path} was deleted or moved on the host.
       </Empty>
@@ -83,7 +83,7 @@ function TextTab(props: TabProps) {
       // As an image, an SVG runs no script and fetches nothing.
       <img className="checkered" alt={path} src={`data:image/svg+xml,${encodeURIComponent(text.toWellFormed())}`} />
     ) : (
-      ["md", "markdown"].includes(extension) && <MarkdownPreview {...{ place, path, text }} />
+      ["md", "markdown"].includes(extension) && <MarkdownPreview {...{ workspaceRef, path, text }} />
     );
   return <DocumentView {...props} {...{ document, text, path, preview, deleted }} title={path} label={path} />;
 }

@@ -10,16 +10,16 @@ import { useWatch } from "../common/use-watch.ts";
 import { useImage } from "./use-image.ts";
 
 export function ImageTab(props: TabProps) {
-  const { place, tab, visible } = props;
+  const { workspaceRef, tab, visible } = props;
   const path = tab.key;
-  const online = useOnline(place.host);
-  const { data, error, reload } = useImage(place, path);
+  const online = useOnline(workspaceRef.host);
+  const { data, error, reload } = useImage(workspaceRef, path);
   const [zoom, setZoom] = useState<"fit" | "actual">("fit");
   const [dimensions, setDimensions] = useState("");
   const [broken, setBroken] = useState<string>();
   const stage = useRef<HTMLDivElement>(null);
   useTabFocus(props, data && (() => stage.current?.focus()));
-  useWatch(place, visible ? [path] : undefined, reload);
+  useWatch(workspaceRef, visible ? [path] : undefined, reload);
   if (!data) return <Pending {...{ online, error, reload }} />;
   if (broken === data.address)
     return (

@@ -15,16 +15,18 @@ export const editor: Extension = {
   tabKinds: {
     file: {
       View: lazy(() => import("./file-tab.tsx")),
-      useLabel: (place, { key }) => ({
+      useLabel: (workspaceRef, { key }) => ({
         title: nameOf(key),
         tooltip: key,
         icon: fileIcon(key),
-        mark: useUnsavedMark(draftKey(place, "file", key)),
+        mark: useUnsavedMark(draftKey(workspaceRef, "file", key)),
       }),
-      async beforeClose(place, { key }) {
-        if (!(await loadDraft(draftKey(place, "file", key)))) return true;
+      async beforeClose(workspaceRef, { key }) {
+        if (!(await loadDraft(draftKey(workspaceRef, "file", key)))) return true;
         return (
-          (await showOverlay<boolean>((close) => <UnsavedDialog place={place} path={key} close={close} />)) ?? false
+          (await showOverlay<boolean>((close) => (
+            <UnsavedDialog workspaceRef={workspaceRef} path={key} close={close} />
+          ))) ?? false
         );
       },
       menu: (_place, { key }) => [
@@ -34,10 +36,10 @@ export const editor: Extension = {
     },
     notebook: {
       View: lazy(() => import("./notebook-tab.tsx")),
-      useLabel: (place) => ({
+      useLabel: (workspaceRef) => ({
         title: "Notebook",
         icon: NotebookPen,
-        mark: useUnsavedMark(draftKey(place, "notebook")),
+        mark: useUnsavedMark(draftKey(workspaceRef, "notebook")),
       }),
     },
   },
@@ -48,7 +50,7 @@ export const editor: Extension = {
       icon: NotebookPen,
       keys: ["Alt+Shift+KeyN"],
       startsTab: true,
-      run: (place) => openTab(place, { kind: "notebook", key: "" }),
+      run: (workspaceRef) => openTab(workspaceRef, { kind: "notebook", key: "" }),
     },
   ],
 };

@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import { Empty } from "../../ui/states.tsx";
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { folderOf } from "../common/paths.ts";
 import { LinkBase } from "../markdown/links.tsx";
 import { Markdown } from "../markdown/markdown.tsx";
@@ -8,8 +8,16 @@ import { Markdown } from "../markdown/markdown.tsx";
 /** As Markdown it would be a rule and one long heading. */
 const FRONT_MATTER = /^---\r?\n([\w-]+:.*?)\n---(?=\r?\n|$)/s;
 
-export default function MarkdownPreview({ place, path, text }: { place: Place; path: string; text: string }) {
-  const base = useMemo(() => ({ ...place, folder: folderOf(path) }), [place, path]);
+export default function MarkdownPreview({
+  workspaceRef,
+  path,
+  text,
+}: {
+  workspaceRef: WorkspaceRef;
+  path: string;
+  text: string;
+}) {
+  const base = useMemo(() => ({ ...workspaceRef, folder: folderOf(path) }), [workspaceRef, path]);
   if (!text.trim()) return <Empty title="Nothing to preview" />;
   return (
     <LinkBase value={base}>

@@ -14,12 +14,12 @@ const PATH = "notebook.md";
 const MarkdownPreview = lazy(() => import("./markdown-preview.tsx"));
 
 export default function NotebookTab(props: TabProps) {
-  const { place } = props;
-  const { host, workspaceId: workspace } = place;
+  const { workspaceRef } = props;
+  const { host, workspaceId: workspace } = workspaceRef;
   const online = useOnline(host);
   const document = useDocument<number>({
     host,
-    draftKey: draftKey(place, "notebook"),
+    draftKey: draftKey(workspaceRef, "notebook"),
     read: () => call(host, "notebook.read", { workspace }),
     write: (version) => call(host, "notebook.write", { workspace, ...version }),
   });
@@ -44,7 +44,7 @@ export default function NotebookTab(props: TabProps) {
       label="Notebook"
       title="Kept on the host, outside the repository"
       invitation="Notes on this workspace, in Markdown…"
-      preview={<MarkdownPreview place={place} path={PATH} text={text} />}
+      preview={<MarkdownPreview workspaceRef={workspaceRef} path={PATH} text={text} />}
     />
   );
 }

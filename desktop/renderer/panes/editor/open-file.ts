@@ -1,4 +1,4 @@
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { type OpenOptions, openTab } from "../../workbench/tabs.ts";
 
 export interface Position {
@@ -10,8 +10,12 @@ export interface Position {
   readonly length?: number;
 }
 
-export function openFile(place: Place, path: string, options: OpenOptions & { at?: Position } = {}): void {
+export function openFile(
+  workspaceRef: WorkspaceRef,
+  path: string,
+  options: OpenOptions & { at?: Position } = {},
+): void {
   // The time makes a second jump to the same position a new one.
   const params = options.at && { ...options.at, time: Date.now() };
-  openTab(place, { kind: "file", key: path, params }, options);
+  openTab(workspaceRef, { kind: "file", key: path, params }, options);
 }

@@ -2,14 +2,18 @@ import { hasCode, VibexError } from "#protocol/errors.ts";
 import { call } from "../../bridge/remote.ts";
 import { Button } from "../../ui/button.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { currentDraft, draftKey, setDraft } from "../common/drafts.ts";
 import { nameOf } from "../common/paths.ts";
 import { markSaved, turns, type Version } from "./use-document.ts";
 
-export default function UnsavedDialog(props: { place: Place; path: string; close: (mayClose: boolean) => void }) {
-  const { place, path, close } = props;
-  const key = draftKey(place, "file", path);
+export default function UnsavedDialog(props: {
+  workspaceRef: WorkspaceRef;
+  path: string;
+  close: (mayClose: boolean) => void;
+}) {
+  const { workspaceRef, path, close } = props;
+  const key = draftKey(workspaceRef, "file", path);
   const discard = () => {
     setDraft(key, null);
     close(true);
@@ -18,7 +22,11 @@ export default function UnsavedDialog(props: { place: Place; path: string; close
     const draft = currentDraft<Version<string | null>>(key);
     if (!draft) return close(true);
     try {
-      const { revision } = await call(place.host, "file.writeText", { workspace: place.workspaceId, path, ...draft });
+      const { revision } = await call(workspaceRef.host, "file.writeText", {
+        workspace: workspaceRef.workspaceId,
+        path,
+        ...draft,
+      });
       markSaved(key, { text: draft.text, revision });
     } catch (error) {
       if (!hasCode(error, "file_conflict")) throw error;

@@ -3,7 +3,7 @@ import { VibexError } from "#protocol/errors.ts";
 import { type QueryResult, useHostQuery } from "../../bridge/queries.ts";
 import { attach } from "../../bridge/remote.ts";
 import { formatBytes } from "../../ui/format.ts";
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { dataAddress } from "../common/data-address.ts";
 import { extensionOf } from "../common/paths.ts";
 
@@ -19,7 +19,10 @@ export function imageType(path: string): string | undefined {
   return TYPES.get(extensionOf(path));
 }
 
-export function useImage({ host, workspaceId }: Place, path: string): QueryResult<{ address: string; size: number }> {
+export function useImage(
+  { host, workspaceId }: WorkspaceRef,
+  path: string,
+): QueryResult<{ address: string; size: number }> {
   const type = imageType(path);
   return useHostQuery(host, type ? ["file.read", workspaceId, path] : undefined, async (signal) => {
     const stream = attach(host, "file.read", { workspace: workspaceId, path });

@@ -6,7 +6,7 @@ import { Button, IconButton } from "../../ui/button.tsx";
 import type { MenuEntry } from "../../ui/menu.tsx";
 import { Empty, Pending } from "../../ui/states.tsx";
 import { attempt, copyText } from "../../ui/toast.tsx";
-import { type Place, placeKey } from "../../workbench/extension.ts";
+import { type WorkspaceRef, workspaceKey } from "../../workbench/extension.ts";
 import { fileIcon } from "../common/file-icon.ts";
 import { Chevron, OfflineNote } from "../common/labels.tsx";
 import { usePanelFocus } from "../common/panel-focus.ts";
@@ -19,15 +19,15 @@ import { useGitStatus } from "../git/status.ts";
 import { createEntry, deleteEntry, renameEntry } from "./file-actions.ts";
 import { type TreeRow, useTree } from "./use-tree.ts";
 
-export default function FilesPanel({ place, visible }: { place: Place; visible: boolean }) {
-  const online = useOnline(place.host);
-  const root = useEntity(place.host, "workspaces", place.workspaceId)?.path ?? "";
-  const tree = useTree(place, visible);
+export default function FilesPanel({ workspaceRef, visible }: { workspaceRef: WorkspaceRef; visible: boolean }) {
+  const online = useOnline(workspaceRef.host);
+  const root = useEntity(workspaceRef.host, "workspaces", workspaceRef.workspaceId)?.path ?? "";
+  const tree = useTree(workspaceRef, visible);
   const list = useRef<RowListHandle>(null);
-  const { status } = useGitStatus(place, visible);
+  const { status } = useGitStatus(workspaceRef, visible);
   const changes = useMemo(() => new Map(status?.files.map((file) => [file.path, file])), [status]);
   const isReady = visible && tree.rows !== undefined;
-  const shownFile = useShownFiles((files) => files[placeKey(place)]);
+  const shownFile = useShownFiles((files) => files[workspaceKey(workspaceRef)]);
   useEffect(() => {
     if (!isReady || shownFile === undefined) return;
     tree.reveal(shownFile);
@@ -45,7 +45,7 @@ export default function FilesPanel({ place, visible }: { place: Place; visible: 
     list.current?.select(path);
   };
   const create = (folder: string, kind: "file" | "folder") =>
-    attempt(() => createEntry(place, folder, kind).then(show));
+    attempt(() => createEntry(workspaceRef, folder, kind).then(show));
   const menu = (row: TreeRow | undefined): MenuEntry[] => {
     const path = row && row.kind !== "note" ? row.key : undefined;
     const folder = row?.kind === "folder" ? row.key : folderOf(path ?? "");
@@ -55,19 +55,22 @@ export default function FilesPanel({ place, visible }: { place: Place; visible: 
     ];
     if (path === undefined) return creating;
     return [
-      row?.kind === "file" && { label: "Open to the side", run: () => openFile(place, path, { split: "right" }) },
+      row?.kind === "file" && {
+        label: "Open to the side",
+        run: () => openFile(workspaceRef, path, { split: "right" }),
+      },
       ...creating,
       "separator",
       { label: "Copy path", run: () => copyText(`${root}/${path}`) },
       { label: "Copy relative path", run: () => copyText(path) },
       "separator",
-      { label: "Rename…", keys: "F2", disabled: !online, run: () => renameEntry(place, path).then(show) },
+      { label: "Rename…", keys: "F2", disabled: !online, run: () => renameEntry(workspaceRef, path).then(show) },
       {
         label: "Delete…",
         keys: "Delete",
         danger: true,
         disabled: !online,
-        run: () => deleteEntry(place, path, row?.kind === "folder" && !row.isLink).then(tree.refresh),
+        run: () => deleteEntry(workspaceRef, path, row?.kind === "folder" && !row.isLink).then(tree.refresh),
       },
     ];
   };
@@ -98,7 +101,7 @@ export default function FilesPanel({ place, visible }: { place: Place; visible: 
           menu={menu}
           renderRow={(row) => <Entry row={row} change={changes.get(row.key)} />}
           onOpen={({ kind, key }, keepFocus) =>
-            kind === "folder" ? tree.toggle(key) : kind === "file" && openFile(place, key, { keepFocus })
+            kind === "folder" ? tree.toggle(key) : kind === "file" && openFile(workspaceRef, key, { keepFocus })
           }
         />
       )}

@@ -18,16 +18,16 @@ export const files: Extension = {
       icon: FileSearch,
       keys: ["$mod+P", "Alt+Shift+KeyP"],
       startsTab: true,
-      async run(place) {
-        const picked = await showOverlay<Picked>((close) => <QuickOpen place={place} close={close} />);
-        if (picked) openFile(place, picked.id, { at: picked.at });
+      async run(workspaceRef) {
+        const picked = await showOverlay<Picked>((close) => <QuickOpen workspaceRef={workspaceRef} close={close} />);
+        if (picked) openFile(workspaceRef, picked.id, { at: picked.at });
       },
     },
     {
       id: "file.new",
       title: "New file…",
       icon: FilePlus,
-      run: async (place) => (await import("./file-actions.ts")).createEntry(place, "", "file"),
+      run: async (workspaceRef) => (await import("./file-actions.ts")).createEntry(workspaceRef, "", "file"),
     },
     { id: "files.focus", title: "Browse files", icon: Files, keys: ["$mod+Shift+E"], run: () => focusPanel("files") },
     {

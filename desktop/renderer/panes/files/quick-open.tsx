@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import { useEntity, useOnline } from "../../bridge/app-state.ts";
 import { Picker, type PickerItem } from "../../ui/picker.tsx";
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { fileIcon } from "../common/file-icon.ts";
 import { folderOf, nameOf } from "../common/paths.ts";
 import { whyEmpty } from "../common/why-empty.ts";
@@ -11,15 +11,15 @@ import { useFoundFiles } from "./use-found-files.ts";
 export type Picked = PickerItem & { readonly at?: Position };
 
 /** Takes paths as compilers print them too: from `./` or from the top, and with `:line` or `:line:column`. */
-export function QuickOpen({ place, close }: { place: Place; close: (picked?: Picked) => void }) {
+export function QuickOpen({ workspaceRef, close }: { workspaceRef: WorkspaceRef; close: (picked?: Picked) => void }) {
   const [query, setQuery] = useState("");
   const [wantsBest, setWantsBest] = useState(false);
-  const root = useEntity(place.host, "workspaces", place.workspaceId)?.path;
+  const root = useEntity(workspaceRef.host, "workspaces", workspaceRef.workspaceId)?.path;
   const trimmed = query.trim();
   const typed = root && trimmed.startsWith(`${root}/`) ? trimmed.slice(root.length + 1) : trimmed;
   const [, name = "", line, column = "1"] = /^(.*?)(?::(\d+)(?::(\d+))?)?:?$/s.exec(typed) ?? [];
-  const online = useOnline(place.host);
-  const { found, current, error } = useFoundFiles(place, name, 50);
+  const online = useOnline(workspaceRef.host);
+  const { found, current, error } = useFoundFiles(workspaceRef, name, 50);
   const at = line ? { line: Number(line), column: Math.max(Number(column) - 1, 0) } : undefined;
   const items = (found?.paths ?? []).map((path) => ({
     id: path,

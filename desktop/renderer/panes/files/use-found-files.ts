@@ -3,7 +3,7 @@ import type { VibexError } from "#protocol/errors.ts";
 
 import { useHostQuery } from "../../bridge/queries.ts";
 import { call } from "../../bridge/remote.ts";
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 
 const MAX_QUERY_LENGTH = 256;
 
@@ -14,7 +14,7 @@ interface Found {
 
 /** Files whose paths fit the query. The last ones stay while the next are looked for, and are then not `current`. */
 export function useFoundFiles(
-  { host, workspaceId: workspace }: Place,
+  { host, workspaceId: workspace }: WorkspaceRef,
   query: string | undefined,
   limit: number,
 ): { found?: Found; current: boolean; error?: VibexError } {

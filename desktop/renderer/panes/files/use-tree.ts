@@ -4,7 +4,7 @@ import type { FolderListing } from "#protocol/contract/files.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { useEpoch } from "../../bridge/app-state.ts";
 import { call } from "../../bridge/remote.ts";
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { currentDraft, draftKey, setDraft, useDraft } from "../common/drafts.ts";
 import { foldersAbove, joinPath } from "../common/paths.ts";
 import type { Row } from "../common/row-list.tsx";
@@ -31,8 +31,8 @@ export interface Tree {
 }
 
 /** The rows of the open folders, kept up to date while they are visible. */
-export function useTree(place: Place, visible: boolean): Tree {
-  const key = draftKey(place, "open folders");
+export function useTree(workspaceRef: WorkspaceRef, visible: boolean): Tree {
+  const key = draftKey(workspaceRef, "open folders");
   const expanded = useDraft<readonly string[]>(key);
   const [listings, setListings] = useState<Listings>(new Map());
   const { rows, folders } = useMemo(() => flatten(listings, new Set(expanded)), [listings, expanded]);
@@ -45,7 +45,7 @@ export function useTree(place: Place, visible: boolean): Tree {
     if (isRunning) return;
     while (loading.get(path)) {
       loading.set(path, false);
-      const listing = await call(place.host, "file.list", { workspace: place.workspaceId, path }).catch(
+      const listing = await call(workspaceRef.host, "file.list", { workspace: workspaceRef.workspaceId, path }).catch(
         VibexError.from,
       );
       if (!hasCode(listing, "host_not_connected", "connection_lost"))
@@ -53,12 +53,12 @@ export function useTree(place: Place, visible: boolean): Tree {
     }
     loading.delete(path);
   };
-  const epoch = useEpoch(place.host);
+  const epoch = useEpoch(workspaceRef.host);
   useEffect(() => {
     if (epoch === undefined) return;
     for (const path of folders) if (!listings.has(path) && !loading.has(path)) void load(path);
   }, [folders, epoch]);
-  const polling = useWatch(place, visible ? folders : undefined, (path) => void load(path));
+  const polling = useWatch(workspaceRef, visible ? folders : undefined, (path) => void load(path));
 
   const open = () => currentDraft<readonly string[]>(key) ?? [];
   const root = listings.get("");

@@ -8,7 +8,7 @@ import { confirm } from "../../ui/dialog.tsx";
 import { showOverlay } from "../../ui/overlays.tsx";
 import { Picker, type PickerItem } from "../../ui/picker.tsx";
 import { toast } from "../../ui/toast.tsx";
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { whyEmpty } from "../common/why-empty.ts";
 import { setStatus } from "./status.ts";
 import { timeAgo } from "./time-ago.ts";
@@ -18,30 +18,37 @@ const MAX_LISTED = 100;
 /** With no branch, it is a new one to make. */
 type Picked = PickerItem & { readonly name: string; readonly branch?: Branch };
 
-export async function switchBranch(place: Place): Promise<void> {
-  const picked = await showOverlay<Picked>((close) => <BranchPicker purpose="switch" {...{ place, close }} />);
+export async function switchBranch(workspaceRef: WorkspaceRef): Promise<void> {
+  const picked = await showOverlay<Picked>((close) => <BranchPicker purpose="switch" {...{ workspaceRef, close }} />);
   if (!picked) return;
   const { name, branch } = picked;
   const where = branch?.remote
     ? { branch: localName(name), create: true, from: name }
     : { branch: name, create: !branch };
-  setStatus(place, await call(place.host, "git.switch", { workspace: place.workspaceId, ...where }));
+  setStatus(
+    workspaceRef,
+    await call(workspaceRef.host, "git.switch", { workspace: workspaceRef.workspaceId, ...where }),
+  );
 }
 
-export async function deleteBranch(place: Place): Promise<void> {
-  const picked = await showOverlay<Picked>((close) => <BranchPicker purpose="delete" {...{ place, close }} />);
+export async function deleteBranch(workspaceRef: WorkspaceRef): Promise<void> {
+  const picked = await showOverlay<Picked>((close) => <BranchPicker purpose="delete" {...{ workspaceRef, close }} />);
   const description = "Git refuses if it has commits that are not merged.";
   if (!picked || !(await confirm({ title: `Delete ${picked.name}?`, description, action: "Delete", danger: true })))
     return;
-  await call(place.host, "git.delete-branch", { workspace: place.workspaceId, branch: picked.name });
+  await call(workspaceRef.host, "git.delete-branch", { workspace: workspaceRef.workspaceId, branch: picked.name });
   toast(`Deleted ${picked.name}`);
 }
 
-function BranchPicker(props: { place: Place; purpose: "switch" | "delete"; close: (picked?: Picked) => void }) {
-  const { place, purpose, close } = props;
+function BranchPicker(props: {
+  workspaceRef: WorkspaceRef;
+  purpose: "switch" | "delete";
+  close: (picked?: Picked) => void;
+}) {
+  const { workspaceRef, purpose, close } = props;
   const [query, setQuery] = useState("");
-  const online = useOnline(place.host);
-  const { data, error } = useRemoteQuery(place.host, "git.branches", { workspace: place.workspaceId });
+  const online = useOnline(workspaceRef.host);
+  const { data, error } = useRemoteQuery(workspaceRef.host, "git.branches", { workspace: workspaceRef.workspaceId });
   // Git allows no spaces in a name.
   const typed = query.trim().replaceAll(/\s+/g, "-");
   const locals = new Set(data?.flatMap(({ name, remote }) => (remote ? [] : name)));

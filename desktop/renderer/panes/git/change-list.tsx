@@ -4,7 +4,7 @@ import type { FileStatus, GitStatus } from "#protocol/contract/git.ts";
 import { IconButton } from "../../ui/button.tsx";
 import type { MenuAction } from "../../ui/menu.tsx";
 import { attempt } from "../../ui/toast.tsx";
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { openTab } from "../../workbench/tabs.ts";
 import { Chevron, PathLabel } from "../common/labels.tsx";
 import { type Row, RowList } from "../common/row-list.tsx";
@@ -18,16 +18,24 @@ type Group = keyof typeof GROUPS;
 /** A group's heading, which stands for all of its files, or one file. */
 type ChangeRow = Row & { readonly group: Group; readonly files: readonly FileStatus[]; readonly file?: FileStatus };
 
-export function ChangeList({ place, status, online }: { place: Place; status: GitStatus; online: boolean }) {
+export function ChangeList({
+  workspaceRef,
+  status,
+  online,
+}: {
+  workspaceRef: WorkspaceRef;
+  status: GitStatus;
+  online: boolean;
+}) {
   const [folded, setFolded] = useState<ReadonlySet<Group>>(new Set());
   const rows = useMemo(() => rowsOf(status.files, folded), [status, folded]);
   const actions = (row: ChangeRow | undefined) =>
-    row ? actionsOf(place, row, status).map((action) => ({ ...action, disabled: !online })) : [];
+    row ? actionsOf(workspaceRef, row, status).map((action) => ({ ...action, disabled: !online })) : [];
   const open = ({ group, file }: ChangeRow, keepFocus: boolean) => {
     if (!file) return setFolded(folded.symmetricDifference(new Set([group])));
-    if (group === "conflict") return openFile(place, file.path, { keepFocus });
+    if (group === "conflict") return openFile(workspaceRef, file.path, { keepFocus });
     openTab(
-      place,
+      workspaceRef,
       { kind: "changes", key: "", params: { staged: group === "staged", path: file.path } },
       { keepFocus },
     );
@@ -80,13 +88,13 @@ function rowsOf(all: readonly FileStatus[], folded: ReadonlySet<Group>): ChangeR
 }
 
 /** Those with an icon are buttons on the row too. */
-function actionsOf(place: Place, { group, file, files }: ChangeRow, status: GitStatus): MenuAction[] {
+function actionsOf(workspaceRef: WorkspaceRef, { group, file, files }: ChangeRow, status: GitStatus): MenuAction[] {
   if (group === "conflict")
     return file
       ? [
-          { label: "Mark as resolved", icon: Check, keys: "s", run: () => markResolved(place, file.path) },
-          { label: "Keep the current version…", run: () => takeSide(place, file.path, "ours") },
-          { label: "Keep the incoming version…", run: () => takeSide(place, file.path, "theirs") },
+          { label: "Mark as resolved", icon: Check, keys: "s", run: () => markResolved(workspaceRef, file.path) },
+          { label: "Keep the current version…", run: () => takeSide(workspaceRef, file.path, "ours") },
+          { label: "Keep the incoming version…", run: () => takeSide(workspaceRef, file.path, "theirs") },
         ]
       : [];
   const all = file ? "" : " all";
@@ -94,13 +102,13 @@ function actionsOf(place: Place, { group, file, files }: ChangeRow, status: GitS
   const meant = !file && status.omitted > 0 && !status.files.some(({ conflict }) => conflict) ? [{ path: "." }] : files;
   const opening =
     file && file[group] !== "deleted"
-      ? [{ label: "Open file", icon: FileText, keys: "o", run: () => openFile(place, file.path) }]
+      ? [{ label: "Open file", icon: FileText, keys: "o", run: () => openFile(workspaceRef, file.path) }]
       : [];
   if (group === "staged")
-    return [...opening, { label: `Unstage${all}`, icon: Minus, keys: "u", run: () => unstage(place, meant) }];
+    return [...opening, { label: `Unstage${all}`, icon: Minus, keys: "u", run: () => unstage(workspaceRef, meant) }];
   return [
     ...opening,
-    { label: `Discard${all}…`, icon: Undo2, keys: "Delete", run: () => discard(place, files) },
-    { label: `Stage${all}`, icon: Plus, keys: "s", run: () => stage(place, meant) },
+    { label: `Discard${all}…`, icon: Undo2, keys: "Delete", run: () => discard(workspaceRef, files) },
+    { label: `Stage${all}`, icon: Plus, keys: "s", run: () => stage(workspaceRef, meant) },
   ];
 }

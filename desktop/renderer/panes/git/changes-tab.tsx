@@ -10,7 +10,7 @@ import { Segmented } from "../../ui/form.tsx";
 import { countOf } from "../../ui/format.ts";
 import { Empty, Pending } from "../../ui/states.tsx";
 import { attempt } from "../../ui/toast.tsx";
-import type { Place, TabProps } from "../../workbench/extension.ts";
+import type { TabProps, WorkspaceRef } from "../../workbench/extension.ts";
 import { openTab } from "../../workbench/tabs.ts";
 import { OfflineNote } from "../common/labels.tsx";
 import { discard, stage, unstage } from "./git-actions.ts";
@@ -21,18 +21,18 @@ import { setStatus, useGitStatus } from "./status.ts";
 const MAX_UNTRACKED = 100;
 
 export default function ChangesTab(props: TabProps) {
-  const { place, tab, visible } = props;
+  const { workspaceRef, tab, visible } = props;
   const staged = tab.params?.staged === true;
   const path = String(tab.params?.path ?? "");
   const side = staged ? "staged" : "unstaged";
-  const online = useOnline(place.host);
-  const watched = useGitStatus(place, visible);
+  const online = useOnline(workspaceRef.host);
+  const watched = useGitStatus(workspaceRef, visible);
   const changed = watched.status?.files ?? [];
   const requestedRound = useRef<number>(undefined);
-  const key = watched.status && ["git.diff", place.workspaceId, side, path];
-  const { data, error, isFetching, reload } = useHostQuery(place.host, key, (signal) => {
+  const key = watched.status && ["git.diff", workspaceRef.workspaceId, side, path];
+  const { data, error, isFetching, reload } = useHostQuery(workspaceRef.host, key, (signal) => {
     requestedRound.current = watched.round;
-    return loadDiff(place, { staged, path, changed }, signal);
+    return loadDiff(workspaceRef, { staged, path, changed }, signal);
   });
   // Reload after each status report, but let a request in flight finish first. If it were cancelled, an agent that
   // keeps writing files would stop any diff from arriving.
@@ -40,7 +40,8 @@ export default function ChangesTab(props: TabProps) {
     if (visible && !isFetching && requestedRound.current !== watched.round) reload();
   }, [visible, isFetching, watched.round, reload]);
 
-  const show = (params: { staged: boolean; path: string }) => openTab(place, { ...tab, params }, { keepFocus: true });
+  const show = (params: { staged: boolean; path: string }) =>
+    openTab(workspaceRef, { ...tab, params }, { keepFocus: true });
   const onHunk = async (action: "stage" | "unstage" | "discard", file: FileDiff, hunk: Hunk) => {
     const question = {
       title: "Discard this hunk?",
@@ -49,8 +50,8 @@ export default function ChangesTab(props: TabProps) {
       danger: true,
     };
     if (action === "discard" && !(await confirm(question))) return;
-    const input = { workspace: place.workspaceId, action, path: file.path, hunk: hunk.id };
-    setStatus(place, await call(place.host, "git.hunk", input));
+    const input = { workspace: workspaceRef.workspaceId, action, path: file.path, hunk: hunk.id };
+    setStatus(workspaceRef, await call(workspaceRef.host, "git.hunk", input));
   };
   const button = (label: string, run: () => unknown, variant: "ghost" | "plain" = "ghost") => (
     <Button variant={variant} className="compact" disabled={!online} onClick={() => attempt(run)}>
@@ -59,11 +60,11 @@ export default function ChangesTab(props: TabProps) {
   );
   const fileActions = (file: FileDiff) =>
     staged ? (
-      button("Unstage file", () => unstage(place, [file]), "plain")
+      button("Unstage file", () => unstage(workspaceRef, [file]), "plain")
     ) : (
       <>
-        {button("Discard", () => discard(place, [file]))}
-        {button("Stage file", () => stage(place, [file]), "plain")}
+        {button("Discard", () => discard(workspaceRef, [file]))}
+        {button("Stage file", () => stage(workspaceRef, [file]), "plain")}
       </>
     );
   const hunkActions = (file: FileDiff, hunk: Hunk) =>
@@ -110,7 +111,7 @@ export default function ChangesTab(props: TabProps) {
 }
 
 async function loadDiff(
-  { host, workspaceId: workspace }: Place,
+  { host, workspaceId: workspace }: WorkspaceRef,
   { staged, path, changed }: { staged: boolean; path: string; changed: readonly FileStatus[] },
   signal: AbortSignal,
 ): Promise<{ files: FileDiff[]; truncated: boolean }> {

@@ -5,15 +5,15 @@ import { Button } from "../../ui/button.tsx";
 import { Checkbox, TextArea } from "../../ui/form.tsx";
 import { countOf } from "../../ui/format.ts";
 import { attempt, toast } from "../../ui/toast.tsx";
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { currentDraft, draftKey, setDraft, useDraft } from "../common/drafts.ts";
 import { usePanelFocus } from "../common/panel-focus.ts";
 import { setStatus } from "./status.ts";
 
-export function CommitBox(props: { place: Place; status: GitStatus; online: boolean; visible: boolean }) {
-  const { place, status, online, visible } = props;
-  const { host, workspaceId: workspace } = place;
-  const key = draftKey(place, "commit");
+export function CommitBox(props: { workspaceRef: WorkspaceRef; status: GitStatus; online: boolean; visible: boolean }) {
+  const { workspaceRef, status, online, visible } = props;
+  const { host, workspaceId: workspace } = workspaceRef;
+  const key = draftKey(workspaceRef, "commit");
   const draft = useDraft<string>(key);
   const message = draft ?? "";
   const [amend, setAmend] = useState(false);
@@ -28,7 +28,7 @@ export function CommitBox(props: { place: Place; status: GitStatus; online: bool
     if (!isReady) return;
     setBusy(true);
     const after = await call(host, "git.commit", { workspace, message, amend }).finally(() => setBusy(false));
-    setStatus(place, after);
+    setStatus(workspaceRef, after);
     if (currentDraft(key) === message) setDraft(key, null);
     setAmend(false);
     toast(`Committed ${after.head?.slice(0, 7)}`);

@@ -9,7 +9,7 @@ import type { TabProps } from "../../workbench/extension.ts";
 import { Review } from "./review.tsx";
 
 export default function CommitTab(props: TabProps) {
-  const { host, workspaceId: workspace } = props.place;
+  const { host, workspaceId: workspace } = props.workspaceRef;
   const id = String(props.tab.params?.id);
   const online = useOnline(host);
   const commit = useRemoteQuery(host, "git.log", { workspace, ref: id, limit: 1 }).data?.commits[0];

@@ -5,7 +5,7 @@ import { call } from "../../bridge/remote.ts";
 import { confirm } from "../../ui/dialog.tsx";
 import { countOf } from "../../ui/format.ts";
 import { toast } from "../../ui/toast.tsx";
-import { type Place, placeKey } from "../../workbench/extension.ts";
+import { type WorkspaceRef, workspaceKey } from "../../workbench/extension.ts";
 import { showPanel } from "../../workbench/navigation.ts";
 import { draftKey, loadDraft } from "../common/drafts.ts";
 import { setStatus } from "./status.ts";
@@ -19,17 +19,17 @@ export const useTransfers = create<Readonly<Record<string, { label: string; canc
   () => ({}),
 );
 
-export async function stage(place: Place, files: readonly Changed[]): Promise<void> {
+export async function stage(workspaceRef: WorkspaceRef, files: readonly Changed[]): Promise<void> {
   const paths = files.map(({ path }) => path);
-  setStatus(place, await call(place.host, "git.stage", { workspace: place.workspaceId, paths }));
+  setStatus(workspaceRef, await call(workspaceRef.host, "git.stage", { workspace: workspaceRef.workspaceId, paths }));
 }
 
-export async function unstage(place: Place, files: readonly Changed[]): Promise<void> {
+export async function unstage(workspaceRef: WorkspaceRef, files: readonly Changed[]): Promise<void> {
   const paths = files.map(({ path }) => path);
-  setStatus(place, await call(place.host, "git.unstage", { workspace: place.workspaceId, paths }));
+  setStatus(workspaceRef, await call(workspaceRef.host, "git.unstage", { workspace: workspaceRef.workspaceId, paths }));
 }
 
-export async function discard(place: Place, files: readonly Changed[]): Promise<void> {
+export async function discard(workspaceRef: WorkspaceRef, files: readonly Changed[]): Promise<void> {
   const paths = files.map(({ path }) => path);
   const sure = await confirm({
     title: `Discard the changes to ${paths.length === 1 ? paths[0] : countOf(paths.length, "file")}?`,
@@ -37,35 +37,47 @@ export async function discard(place: Place, files: readonly Changed[]): Promise<
     action: "Discard",
     danger: true,
   });
-  if (sure) setStatus(place, await call(place.host, "git.discard", { workspace: place.workspaceId, paths }));
+  if (sure)
+    setStatus(
+      workspaceRef,
+      await call(workspaceRef.host, "git.discard", { workspace: workspaceRef.workspaceId, paths }),
+    );
 }
 
 /** Git stages whatever the file holds, so this asks first where that is unlikely to be meant. */
-export async function markResolved(place: Place, path: string): Promise<void> {
-  const { text } = await call(place.host, "file.readText", { workspace: place.workspaceId, path }).catch(
+export async function markResolved(workspaceRef: WorkspaceRef, path: string): Promise<void> {
+  const { text } = await call(workspaceRef.host, "file.readText", { workspace: workspaceRef.workspaceId, path }).catch(
     (error: unknown) => {
       if (!hasCode(error, "file_not_found", "file_not_text", "file_too_large", "file_wrong_kind")) throw error;
       return { text: "" };
     },
   );
-  const description = (await loadDraft(draftKey(place, "file", path)))
+  const description = (await loadDraft(draftKey(workspaceRef, "file", path)))
     ? "Your edits to it are not saved, and would be left out."
     : /^(<{7}|>{7}) /m.test(text) && "It still has conflict markers.";
   if (!description || (await confirm({ title: `Mark ${path} as resolved?`, description, action: "Mark as resolved" })))
-    await stage(place, [{ path }]);
+    await stage(workspaceRef, [{ path }]);
 }
 
-export async function takeSide(place: Place, path: string, side: "ours" | "theirs"): Promise<void> {
+export async function takeSide(workspaceRef: WorkspaceRef, path: string, side: "ours" | "theirs"): Promise<void> {
   const sure = await confirm({
     title: `Keep the ${side === "ours" ? "current" : "incoming"} version of ${path}?`,
     description: "It replaces the whole file, with any edits that you have made to it.",
     action: "Replace",
   });
-  if (sure) setStatus(place, await call(place.host, "git.resolve", { workspace: place.workspaceId, path, side }));
+  if (sure)
+    setStatus(
+      workspaceRef,
+      await call(workspaceRef.host, "git.resolve", { workspace: workspaceRef.workspaceId, path, side }),
+    );
 }
 
-export async function transfer(place: Place, kind: keyof typeof WORDS, mode?: "merge" | "rebase"): Promise<void> {
-  const key = placeKey(place);
+export async function transfer(
+  workspaceRef: WorkspaceRef,
+  kind: keyof typeof WORDS,
+  mode?: "merge" | "rebase",
+): Promise<void> {
+  const key = workspaceKey(workspaceRef);
   showPanel("git");
   if (useTransfers.getState()[key]) return;
   const controller = new AbortController();
@@ -74,12 +86,12 @@ export async function transfer(place: Place, kind: keyof typeof WORDS, mode?: "m
   show(`${doing}…`);
   try {
     const status = await call(
-      place.host,
+      workspaceRef.host,
       `git.${kind}`,
-      { workspace: place.workspaceId, ...(mode && { mode }) },
+      { workspace: workspaceRef.workspaceId, ...(mode && { mode }) },
       { signal: controller.signal, onProgress: ({ label }) => show(label) },
     );
-    setStatus(place, status);
+    setStatus(workspaceRef, status);
     toast(done);
   } catch (error) {
     // The panel lists conflicts, with what to do about them.

@@ -10,7 +10,7 @@ import { countOf } from "../../ui/format.ts";
 import { Menu } from "../../ui/menu.tsx";
 import { Banner, Empty, Pending } from "../../ui/states.tsx";
 import { attempt } from "../../ui/toast.tsx";
-import { type Place, placeKey } from "../../workbench/extension.ts";
+import { type WorkspaceRef, workspaceKey } from "../../workbench/extension.ts";
 import { openTab } from "../../workbench/tabs.ts";
 import { OfflineNote } from "../common/labels.tsx";
 import { deleteBranch, switchBranch } from "./branches.tsx";
@@ -20,16 +20,16 @@ import { transfer, useTransfers } from "./git-actions.ts";
 import { setStatus, useGitStatus } from "./status.ts";
 
 interface Props {
-  place: Place;
+  workspaceRef: WorkspaceRef;
   status: GitStatus;
   online: boolean;
 }
 
-export default function GitPanel({ place, visible }: { place: Place; visible: boolean }) {
-  const online = useOnline(place.host);
-  const isInProject = useEntity(place.host, "workspaces", place.workspaceId)?.projectId !== null;
-  const { status, error, reload } = useGitStatus(place, visible);
-  const running = useTransfers((transfers) => transfers[placeKey(place)]);
+export default function GitPanel({ workspaceRef, visible }: { workspaceRef: WorkspaceRef; visible: boolean }) {
+  const online = useOnline(workspaceRef.host);
+  const isInProject = useEntity(workspaceRef.host, "workspaces", workspaceRef.workspaceId)?.projectId !== null;
+  const { status, error, reload } = useGitStatus(workspaceRef, visible);
+  const running = useTransfers((transfers) => transfers[workspaceKey(workspaceRef)]);
   if (!isInProject)
     return (
       <Empty icon={GitBranch} title="Not in a project">
@@ -39,7 +39,7 @@ export default function GitPanel({ place, visible }: { place: Place; visible: bo
   if (!status || error) return <Pending {...{ online, error, reload }} />;
   return (
     <div className="column fill wrapping-banner">
-      <BranchBar {...{ place, status }} online={online && !running} />
+      <BranchBar {...{ workspaceRef, status }} online={online && !running} />
       {running && (
         <div className="toolbar muted small" role="status">
           <Spinner />
@@ -48,12 +48,12 @@ export default function GitPanel({ place, visible }: { place: Place; visible: bo
         </div>
       )}
       {status.operation ? (
-        <Operation {...{ place, status, online }} />
+        <Operation {...{ workspaceRef, status, online }} />
       ) : (
-        <CommitBox {...{ place, status, online, visible }} />
+        <CommitBox {...{ workspaceRef, status, online, visible }} />
       )}
       {status.files.length > 0 ? (
-        <ChangeList {...{ place, status, online }} />
+        <ChangeList {...{ workspaceRef, status, online }} />
       ) : (
         <Empty icon={CircleCheck} title="No changes">
           {status.ahead > 0 && `${countOf(status.ahead, "commit")} to push.`}
@@ -65,7 +65,7 @@ export default function GitPanel({ place, visible }: { place: Place; visible: bo
   );
 }
 
-function BranchBar({ place, status: { branch, head, upstream, ahead, behind }, online }: Props) {
+function BranchBar({ workspaceRef, status: { branch, head, upstream, ahead, behind }, online }: Props) {
   const disabled = !online;
   const name = branch ?? `${head?.slice(0, 7)}, detached`;
   return (
@@ -77,7 +77,7 @@ function BranchBar({ place, status: { branch, head, upstream, ahead, behind }, o
         aria-label={`Branch ${name}`}
         title="Switch or create a branch"
         disabled={disabled}
-        onClick={() => attempt(() => switchBranch(place))}
+        onClick={() => attempt(() => switchBranch(workspaceRef))}
       >
         <span className="truncate">{name}</span>
       </Button>
@@ -94,7 +94,7 @@ function BranchBar({ place, status: { branch, head, upstream, ahead, behind }, o
             aria-label={count > 0 ? `${verb} ${countOf(count, "commit")}` : verb}
             title={upstream ? `${verb}: ${upstream}` : verb}
             disabled={disabled || !branch || (kind === "pull" ? !upstream : !head)}
-            onClick={() => attempt(() => transfer(place, kind))}
+            onClick={() => attempt(() => transfer(workspaceRef, kind))}
           >
             {count > 0 && count}
           </Button>
@@ -103,14 +103,14 @@ function BranchBar({ place, status: { branch, head, upstream, ahead, behind }, o
       <Menu
         align="end"
         items={[
-          { label: "Review changes", run: () => openTab(place, { kind: "changes", key: "" }) },
-          { label: "History", run: () => openTab(place, { kind: "history", key: "" }) },
+          { label: "Review changes", run: () => openTab(workspaceRef, { kind: "changes", key: "" }) },
+          { label: "History", run: () => openTab(workspaceRef, { kind: "history", key: "" }) },
           "separator",
-          { label: "Fetch", disabled, run: () => transfer(place, "fetch") },
-          { label: "Pull and merge", disabled, run: () => transfer(place, "pull", "merge") },
-          { label: "Pull and rebase", disabled, run: () => transfer(place, "pull", "rebase") },
+          { label: "Fetch", disabled, run: () => transfer(workspaceRef, "fetch") },
+          { label: "Pull and merge", disabled, run: () => transfer(workspaceRef, "pull", "merge") },
+          { label: "Pull and rebase", disabled, run: () => transfer(workspaceRef, "pull", "rebase") },
           "separator",
-          { label: "Delete a branch…", disabled, run: () => deleteBranch(place) },
+          { label: "Delete a branch…", disabled, run: () => deleteBranch(workspaceRef) },
         ]}
       >
         <IconButton icon={Ellipsis} label="More Git actions" />
@@ -119,10 +119,10 @@ function BranchBar({ place, status: { branch, head, upstream, ahead, behind }, o
   );
 }
 
-function Operation({ place, status: { operation, files }, online }: Props) {
+function Operation({ workspaceRef, status: { operation, files }, online }: Props) {
   const conflicts = files.filter(({ conflict }) => conflict).length;
   const run = async (name: "git.continue" | "git.abort") =>
-    setStatus(place, await call(place.host, name, { workspace: place.workspaceId }));
+    setStatus(workspaceRef, await call(workspaceRef.host, name, { workspace: workspaceRef.workspaceId }));
   const abort = async () => {
     const description = "The branch goes back to where it was, and what you have resolved is lost.";
     if (await confirm({ title: `Abort the ${operation}?`, description, action: "Abort", danger: true }))

@@ -26,27 +26,27 @@ interface Log {
 }
 
 export default function HistoryTab(props: TabProps) {
-  const watched = useGitStatus(props.place, props.visible);
-  const online = useOnline(props.place.host);
+  const watched = useGitStatus(props.workspaceRef, props.visible);
+  const online = useOnline(props.workspaceRef.host);
   if (!watched.status) return <Pending online={online} {...watched} />;
   const { head } = watched.status;
   return head ? <Commits {...props} head={head} /> : <Empty icon={History} title="No commits yet" />;
 }
 
 function Commits(props: TabProps & { head: string }) {
-  const { place, head } = props;
-  const online = useOnline(place.host);
-  const query = { workspace: place.workspaceId, ref: head, limit: PAGE_COMMITS };
+  const { workspaceRef, head } = props;
+  const online = useOnline(workspaceRef.host);
+  const query = { workspace: workspaceRef.workspaceId, ref: head, limit: PAGE_COMMITS };
   const loadFirstPage = async (signal: AbortSignal): Promise<Log> => ({
     head,
-    ...(await call(place.host, "git.log", query, { signal })),
+    ...(await call(workspaceRef.host, "git.log", query, { signal })),
   });
   // The old list stays while a new head's commits load, which preserves the focus, the cursor and the scroll position.
   const {
     data: firstPage,
     error,
     reload,
-  } = useHostQuery(place.host, ["git.log", query], loadFirstPage, { keepPrevious: true });
+  } = useHostQuery(workspaceRef.host, ["git.log", query], loadFirstPage, { keepPrevious: true });
   const [withOlderPages, setWithOlderPages] = useState<Log>();
   if (firstPage && withOlderPages && withOlderPages.head !== firstPage.head) setWithOlderPages(undefined);
   const log = withOlderPages ?? firstPage;
@@ -58,7 +58,11 @@ function Commits(props: TabProps & { head: string }) {
   useTabFocus(props, log && (() => list.current?.focus()));
   if (!log || error) return <Pending {...{ online, error, reload }} />;
   const loadMore = async () => {
-    const { commits, more } = await call(place.host, "git.log", { ...query, ref: log.head, skip: log.commits.length });
+    const { commits, more } = await call(workspaceRef.host, "git.log", {
+      ...query,
+      ref: log.head,
+      skip: log.commits.length,
+    });
     setWithOlderPages({ head: log.head, commits: [...log.commits, ...commits], more });
   };
   return (
@@ -69,7 +73,9 @@ function Commits(props: TabProps & { head: string }) {
         className="history"
         rows={rows}
         renderRow={({ commit }) => <CommitRow commit={commit} />}
-        onOpen={({ key }, keepFocus) => openTab(place, { kind: "commit", key: "", params: { id: key } }, { keepFocus })}
+        onOpen={({ key }, keepFocus) =>
+          openTab(workspaceRef, { kind: "commit", key: "", params: { id: key } }, { keepFocus })
+        }
         menu={(row) => [row && { label: "Copy the commit's id", run: () => copyText(row.key) }]}
       />
       {log.more && (

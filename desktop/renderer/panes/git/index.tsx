@@ -1,7 +1,7 @@
 import { ArrowDown, ArrowUp, FileDiff, GitBranch, GitCommitHorizontal, History, RefreshCw } from "lucide-react";
 import { collectionOf } from "../../bridge/app-state.ts";
 import { lazy } from "../../ui/lazy.tsx";
-import type { Extension, Place, WorkspaceCommand } from "../../workbench/extension.ts";
+import type { Extension, WorkspaceCommand, WorkspaceRef } from "../../workbench/extension.ts";
 import { openTab } from "../../workbench/tabs.ts";
 import { focusPanel } from "../common/panel-focus.ts";
 import { nameOf } from "../common/paths.ts";
@@ -22,37 +22,37 @@ const commands: WorkspaceCommand[] = [
     icon: FileDiff,
     keys: ["Alt+Shift+KeyD"],
     startsTab: true,
-    run: (place) => openTab(place, { kind: "changes", key: "" }),
+    run: (workspaceRef) => openTab(workspaceRef, { kind: "changes", key: "" }),
   },
   {
     id: "git.switch",
     title: "Git: Switch or create a branch…",
     icon: GitBranch,
-    run: async (place) => (await import("./branches.tsx")).switchBranch(place),
+    run: async (workspaceRef) => (await import("./branches.tsx")).switchBranch(workspaceRef),
   },
   {
     id: "git.history",
     title: "Git: History",
     icon: History,
-    run: (place) => openTab(place, { kind: "history", key: "" }),
+    run: (workspaceRef) => openTab(workspaceRef, { kind: "history", key: "" }),
   },
   {
     id: "git.fetch",
     title: "Git: Fetch",
     icon: RefreshCw,
-    run: async (place) => (await actions()).transfer(place, "fetch"),
+    run: async (workspaceRef) => (await actions()).transfer(workspaceRef, "fetch"),
   },
   {
     id: "git.pull",
     title: "Git: Pull",
     icon: ArrowDown,
-    run: async (place) => (await actions()).transfer(place, "pull"),
+    run: async (workspaceRef) => (await actions()).transfer(workspaceRef, "pull"),
   },
   {
     id: "git.push",
     title: "Git: Push",
     icon: ArrowUp,
-    run: async (place) => (await actions()).transfer(place, "push"),
+    run: async (workspaceRef) => (await actions()).transfer(workspaceRef, "push"),
   },
 ];
 
@@ -78,6 +78,6 @@ export const git: Extension = {
   commands: commands.map((command) => ({ ...command, when: isInProject })),
 };
 
-function isInProject({ host, workspaceId }: Place): boolean {
+function isInProject({ host, workspaceId }: WorkspaceRef): boolean {
   return collectionOf(host, "workspaces").some(({ id, projectId }) => id === workspaceId && projectId !== null);
 }

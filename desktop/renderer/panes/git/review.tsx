@@ -31,7 +31,7 @@ interface ReviewProps extends TabProps {
 
 /** The diffs of any number of files, as one page. */
 export function Review(props: ReviewProps) {
-  const { place, files, truncated, fileActions, hunkActions } = props;
+  const { workspaceRef, files, truncated, fileActions, hunkActions } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
   const rows = useMemo(() => files.flatMap((file) => rowsOf(file, folded.has(file.path))), [files, folded]);
@@ -77,7 +77,7 @@ export function Review(props: ReviewProps) {
           <DiffCounts hunks={file.hunks} />
         </button>
         {file.change !== "deleted" && (
-          <IconButton icon={FileText} label="Open file" onClick={() => openFile(place, file.path, { at })} />
+          <IconButton icon={FileText} label="Open file" onClick={() => openFile(workspaceRef, file.path, { at })} />
         )}
         {fileActions?.(file)}
       </div>

@@ -1,7 +1,7 @@
 import { createContext, type ReactNode, use } from "react";
 import { useEntity } from "../../bridge/app-state.ts";
 import { openLink } from "../../ui/open-link.ts";
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { focusPanel } from "../common/panel-focus.ts";
 import { openFile } from "../editor/open-file.ts";
 import { useImage } from "../editor/use-image.ts";
@@ -10,14 +10,16 @@ import { type LinkTarget, linkTarget } from "./link-target.ts";
 const WEB_LINK = /^https?:\/\//i;
 
 /** Where a text's relative addresses start from. */
-export const LinkBase = createContext<Place & { readonly folder?: string }>({ host: "", workspaceId: "" });
+export const LinkBase = createContext<WorkspaceRef & { readonly folder?: string }>({ host: "", workspaceId: "" });
 
 export function Link({ href = "", children }: { href?: string; children?: ReactNode }) {
-  const { place, target } = useTarget(href);
+  const { workspaceRef, target } = useTarget(href);
   if (target) {
     const { path, line } = target;
     const open = () =>
-      href.endsWith("/") ? focusPanel("files", path) : openFile(place, path, { at: line ? { line } : undefined });
+      href.endsWith("/")
+        ? focusPanel("files", path)
+        : openFile(workspaceRef, path, { at: line ? { line } : undefined });
     return (
       <span role="link" tabIndex={0} title={path} onClick={open} onKeyUp={({ key }) => key === "Enter" && open()}>
         {children}
@@ -42,14 +44,17 @@ export function Link({ href = "", children }: { href?: string; children?: ReactN
 
 /** One from the web is a link, so that nothing is fetched unasked. */
 export function Image({ src = "", alt = "" }: { src?: string; alt?: string }) {
-  const { place, target } = useTarget(src);
-  const { data } = useImage(place, target?.path ?? "");
+  const { workspaceRef, target } = useTarget(src);
+  const { data } = useImage(workspaceRef, target?.path ?? "");
   if (!target) return <Link href={src}>{alt || "Image"}</Link>;
   return data ? <img src={data.address} alt={alt} /> : <span className="faint">{alt || target.path}</span>;
 }
 
-function useTarget(address: string): { place: Place; target: LinkTarget | undefined } {
+function useTarget(address: string): { workspaceRef: WorkspaceRef; target: LinkTarget | undefined } {
   const { host, workspaceId, folder = "" } = use(LinkBase);
   const root = useEntity(host, "workspaces", workspaceId)?.path;
-  return { place: { host, workspaceId }, target: root === undefined ? undefined : linkTarget(address, root, folder) };
+  return {
+    workspaceRef: { host, workspaceId },
+    target: root === undefined ? undefined : linkTarget(address, root, folder),
+  };
 }

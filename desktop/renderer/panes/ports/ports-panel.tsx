@@ -7,19 +7,19 @@ import { Button, IconButton } from "../../ui/button.tsx";
 import { openLink } from "../../ui/open-link.ts";
 import { Dot, Empty, Pending } from "../../ui/states.tsx";
 import { attempt, copyText } from "../../ui/toast.tsx";
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { openTab } from "../../workbench/tabs.ts";
 import { OfflineNote } from "../common/labels.tsx";
 import { addressOf, askToForward, forward, stopForward } from "./forwards.ts";
 import { useListeningPorts } from "./use-listening-ports.ts";
 
-export default function PortsPanel({ place, visible }: { place: Place; visible: boolean }) {
-  const online = useOnline(place.host);
-  const forwards = useHost(place.host)?.forwards ?? [];
-  const { data, error, reload } = useListeningPorts(place.host, visible);
+export default function PortsPanel({ workspaceRef, visible }: { workspaceRef: WorkspaceRef; visible: boolean }) {
+  const online = useOnline(workspaceRef.host);
+  const forwards = useHost(workspaceRef.host)?.forwards ?? [];
+  const { data, error, reload } = useListeningPorts(workspaceRef.host, visible);
   if (!data || error) return <Pending {...{ online, error, reload }} />;
   const numbers = [...new Set([...data, ...forwards].map(({ port }) => port))].sort((one, other) => one - other);
-  const ask = () => attempt(() => askToForward(place.host));
+  const ask = () => attempt(() => askToForward(workspaceRef.host));
   return (
     <div className="column fill">
       <div className="toolbar">
@@ -35,7 +35,7 @@ export default function PortsPanel({ place, visible }: { place: Place; visible: 
           {numbers.map((port) => (
             <PortRow
               key={port}
-              {...{ place, port, online }}
+              {...{ workspaceRef, port, online }}
               listening={data.find((other) => other.port === port)}
               forwarded={forwards.find((other) => other.port === port)}
             />
@@ -48,19 +48,19 @@ export default function PortsPanel({ place, visible }: { place: Place; visible: 
 }
 
 interface PortRowProps {
-  place: Place;
+  workspaceRef: WorkspaceRef;
   port: number;
   online: boolean;
   listening: ListeningPort | undefined;
   forwarded: Forward | undefined;
 }
 
-function PortRow({ place, port, online, listening, forwarded }: PortRowProps) {
-  const { host } = place;
+function PortRow({ workspaceRef, port, online, listening, forwarded }: PortRowProps) {
+  const { host } = workspaceRef;
   const isOutOfReach = listening?.forwardable === false;
   const preview = async () => {
     if (!forwarded) await forward(host, port);
-    openTab(place, { kind: "port", key: String(port) });
+    openTab(workspaceRef, { kind: "port", key: String(port) });
   };
   return (
     <li aria-label={`Port ${port}`}>

@@ -14,12 +14,12 @@ import { addressOf, forward } from "./forwards.ts";
 import { useListeningPorts } from "./use-listening-ports.ts";
 
 export default function PreviewTab(props: TabProps) {
-  const { place, tab, visible } = props;
+  const { workspaceRef, tab, visible } = props;
   const port = Number(tab.key);
   const path = String(tab.params?.path ?? "/");
-  const online = useOnline(place.host);
-  const forwarded = useHost(place.host)?.forwards.find((other) => other.port === port);
-  const isSilent = useListeningPorts(place.host, visible).data?.every((other) => other.port !== port);
+  const online = useOnline(workspaceRef.host);
+  const forwarded = useHost(workspaceRef.host)?.forwards.find((other) => other.port === port);
+  const isSilent = useListeningPorts(workspaceRef.host, visible).data?.every((other) => other.port !== port);
   const [typed, setTyped] = useState(path);
   const [loads, setLoads] = useState(0);
   const bar = useRef<HTMLFormElement>(null);
@@ -31,7 +31,7 @@ export default function PreviewTab(props: TabProps) {
       <Empty
         icon={Cable}
         title={`Port ${port} is not forwarded`}
-        actions={<ActionButton run={() => forward(place.host, port)}>Forward it</ActionButton>}
+        actions={<ActionButton run={() => forward(workspaceRef.host, port)}>Forward it</ActionButton>}
       />
     );
   // With the slash put in here, no path can name another site.
@@ -43,7 +43,7 @@ export default function PreviewTab(props: TabProps) {
         className="toolbar preview-bar"
         onSubmit={(event) => {
           event.preventDefault();
-          openTab(place, { ...tab, params: { path: typed } }, { keepFocus: true });
+          openTab(workspaceRef, { ...tab, params: { path: typed } }, { keepFocus: true });
           setLoads(loads + 1);
         }}
       >

@@ -9,7 +9,7 @@ import { IconButton } from "../../ui/button.tsx";
 import { Input } from "../../ui/form.tsx";
 import { countOf } from "../../ui/format.ts";
 import { Badge, Empty, Pending } from "../../ui/states.tsx";
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { Chevron, OfflineNote, PathLabel } from "../common/labels.tsx";
 import { usePanelFocus } from "../common/panel-focus.ts";
 import { nameOf } from "../common/paths.ts";
@@ -31,13 +31,13 @@ const BLANK = { pattern: "", globs: "", matchCase: false, word: false, regex: fa
 type Form = typeof BLANK;
 type ResultRow = Row & { readonly path: string; readonly count?: number; readonly match?: SearchMatch };
 
-export default function SearchPanel({ place, visible }: { place: Place; visible: boolean }) {
-  const online = useOnline(place.host);
+export default function SearchPanel({ workspaceRef, visible }: { workspaceRef: WorkspaceRef; visible: boolean }) {
+  const online = useOnline(workspaceRef.host);
   const [form, setForm] = useState(BLANK);
   const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
   const input = useRef<HTMLInputElement>(null);
   const list = useRef<RowListHandle>(null);
-  const { result, current, error, reload } = useSearch(place, form);
+  const { result, current, error, reload } = useSearch(workspaceRef, form);
   const byFile = useMemo(() => Map.groupBy(result?.matches ?? [], ({ path }) => path), [result]);
   const rows = useMemo(() => rowsOf(byFile, folded), [byFile, folded]);
   usePanelFocus("search", visible, () => {
@@ -48,7 +48,10 @@ export default function SearchPanel({ place, visible }: { place: Place; visible:
   const open = ({ path, match }: ResultRow, keepFocus: boolean) => {
     if (!match) return setFolded(folded.symmetricDifference(new Set([path])));
     const [from = 0, to = 0] = match.ranges[0] ?? [];
-    openFile(place, path, { keepFocus, at: { line: match.line, column: match.offset + from, length: to - from } });
+    openFile(workspaceRef, path, {
+      keepFocus,
+      at: { line: match.line, column: match.offset + from, length: to - from },
+    });
   };
   const body = () => {
     if (!form.pattern)
@@ -113,7 +116,7 @@ export default function SearchPanel({ place, visible }: { place: Place; visible:
 }
 
 /** The last matches stay while the next are looked for, and are then not `current`. */
-function useSearch({ host, workspaceId: workspace }: Place, typed: Form) {
+function useSearch({ host, workspaceId: workspace }: WorkspaceRef, typed: Form) {
   const [form, setForm] = useState(typed);
   const [result, setResult] = useState<{ form: Form; matches: SearchMatch[]; done?: boolean; truncated?: boolean }>();
   useEffect(() => {

@@ -28,10 +28,10 @@ interface ComposerProps extends TabProps {
 }
 
 export function Composer(props: ComposerProps) {
-  const { place, session, details, online, onSent } = props;
-  const { host } = place;
+  const { workspaceRef, session, details, online, onSent } = props;
+  const { host } = workspaceRef;
   const agent = session.id;
-  const [promptKey, imagesKey] = [draftKey(place, "prompt", agent), draftKey(place, "images", agent)];
+  const [promptKey, imagesKey] = [draftKey(workspaceRef, "prompt", agent), draftKey(workspaceRef, "images", agent)];
   const draft = useDraft<PromptDraft>(promptKey);
   const { text, files } = draft ?? { text: "", files: [] };
   const images = useDraft<readonly Image[]>(imagesKey) ?? [];
@@ -40,7 +40,7 @@ export function Composer(props: ComposerProps) {
   const listId = useId();
   const [caret, setCaret] = useState(0);
   const [sending, setSending] = useState(false);
-  const suggestions = useSuggestions(place, text.slice(0, caret), details?.commands ?? []);
+  const suggestions = useSuggestions(workspaceRef, text.slice(0, caret), details?.commands ?? []);
   useTabFocus(props, draft === undefined ? undefined : () => input.current?.focus());
   const caretAfterEdit = useRef<number>(undefined);
   useLayoutEffect(() => {

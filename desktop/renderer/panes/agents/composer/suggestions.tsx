@@ -1,7 +1,7 @@
 import { type LucideIcon, Slash } from "lucide-react";
 import { useState } from "react";
 import type { AgentDetails } from "#protocol/contract/agents.ts";
-import type { Place } from "../../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../../workbench/extension.ts";
 import { fileIcon } from "../../common/file-icon.ts";
 import { folderOf, nameOf } from "../../common/paths.ts";
 import { useFoundFiles } from "../../files/use-found-files.ts";
@@ -26,12 +26,16 @@ interface Suggestions {
 }
 
 /** Files for an `@word` at the end of what is before the caret, and commands for a `/word` that is all of it. */
-export function useSuggestions(place: Place, before: string, commands: AgentDetails["commands"]): Suggestions {
+export function useSuggestions(
+  workspaceRef: WorkspaceRef,
+  before: string,
+  commands: AgentDetails["commands"],
+): Suggestions {
   const [choice, setChoice] = useState({ before, index: 0, dismissed: false });
   const { index, dismissed } = choice.before === before ? choice : { index: 0, dismissed: false };
   const mention = dismissed ? undefined : /(?:^|[\s(])@(\S*)$/.exec(before.slice(-300))?.[1];
   const command = dismissed ? undefined : /^\/(\S*)$/.exec(before)?.[1];
-  const { found, current, error } = useFoundFiles(place, mention, MAX_SUGGESTIONS);
+  const { found, current, error } = useFoundFiles(workspaceRef, mention, MAX_SUGGESTIONS);
   const items: Suggestion[] =
     command === undefined
       ? (found?.paths ?? []).map((file) => ({

@@ -25,8 +25,8 @@ export function SignIn({
   details: AgentDetails;
   online: boolean;
 }) {
-  const { agent, ...place } = use(AgentContext);
-  const { host } = place;
+  const { agent, ...workspaceRef } = use(AgentContext);
+  const { host } = workspaceRef;
   const attempted = useRef<AbortController>(undefined);
   const [terminal, setTerminal] = useState<string>();
   const resume = () => call(host, "agent.resume", { agent });
@@ -34,7 +34,7 @@ export function SignIn({
     setTerminal(undefined);
     // A sign-in that failed stays on its screen, to be read.
     if ((await resume()).state === "signed-out") return;
-    removeTab(place, { kind: "terminal", key: ended });
+    removeTab(workspaceRef, { kind: "terminal", key: ended });
     await call(host, "terminal.close", { terminal: ended });
   });
   const signIn = async (method: string) => {
@@ -42,7 +42,7 @@ export function SignIn({
     attempted.current = new AbortController();
     const started = await call(host, "agent.signIn", { agent, method }, { signal: attempted.current.signal });
     setTerminal(started.terminal?.id);
-    if (started.terminal) openTab(place, { kind: "terminal", key: started.terminal.id }, { split: "bottom" });
+    if (started.terminal) openTab(workspaceRef, { kind: "terminal", key: started.terminal.id }, { split: "bottom" });
   };
   const { signInMethods: methods, signInLinks } = details;
   return (
