@@ -20,20 +20,24 @@ import { StatusBar } from "./workbench/status-bar.tsx";
 import { WorkspaceBanner } from "./workbench/workspace-banner.tsx";
 
 const HostPage = lazy(() => import("./hosts/host-page.tsx"));
-const SIDE = { minSize: 190, groupResizeBehavior: "preserve-pixel-size" } as const;
+const SIDE_PANEL_PROPS = { minSize: 190, groupResizeBehavior: "preserve-pixel-size" } as const;
 
 export function App() {
   const { route, sidebarOpen, sidebarWidth, panelOpen, panelWidth } = usePreferences();
-  const wanted = shownWorkspace(route);
+  const requestedWorkspace = shownWorkspace(route);
   const exists = useAppState(
-    (state) => wanted && collectionOf(wanted.host, "workspaces", state).some(({ id }) => id === wanted.workspaceId),
+    (state) =>
+      requestedWorkspace &&
+      collectionOf(requestedWorkspace.host, "workspaces", state).some(
+        ({ id }) => id === requestedWorkspace.workspaceId,
+      ),
   );
-  const workspaceRef = exists ? wanted : undefined;
+  const workspaceRef = exists ? requestedWorkspace : undefined;
   const recent = useRecentWorkspaces(workspaceRef);
   const host = useAppState(({ hosts }) => hosts.find(({ id }) => route.page !== "connect" && id === route.host)?.id);
   const sidebar = usePanelRef();
   const panel = usePanelRef();
-  const keepWidths = () =>
+  const saveWidths = () =>
     setPreferences({
       sidebarWidth: sidebar.current?.getSize().inPixels ?? sidebarWidth,
       panelWidth: panel.current?.getSize().inPixels ?? panelWidth,
@@ -41,10 +45,10 @@ export function App() {
   return (
     <Tooltip.Provider delayDuration={500} disableHoverableContent>
       <div className="column fill">
-        <Group className="grow" onLayoutChanged={(_, { isUserInteraction }) => isUserInteraction && keepWidths()}>
+        <Group className="grow" onLayoutChanged={(_, { isUserInteraction }) => isUserInteraction && saveWidths()}>
           {sidebarOpen && (
             <>
-              <Panel id="sidebar" panelRef={sidebar} defaultSize={sidebarWidth} {...SIDE}>
+              <Panel id="sidebar" panelRef={sidebar} defaultSize={sidebarWidth} {...SIDE_PANEL_PROPS}>
                 <Sidebar />
               </Panel>
               <Separator aria-label="Width of the sidebar" />
@@ -56,7 +60,13 @@ export function App() {
               <div className="stack grow">
                 <Deck workspaceRefs={recent} shown={workspaceRef} View={Dock} />
                 {!workspaceRef && (
-                  <Boundary>{host ? <HostPage key={host} host={host} wanted={wanted} /> : <ConnectPage />}</Boundary>
+                  <Boundary>
+                    {host ? (
+                      <HostPage key={host} host={host} requestedWorkspace={requestedWorkspace} />
+                    ) : (
+                      <ConnectPage />
+                    )}
+                  </Boundary>
                 )}
               </div>
             </main>
@@ -64,7 +74,7 @@ export function App() {
           {workspaceRef && panelOpen && (
             <>
               <Separator aria-label="Width of the panel" />
-              <Panel id="panel" panelRef={panel} defaultSize={panelWidth} {...SIDE}>
+              <Panel id="panel" panelRef={panel} defaultSize={panelWidth} {...SIDE_PANEL_PROPS}>
                 <SidePanels workspaceRefs={recent} shown={workspaceRef} />
               </Panel>
             </>

@@ -17,11 +17,11 @@ import { extensions } from "./workbench/extension.ts";
 
 const root = createRoot(document.getElementById("app") ?? document.body);
 extensions.push(terminals, ...panes);
-// A file dropped beside a target would otherwise replace the page.
+// Without this, the browser would navigate to a file that is dropped outside a drop target.
 for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
-run().then(showEnd, (error: unknown) => showEnd(VibexError.from(error)));
+run().then(showDisconnected, (error: unknown) => showDisconnected(VibexError.from(error)));
 
-/** Gives the reason that the bridge closed. */
+/** Runs the app until the bridge closes, and returns the reason that it closed. */
 async function run(): Promise<VibexError> {
   await openBridge();
   await Promise.all([watchAppState(), loadPreferences()]);
@@ -31,7 +31,7 @@ async function run(): Promise<VibexError> {
   return await bridge().closed;
 }
 
-function showEnd(error: VibexError): void {
+function showDisconnected(error: VibexError): void {
   root.render(
     <main className="fill">
       <Empty icon={Unplug} title={error.message}>

@@ -9,7 +9,7 @@ type Collections = Readonly<Record<string, readonly { readonly id: string }[]>>;
 export interface AppState {
   readonly hosts: readonly HostView[];
   readonly questions: readonly Question[];
-  /** By host. A host is here once it has been ready, and stays through drops. */
+  /** Keyed by host id. A host is added when it first becomes ready, and stays while its link is down. */
   readonly collections: ReadonlyMap<string, Collections>;
 }
 
@@ -38,12 +38,12 @@ export function useOnline(host: string): boolean {
   return useEpoch(host) !== undefined;
 }
 
-/** Undefined while the host is not ready, and a new number each time that it becomes so. */
+/** Identifies the host's current connection: a new number after each reconnect, and undefined while it is not ready. */
 export function useEpoch(host: string): number | undefined {
   return useAppState((state) => state.hosts.find(({ id, phase }) => id === host && phase === "ready")?.epoch);
 }
 
-/** A host's live records. An entity keeps its identity until it changes. */
+/** A host's live records. Each stays the same object until it changes, so it is safe as a React dependency. */
 export function useCollection<Name extends CollectionName>(host: string, name: Name): readonly Entities[Name][] {
   return useAppState((state) => collectionOf(host, name, state));
 }
@@ -76,7 +76,7 @@ function applyUpdate(state: AppState, update: AppUpdate): AppState {
     }
     collections.set(host, next);
   }
-  // Keeping what is unchanged spares its views a render.
+  // Reuse the objects of unchanged hosts, so that their views do not render again.
   const unchanged = new Map(state.hosts.map((host) => [JSON.stringify(host), host]));
   const hosts = update.hosts.map((host) => unchanged.get(JSON.stringify(host)) ?? host);
   return { hosts, questions: update.questions, collections };

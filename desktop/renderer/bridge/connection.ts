@@ -9,7 +9,7 @@ export async function openBridge(): Promise<void> {
   caller = new Caller(await openTransport());
 }
 
-/** The window's one way to the host process. */
+/** The window's only connection to the host process. */
 export function bridge(): Caller<BridgeApi> {
   if (!caller) throw new VibexError("ui_stopped");
   return caller;

@@ -1,6 +1,6 @@
 import { bridge } from "./connection.ts";
 
-/** Reads what `store` kept on this computer. It outlives a reload and the app. */
+/** Reads a value that `store` saved on this computer. Values survive a reload and a restart of the app. */
 export async function stored<Value>(key: string): Promise<Value | undefined> {
   const { value } = await bridge().call("storage.get", { key });
   return value === null ? undefined : (JSON.parse(value) as Value);

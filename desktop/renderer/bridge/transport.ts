@@ -2,7 +2,10 @@ import { BRIDGE_PATH, BRIDGE_PROTOCOL, type ElectronShell, SESSION_PATH } from "
 import { VibexError } from "#protocol/errors.ts";
 import type { Transport } from "#protocol/wire/transport.ts";
 
-/** Local storage belongs to one port, where a cookie would also go to every forwarded port of this address. */
+/**
+ * The session secret is kept in local storage, which is separate for each port. A cookie would also be sent to every
+ * forwarded port on this address.
+ */
 const SECRET_KEY = "vibex-session";
 
 export async function openTransport(): Promise<Transport> {
@@ -19,7 +22,7 @@ function throughPreload(shell: ElectronShell): Transport {
 }
 
 async function throughWebSocket(): Promise<Transport> {
-  // A new link pasted into this tab differs only in its fragment, which loads nothing by itself.
+  // A new link pasted into this tab differs only in its fragment, so the browser would not reload the page by itself.
   addEventListener("hashchange", () => location.reload());
   await redeemLink();
   const socket = new WebSocket(BRIDGE_PATH, [BRIDGE_PROTOCOL, localStorage.getItem(SECRET_KEY) ?? "none"]);
@@ -44,6 +47,6 @@ async function redeemLink(): Promise<void> {
   if (!token) return;
   history.replaceState(null, "", "/");
   const response = await fetch(SESSION_PATH, { method: "POST", headers: { authorization: `Bearer ${token}` } });
-  // A link opened a second time in the same browser still has the session that it began.
+  // A link works only once. If it is opened again in the same browser, keep the secret from the first time.
   if (response.ok) localStorage.setItem(SECRET_KEY, await response.text());
 }

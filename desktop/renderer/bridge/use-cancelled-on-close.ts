@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
 
-/** A signal that aborts when the view goes away, which cancels on the host the calls that were given it. */
+/** Returns a signal that aborts when the view unmounts. Pass it to a call to cancel that call on the host. */
 export function useCancelledOnClose(): AbortSignal {
   const [controller] = useState(() => new AbortController());
   useEffect(() => () => controller.abort(), [controller]);

@@ -1,8 +1,8 @@
 import { setPreferences } from "../settings/preferences.ts";
 import { showPanel } from "../workbench/navigation.ts";
-import { panelHasKeyboard, shownPanel } from "../workbench/shown-panel.ts";
+import { panelHasFocus, shownPanel } from "../workbench/shown-panel.ts";
 
-// A terminal keeps Tab for itself, so these are the keyboard's ways out of one.
+// A terminal consumes the Tab key, so keyboard users need these commands to move the focus out of it.
 
 export function focusSidebar(): void {
   setPreferences({ sidebarOpen: true });
@@ -15,7 +15,7 @@ export function focusSidebar(): void {
 export function focusPanel(id: string): void {
   showPanel(id);
   requestAnimationFrame(() => {
-    if (panelHasKeyboard()) return;
+    if (panelHasFocus()) return;
     const first = shownPanel()?.querySelector<HTMLElement>("input, textarea, [tabindex='0']");
     (first ?? document.querySelector<HTMLElement>(".panel-tabs [aria-selected=true]"))?.focus();
   });

@@ -12,14 +12,19 @@ export function listenForCommands(): void {
   if (!window.vibexShell) guardAgainstControlW();
 }
 
-/** A browser closes its tab on Ctrl-W, which in a shell erases a word. All that a page can do is have it ask. */
+/**
+ * Ctrl-W erases a word in a shell, but closes the tab in a browser. A page cannot prevent that, so make the browser ask
+ * for confirmation.
+ */
 function guardAgainstControlW(): void {
-  let isHeld = false;
+  let isControlHeldInTerminal = false;
   for (const type of ["keydown", "keyup"] as const) {
-    addEventListener(type, (event) => (isHeld = event.ctrlKey && isInTerminal(event)), { capture: true });
+    addEventListener(type, (event) => (isControlHeldInTerminal = event.ctrlKey && isInTerminal(event)), {
+      capture: true,
+    });
   }
-  addEventListener("blur", () => (isHeld = false));
-  addEventListener("beforeunload", (event) => isHeld && event.preventDefault());
+  addEventListener("blur", () => (isControlHeldInTerminal = false));
+  addEventListener("beforeunload", (event) => isControlHeldInTerminal && event.preventDefault());
 }
 
 function onKey(event: KeyboardEvent): void {
@@ -33,7 +38,9 @@ function onKey(event: KeyboardEvent): void {
   attempt(command.run);
 }
 
-/** Shells and editors need every plain Ctrl-letter for themselves, and Ctrl-Shift-F finds in the terminal. */
+/**
+ * In a terminal, every plain Ctrl-letter goes to the running program, and Ctrl-Shift-F opens the terminal's find bar.
+ */
 function belongsToTerminal(event: KeyboardEvent): boolean {
   const { ctrlKey, metaKey, shiftKey, altKey, key } = event;
   return isInTerminal(event) && ctrlKey && !metaKey && !altKey && (shiftKey ? /^f$/i : /^\p{L}$/u).test(key);

@@ -1,6 +1,6 @@
 import { Server } from "lucide-react";
 import { collectionOf, useAppState } from "../bridge/app-state.ts";
-import { hostName } from "../hosts/host-look.tsx";
+import { hostName } from "../hosts/host-display.tsx";
 import { workspaceIcon } from "../projects/workspace-icon.ts";
 import { showOverlay } from "../ui/overlays.tsx";
 import { Picker, type PickerItem } from "../ui/picker.tsx";
@@ -11,7 +11,7 @@ interface Choice extends PickerItem {
   readonly run: () => unknown;
 }
 
-/** Offers these commands, and every workspace and host, and runs what is picked. */
+/** Shows a picker with these commands plus every workspace and host, and runs the chosen entry. */
 export async function pickCommand(commands: readonly AppCommand[]): Promise<void> {
   const items: Choice[] = [
     ...commands.map(({ title, keys, ...rest }) => ({ ...rest, label: title, keys: keys?.[0], group: "Commands" })),

@@ -33,7 +33,7 @@ export const SIDEBAR_KEYS = "$mod+Shift+B";
 export const PANEL_KEYS = "Alt+Shift+KeyB";
 export const SETTINGS_KEYS = "$mod+Comma";
 
-/** Everything that can be done from where the user is now. */
+/** The commands that apply to the page that is currently shown. */
 export function availableCommands(): AppCommand[] {
   const workspaceRef = shownWorkspace();
   const here = workspaceRef
@@ -42,9 +42,9 @@ export function availableCommands(): AppCommand[] {
   return [...here, ...hostCommands(), ...APP_COMMANDS];
 }
 
-export function tabStarters(workspaceRef: WorkspaceRef): MenuAction[] {
+export function newTabActions(workspaceRef: WorkspaceRef): MenuAction[] {
   return workspaceCommands(workspaceRef)
-    .filter(({ startsTab }) => startsTab)
+    .filter(({ opensTab }) => opensTab)
     .map(({ title, icon, keys, run }) => ({ label: title, icon, keys: keys?.[0], run: () => run(workspaceRef) }));
 }
 
@@ -60,7 +60,10 @@ export function togglePanel(): void {
   setPreferences({ panelOpen: !usePreferences.getState().panelOpen });
 }
 
-/** Moves the active tab to a new split, or, where that would leave nothing behind, opens a terminal there. */
+/**
+ * Moves the active tab to a new split. If it is the only tab in its split, opens a new terminal in the new split
+ * instead.
+ */
 export async function splitTab(workspaceRef: WorkspaceRef, split: "right" | "bottom"): Promise<void> {
   const tabset = activeTabset(workspaceRef);
   const tab = selectedIn(tabset)?.data;
@@ -96,14 +99,14 @@ const LAYOUT_COMMANDS: readonly WorkspaceCommand[] = [
     title: "Next tab",
     icon: ArrowRight,
     keys: ["Alt+Shift+BracketRight"],
-    run: (workspaceRef) => step(workspaceRef, 1),
+    run: (workspaceRef) => selectAdjacentTab(workspaceRef, 1),
   },
   {
     id: "tab.previous",
     title: "Previous tab",
     icon: ArrowLeft,
     keys: ["Alt+Shift+BracketLeft"],
-    run: (workspaceRef) => step(workspaceRef, -1),
+    run: (workspaceRef) => selectAdjacentTab(workspaceRef, -1),
   },
   {
     id: "split.right",
@@ -134,12 +137,14 @@ function workspaceCommands(workspaceRef: WorkspaceRef): WorkspaceCommand[] {
       keys: keys ? [keys] : [],
       run: () => focusPanel(id),
     }));
-  const added = extensions.flatMap(({ commands = [] }) => commands).filter(({ when }) => when?.(workspaceRef) ?? true);
-  return [...added, ...panels, ...LAYOUT_COMMANDS, ...ownCommands(workspaceRef)];
+  const fromExtensions = extensions
+    .flatMap(({ commands = [] }) => commands)
+    .filter(({ when }) => when?.(workspaceRef) ?? true);
+  return [...fromExtensions, ...panels, ...LAYOUT_COMMANDS, ...workspaceMenuCommands(workspaceRef)];
 }
 
-/** The workspace's menu in the sidebar. */
-function ownCommands({ host, workspaceId }: WorkspaceRef): WorkspaceCommand[] {
+/** The entries of the workspace's sidebar menu, as commands. */
+function workspaceMenuCommands({ host, workspaceId }: WorkspaceRef): WorkspaceCommand[] {
   const workspace = collectionOf(host, "workspaces").find(({ id }) => id === workspaceId);
   const entries = workspace?.projectId ? workspaceMenu(host, workspace) : [];
   return entries
@@ -170,7 +175,7 @@ async function closeActiveTab(workspaceRef: WorkspaceRef): Promise<void> {
   if (tab) await closeTab(workspaceRef, tab);
 }
 
-function step(workspaceRef: WorkspaceRef, by: 1 | -1): void {
+function selectAdjacentTab(workspaceRef: WorkspaceRef, by: 1 | -1): void {
   const { tabs = [], selectedId } = activeTabset(workspaceRef) ?? {};
   const next = tabs.at((tabs.findIndex(({ id }) => id === selectedId) + by) % tabs.length);
   if (next) openTab(workspaceRef, next.data);

@@ -9,9 +9,12 @@ import { Badge, Empty, Pending } from "../ui/states.tsx";
 const PAGE_ENTRIES = 10;
 
 export function AuditSection({ host }: { host: string }) {
-  /** The last entry of each later page. */
-  const [ends, setEnds] = useState<readonly number[]>([]);
-  const { data, error, reload } = useRemoteQuery(host, "audit.list", { limit: PAGE_ENTRIES + 1, before: ends.at(-1) });
+  /** The paging cursors: the id of the last entry on each page that is newer than the one shown. */
+  const [cursors, setCursors] = useState<readonly number[]>([]);
+  const { data, error, reload } = useRemoteQuery(host, "audit.list", {
+    limit: PAGE_ENTRIES + 1,
+    before: cursors.at(-1),
+  });
   const online = useOnline(host);
   const entries = data?.slice(0, PAGE_ENTRIES) ?? [];
   const last = data && data.length > PAGE_ENTRIES ? entries.at(-1) : undefined;
@@ -23,14 +26,14 @@ export function AuditSection({ host }: { host: string }) {
         <IconButton
           icon={ChevronLeft}
           label="Later"
-          disabled={ends.length === 0}
-          onClick={() => setEnds(ends.slice(0, -1))}
+          disabled={cursors.length === 0}
+          onClick={() => setCursors(cursors.slice(0, -1))}
         />
         <IconButton
           icon={ChevronRight}
           label="Earlier"
           disabled={!last}
-          onClick={() => last && setEnds([...ends, last.id])}
+          onClick={() => last && setCursors([...cursors, last.id])}
         />
       </div>
       <div className="card">

@@ -16,13 +16,13 @@ const OUTCOMES = {
   skipped: { Icon: Minus, tone: "neutral" },
 };
 
-/** What `vibex doctor` does. */
+/** Runs the same connection checks as `vibex doctor`. */
 export function ChecksSection({ host }: { host: string }) {
-  const [found, setFound] = useState<Examination>();
+  const [result, setResult] = useState<Examination>();
   const signal = useCancelledOnClose();
   const run = async () => {
-    setFound(undefined);
-    setFound(await bridge().call("host.examine", { host }, { signal }));
+    setResult(undefined);
+    setResult(await bridge().call("host.examine", { host }, { signal }));
   };
   return (
     <section aria-label="Checks">
@@ -30,18 +30,18 @@ export function ChecksSection({ host }: { host: string }) {
       <div className="card">
         <Setting
           title="Each step of the connection"
-          description={found ? "The report names no user, host, address or folder." : "Installs and starts nothing."}
+          description={result ? "The report names no user, host, address or folder." : "Installs and starts nothing."}
         >
-          {found && (
-            <Button icon={Copy} onClick={() => copyText(found.report)}>
+          {result && (
+            <Button icon={Copy} onClick={() => copyText(result.report)}>
               Copy report
             </Button>
           )}
           <ActionButton run={run}>Run checks</ActionButton>
         </Setting>
-        {found && (
+        {result && (
           <ol className="checks">
-            {found.checks.map((check) => (
+            {result.checks.map((check) => (
               <CheckRow key={check.name} check={check} />
             ))}
           </ol>

@@ -9,18 +9,18 @@ import { Button } from "../ui/button.tsx";
 import { Input } from "../ui/form.tsx";
 import { ErrorCard, Loading } from "../ui/states.tsx";
 import { openHost } from "./host-actions.ts";
-import { HOST_ICONS, HostDot, hostName, PHASES } from "./host-look.tsx";
+import { HOST_ICONS, HostDot, hostName, PHASES } from "./host-display.tsx";
 
 export function ConnectPage() {
   const hosts = useAppState((state) => state.hosts);
   const { data, error } = useLocalQuery(["hosts.discover"], () => bridge().call("hosts.discover", {}));
   const [typed, setTyped] = useState("");
-  const [refusal, setRefusal] = useState<VibexError>();
+  const [connectError, setConnectError] = useState<VibexError>();
   const open = (target: string) =>
-    void openHost(target).catch((thrown: unknown) => setRefusal(VibexError.from(thrown)));
+    void openHost(target).catch((thrown: unknown) => setConnectError(VibexError.from(thrown)));
   const query = typed.trim().toLowerCase();
   const matches = data?.candidates.filter(({ host }) => host.toLowerCase().includes(query)) ?? [];
-  const problems = [refusal, error, ...(data?.problems ?? [])].filter((problem) => problem !== undefined);
+  const problems = [connectError, error, ...(data?.problems ?? [])].filter((problem) => problem !== undefined);
   return (
     <div className="page">
       <div className="page-body narrow">
@@ -45,7 +45,7 @@ export function ConnectPage() {
             value={typed}
             onChange={(event) => {
               setTyped(event.target.value);
-              setRefusal(undefined);
+              setConnectError(undefined);
             }}
           />
           <Button type="submit" variant="primary" disabled={!query}>

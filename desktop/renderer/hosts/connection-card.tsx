@@ -8,7 +8,7 @@ import { ErrorCard, Output } from "../ui/states.tsx";
 import { copyText } from "../ui/toast.tsx";
 import { connect, isRevoked } from "./host-actions.ts";
 
-/** How connecting is going, or why it failed. */
+/** Shows the progress of connecting, or why it failed. */
 export function ConnectionCard({ host }: { host: HostView }) {
   const { id, phase, error, steps, log } = host;
   const pair = isRevoked(host);

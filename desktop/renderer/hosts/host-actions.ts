@@ -8,12 +8,12 @@ import { goTo, showWorkspace } from "../workbench/navigation.ts";
 
 export const HOME_WORKSPACE = "home";
 
-/** Starts connecting, or tries again now. Gives the host's id. */
+/** Starts connecting, or retries at once if a retry is scheduled. Returns the host's id. */
 export async function connect(target: string, options: { pair?: boolean } = {}): Promise<string> {
   return (await bridge().call("host.connect", { host: target, ...options })).host;
 }
 
-/** Connects, showing the steps, and then the host's home workspace. */
+/** Connects to a host. The window shows the connection steps, and then the host's home workspace. */
 export async function openHost(target: string): Promise<void> {
   showWorkspace({ host: await connect(target), workspaceId: HOME_WORKSPACE });
 }
@@ -26,12 +26,12 @@ export async function removeHost(host: string): Promise<void> {
   await bridge().call("host.remove", { host });
 }
 
-/** Only pairing again helps, which the user must ask for in so many words. */
+/** A revoked device can connect only by pairing again, which the user must request explicitly. */
 export function isRevoked({ error }: HostView): boolean {
   return hasCode(error, "device_revoked");
 }
 
-export function isTrying({ phase }: HostView): boolean {
+export function isConnectedOrConnecting({ phase }: HostView): boolean {
   return phase !== "disconnected" && phase !== "failed";
 }
 
@@ -41,7 +41,7 @@ export function hostMenu(host: HostView): MenuEntry[] {
     host.phase === "ready" && { label: "Add a project…", icon: FolderPlus, run: () => addProject(id) },
     { label: "Manage", icon: SlidersHorizontal, run: () => goTo({ page: "host", host: id }) },
     "separator",
-    isTrying(host)
+    isConnectedOrConnecting(host)
       ? { label: "Disconnect", icon: Unplug, run: () => disconnect(id) }
       : { label: "Connect", icon: Plug, run: () => openHost(id) },
     { label: "Remove from the list", icon: Trash2, run: () => removeHost(id) },

@@ -11,24 +11,30 @@ import { BackupsSection } from "./backups-section.tsx";
 import { ChecksSection } from "./checks-section.tsx";
 import { ConnectionCard } from "./connection-card.tsx";
 import { DevicesSection } from "./devices-section.tsx";
-import { connect, disconnect, HOME_WORKSPACE, isTrying, removeHost } from "./host-actions.ts";
-import { HOST_ICONS, hostName, PHASES, stateInWords } from "./host-look.tsx";
+import { connect, disconnect, HOME_WORKSPACE, isConnectedOrConnecting, removeHost } from "./host-actions.ts";
+import { connectionSummary, HOST_ICONS, hostName, PHASES } from "./host-display.tsx";
 import { RemovalSection, ServerSection } from "./server-section.tsx";
 
-/** A host's own page. It also stands in for `wanted`, a workspace there that cannot be shown yet. */
-export default function HostPage({ host: id, wanted }: { host: string; wanted: WorkspaceRef | undefined }) {
+/** The page for managing a host. It is also shown instead of `requestedWorkspace` until that workspace is available. */
+export default function HostPage({
+  host: id,
+  requestedWorkspace,
+}: {
+  host: string;
+  requestedWorkspace: WorkspaceRef | undefined;
+}) {
   const host = useHost(id);
-  const isGone = useAppState(({ collections }) => wanted !== undefined && collections.has(id));
+  const isWorkspaceGone = useAppState(({ collections }) => requestedWorkspace !== undefined && collections.has(id));
   useEffect(() => {
-    if (isGone) showWorkspace({ host: id, workspaceId: HOME_WORKSPACE });
-  }, [isGone, id]);
-  if (!host || (wanted && host.phase === "ready")) return null;
+    if (isWorkspaceGone) showWorkspace({ host: id, workspaceId: HOME_WORKSPACE });
+  }, [isWorkspaceGone, id]);
+  if (!host || (requestedWorkspace && host.phase === "ready")) return null;
   const { phase, status, notices } = host;
-  const isManaged = status && phase !== "connecting" && phase !== "disconnected";
+  const canManage = status && phase !== "connecting" && phase !== "disconnected";
   const Icon = HOST_ICONS[host.kind];
-  const facts = [status?.hostname, status?.platform, phase === "ready" && stateInWords(host)].filter(Boolean);
+  const facts = [status?.hostname, status?.platform, phase === "ready" && connectionSummary(host)].filter(Boolean);
   return (
-    // A failure is told at the top, so the page starts there again.
+    // The error is shown at the top, so the key remounts the page on a failure to reset its scroll position.
     <div key={String(phase === "failed")} className="page">
       <div className="page-body">
         <header className="row host-header">
@@ -42,7 +48,7 @@ export default function HostPage({ host: id, wanted }: { host: string; wanted: W
             </div>
             <p className="faint">{facts.join(" · ")}</p>
           </div>
-          {isTrying(host) ? (
+          {isConnectedOrConnecting(host) ? (
             <Button onClick={() => attempt(() => disconnect(id))}>
               {phase === "connecting" ? "Cancel" : "Disconnect"}
             </Button>
@@ -62,9 +68,9 @@ export default function HostPage({ host: id, wanted }: { host: string; wanted: W
         ))}
         <ConnectionCard host={host} />
         {phase === "disconnected" && <p className="muted">Whatever was running on this host carries on.</p>}
-        {isManaged && <ServerSection host={host} status={status} />}
+        {canManage && <ServerSection host={host} status={status} />}
         {phase !== "connecting" && <ChecksSection host={id} />}
-        {isManaged && (
+        {canManage && (
           <>
             {phase !== "failed" && <DevicesSection host={id} />}
             <BackupsSection host={id} />

@@ -4,7 +4,7 @@ import { adviceFor } from "../ui/advice.ts";
 import { Setting } from "../ui/setting.tsx";
 import { Badge, WithCode } from "../ui/states.tsx";
 
-/** A keeper that stops answering sends no event, so the page has to ask. */
+/** A keeper that stops answering sends no event, so the page has to poll. */
 const REFRESH_MS = 4_000;
 
 /** A row for each keeper that does not answer, or that still runs work on another build. */

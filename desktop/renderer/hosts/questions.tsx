@@ -8,9 +8,9 @@ import { Field, Input } from "../ui/form.tsx";
 import { Output } from "../ui/states.tsx";
 import { attempt } from "../ui/toast.tsx";
 import { shownWorkspace } from "../workbench/navigation.ts";
-import { hostName } from "./host-look.tsx";
+import { hostName } from "./host-display.tsx";
 
-/** What connections need to hear from the user, one question at a time. */
+/** Shows the prompts that connections raise (host keys, passwords, confirmations), one at a time. */
 export function Questions() {
   const question = useAppState(({ questions }) => questions[0]);
   return question && <QuestionDialog key={question.id} question={question} />;
@@ -21,14 +21,20 @@ function QuestionDialog({ question }: { question: Question }) {
   const host = useAppState(({ hosts }) => hosts.find(({ id }) => id === question.target));
   const notices = host?.notices.join("\n");
   const shown = usePreferences(({ route }) => shownWorkspace(route)?.host);
-  // The user may be typing in a workspace, unless it is one that waits for this very answer.
-  const unbidden =
+  // The dialog may interrupt typing in a workspace, unless the shown workspace is itself waiting for this answer.
+  const mayInterruptTyping =
     shown === question.target ? host?.phase !== "connecting" : shown !== undefined || host?.phase === "reconnecting";
   const answer = (given: string | null) => bridge().call("question.answer", { id: question.id, answer: given });
-  const ends = { onClose: () => attempt(() => answer(null)), onSubmit: () => answer(text), unbidden };
+  const dialogProps = { onClose: () => attempt(() => answer(null)), onSubmit: () => answer(text), mayInterruptTyping };
   if (question.type === "confirm") {
     return (
-      <FormDialog title={hostName(question.host)} description={question.text} action="Go ahead" danger {...ends} />
+      <FormDialog
+        title={hostName(question.host)}
+        description={question.text}
+        action="Go ahead"
+        danger
+        {...dialogProps}
+      />
     );
   }
   if (question.type === "host-key") {
@@ -38,7 +44,7 @@ function QuestionDialog({ question }: { question: Question }) {
         description="This computer has not seen it before. Go on only if this fingerprint is the host's own."
         action="Trust and connect"
         className="fingerprint"
-        {...ends}
+        {...dialogProps}
       >
         <div className="field">
           <span className="faint small">
@@ -55,7 +61,7 @@ function QuestionDialog({ question }: { question: Question }) {
       title={`Log in to ${question.host}`}
       description={lines.slice(0, -1).join("\n")}
       action="Log in"
-      {...ends}
+      {...dialogProps}
     >
       <Field label={lines.at(-1)?.replace(/:$/, "") || "Answer"}>
         <Input

@@ -7,7 +7,7 @@ import { collectionOf, useOnline } from "../bridge/app-state.ts";
 import { useRemoteQuery } from "../bridge/queries.ts";
 import { call } from "../bridge/remote.ts";
 import { useCancelledOnClose } from "../bridge/use-cancelled-on-close.ts";
-import { hostName } from "../hosts/host-look.tsx";
+import { hostName } from "../hosts/host-display.tsx";
 import { confirm, FormDialog } from "../ui/dialog.tsx";
 import { Field, Input, Segmented } from "../ui/form.tsx";
 import { Badge, Pending } from "../ui/states.tsx";
@@ -76,20 +76,20 @@ export default function AddProjectDialog({ host, close }: { host: string; close:
   );
 }
 
-/** The folders that complete what has been typed. */
+/** Lists the host's folders that match the path typed so far. */
 function Folders({ host, path, onPick }: { host: string; path: string; onPick: (path: string) => void }) {
-  const cut = path.lastIndexOf("/") + 1;
-  const begun = path === "~" ? "" : path.slice(cut).toLowerCase();
-  const input = { path: path.slice(0, cut) || "~", hidden: begun.startsWith(".") };
+  const nameStart = path.lastIndexOf("/") + 1;
+  const namePrefix = path === "~" ? "" : path.slice(nameStart).toLowerCase();
+  const input = { path: path.slice(0, nameStart) || "~", hidden: namePrefix.startsWith(".") };
   const { data, error } = useRemoteQuery(host, "folder.browse", input);
   const online = useOnline(host);
-  const folders = data?.folders.filter(({ name }) => name.toLowerCase().includes(begun)) ?? [];
+  const folders = data?.folders.filter(({ name }) => name.toLowerCase().includes(namePrefix)) ?? [];
   const enter = (folder: string) => onPick(folder.replace(/\/?$/, "/"));
   const parent = data?.parent;
   return (
     <div className="folders" role="group" aria-label="Folders">
       {!data && (error ? <p className="empty faint">{error.message}</p> : <Pending online={online} />)}
-      {parent && !begun && (
+      {parent && !namePrefix && (
         <button type="button" className="list-row" onClick={() => enter(parent)}>
           <CornerLeftUp />
           Parent folder

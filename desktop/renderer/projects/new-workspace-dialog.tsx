@@ -20,19 +20,20 @@ export default function NewWorkspaceDialog(props: { host: string; project: Proje
   const { branches = [], worktrees = [] } = useRemoteQuery(host, "project.targets", { project: project.id }).data ?? {};
   const [branchList, startList] = [useId(), useId()];
 
-  const free = worktrees.filter(({ workspaceId }) => workspaceId === null);
-  const worktree = chosenWorktree ?? free[0]?.path;
+  const unusedWorktrees = worktrees.filter(({ workspaceId }) => workspaceId === null);
+  const worktree = chosenWorktree ?? unusedWorktrees[0]?.path;
   const branch = typedBranch.trim() || branchFor(name);
-  // Given a remote's branch without the remote's name, the server makes one that tracks it.
+  // Offer remote branches without the remote's prefix. For such a name, the server creates a local branch that tracks
+  // the remote one.
   const names = new Set(branches.map((known) => (known.remote ? known.name.replace(/^[^/]*\//, "") : known.name)));
   const isNew = !names.has(branch);
   const submit = async () => {
     const where = { branch: { branch, from: (isNew && from.trim()) || undefined }, worktree: { worktree }, root: {} };
-    const made = await call(host, "workspace.create", { project: project.id, name: name.trim(), ...where[target] });
-    showWorkspace({ host, workspaceId: made.id });
+    const created = await call(host, "workspace.create", { project: project.id, name: name.trim(), ...where[target] });
+    showWorkspace({ host, workspaceId: created.id });
     close();
-    if (made.warning) {
-      const advice = { next: "Its folder may need setting up by hand.", detail: made.warning };
+    if (created.warning) {
+      const advice = { next: "Its folder may need setting up by hand.", detail: created.warning };
       reportError(new VibexError("git_failed", "The workspace was made, but a Git hook failed.", advice));
     }
   };
@@ -80,16 +81,18 @@ export default function NewWorkspaceDialog(props: { host: string; project: Proje
           </datalist>
         </>
       )}
-      {target === "worktree" && free.length > 0 && (
+      {target === "worktree" && unusedWorktrees.length > 0 && (
         <Field label="Worktree">
           <Select value={worktree} onChange={(event) => setWorktree(event.target.value)}>
-            {free.map(({ path }) => (
+            {unusedWorktrees.map(({ path }) => (
               <option key={path}>{path}</option>
             ))}
           </Select>
         </Field>
       )}
-      {target === "worktree" && free.length === 0 && <p className="muted">No worktree is without a workspace.</p>}
+      {target === "worktree" && unusedWorktrees.length === 0 && (
+        <p className="muted">No worktree is without a workspace.</p>
+      )}
       {target === "root" && <p className="muted">Shares the files and the branch of {project.rootPath}.</p>}
     </FormDialog>
   );

@@ -37,7 +37,7 @@ export async function relocateWorkspace(host: string, workspace: Workspace): Pro
 export function projectMenu(host: string, project: Project): MenuEntry[] {
   return [
     { label: "New workspace…", icon: GitBranchPlus, run: () => newWorkspace(host, project) },
-    renaming("project", project.name, (name) => call(host, "project.rename", { project: project.id, name })),
+    renameMenuEntry("project", project.name, (name) => call(host, "project.rename", { project: project.id, name })),
     { label: "Copy path", icon: Copy, run: () => copyText(project.rootPath) },
     "separator",
     { label: "Remove…", icon: Trash2, danger: true, run: () => removeProject(host, project) },
@@ -46,14 +46,14 @@ export function projectMenu(host: string, project: Project): MenuEntry[] {
 
 export function workspaceMenu(host: string, workspace: Workspace): MenuEntry[] {
   const { id, state } = workspace;
-  const becoming = (next: Workspace["state"]) => () => setWorkspaceState(host, workspace, next);
+  const changeStateTo = (next: Workspace["state"]) => () => setWorkspaceState(host, workspace, next);
   return [
-    renaming("workspace", workspace.name, (name) => call(host, "workspace.update", { workspace: id, name })),
+    renameMenuEntry("workspace", workspace.name, (name) => call(host, "workspace.update", { workspace: id, name })),
     { label: "Copy path", icon: Copy, run: () => copyText(workspace.path) },
     "separator",
-    state !== "active" && { label: "Reopen", icon: ArchiveRestore, run: becoming("active") },
-    state === "active" && { label: "Close", icon: X, run: becoming("closed") },
-    state !== "archived" && { label: "Archive", icon: Archive, run: becoming("archived") },
+    state !== "active" && { label: "Reopen", icon: ArchiveRestore, run: changeStateTo("active") },
+    state === "active" && { label: "Close", icon: X, run: changeStateTo("closed") },
+    state !== "archived" && { label: "Archive", icon: Archive, run: changeStateTo("archived") },
     {
       label: "Delete…",
       icon: Trash2,
@@ -63,7 +63,7 @@ export function workspaceMenu(host: string, workspace: Workspace): MenuEntry[] {
   ];
 }
 
-function renaming(what: string, initial: string, submit: (name: string) => unknown): MenuEntry {
+function renameMenuEntry(what: string, initial: string, submit: (name: string) => unknown): MenuEntry {
   const run = () => askText({ title: `Rename ${what}`, label: "Name", initial, action: "Rename", submit });
   return { label: "Rename…", icon: Pencil, run };
 }

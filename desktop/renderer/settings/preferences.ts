@@ -12,7 +12,7 @@ export type Route =
 
 export interface Preferences {
   readonly theme: "system" | "light" | "dark";
-  /** Of terminals and editors, in pixels. */
+  /** The font size of terminals and editors, in pixels. */
   readonly codeSize: number;
   readonly screenReader: boolean;
   readonly route: Route;

@@ -4,7 +4,7 @@ import type { HostView } from "#desktop/bridge/views.ts";
 import type { Project, Workspace } from "#protocol/contract/workspaces.ts";
 import { useAppState, useCollection } from "../bridge/app-state.ts";
 import { hostMenu, openHost } from "../hosts/host-actions.ts";
-import { HOST_ICONS, HostDot, hostName, stateInWords } from "../hosts/host-look.tsx";
+import { connectionSummary, HOST_ICONS, HostDot, hostName } from "../hosts/host-display.tsx";
 import { addProject, newWorkspace, projectMenu, workspaceMenu } from "../projects/project-actions.tsx";
 import { workspaceIcon } from "../projects/workspace-icon.ts";
 import { setPreferences, usePreferences } from "../settings/preferences.ts";
@@ -16,10 +16,10 @@ import { goTo, showWorkspace, useIsShown } from "../workbench/navigation.ts";
 import { SidebarRow } from "./sidebar-row.tsx";
 
 export const HostSection = memo(function HostSection({ host }: { host: HostView }) {
-  const known = useAppState(({ collections }) => collections.has(host.id));
-  // The host's page stands in for its workspaces until they are known.
+  const isLoaded = useAppState(({ collections }) => collections.has(host.id));
+  // Until the host's workspaces have loaded, its page is shown instead of a workspace, so highlight the host's row.
   const current = usePreferences(
-    ({ route }) => route.page !== "connect" && route.host === host.id && (route.page === "host" || !known),
+    ({ route }) => route.page !== "connect" && route.host === host.id && (route.page === "host" || !isLoaded),
   );
   const Icon = HOST_ICONS[host.kind];
   const add = <IconButton icon={FolderPlus} label="Add a project" onClick={() => attempt(() => addProject(host.id))} />;
@@ -34,11 +34,11 @@ export const HostSection = memo(function HostSection({ host }: { host: HostView 
         actions={host.phase === "ready" && add}
       >
         <span className="host-state">
-          {host.phase === "ready" && host.kind !== "local" && stateInWords(host)}
+          {host.phase === "ready" && host.kind !== "local" && connectionSummary(host)}
           <HostDot host={host} />
         </span>
       </SidebarRow>
-      {known && <Contents host={host.id} />}
+      {isLoaded && <Contents host={host.id} />}
     </section>
   );
 });
@@ -63,7 +63,7 @@ function ProjectSection({ host, project, workspaces }: { host: string; project: 
   const folded = usePreferences((preferences) => preferences.folded);
   const isFolded = folded.includes(project.id);
   const [showAll, setShowAll] = useState(false);
-  const [active, putAway] = [workspaces.filter(isActive), workspaces.filter((workspace) => !isActive(workspace))];
+  const [active, inactive] = [workspaces.filter(isActive), workspaces.filter((workspace) => !isActive(workspace))];
   const create = () => newWorkspace(host, project);
   const row = (workspace: Workspace) => <WorkspaceRow key={workspace.id} host={host} workspace={workspace} />;
   return (
@@ -85,17 +85,17 @@ function ProjectSection({ host, project, workspaces }: { host: string; project: 
         <div className="nested">
           {active.map(row)}
           {active.length === 0 && <SidebarRow icon={<Plus />} label="New workspace" onOpen={create} />}
-          {putAway.length > 0 && (
+          {inactive.length > 0 && (
             <SidebarRow
               icon={<Archive />}
-              label={`${putAway.length} closed or archived`}
+              label={`${inactive.length} closed or archived`}
               expanded={showAll}
               onOpen={() => setShowAll(!showAll)}
             >
-              {!showAll && putAway.map(({ id }) => <Badges key={id} host={host} workspaceId={id} />)}
+              {!showAll && inactive.map(({ id }) => <Badges key={id} host={host} workspaceId={id} />)}
             </SidebarRow>
           )}
-          {showAll && putAway.map(row)}
+          {showAll && inactive.map(row)}
         </div>
       )}
     </>

@@ -5,17 +5,17 @@ import { ContextMenu, Menu, type MenuEntry } from "../ui/menu.tsx";
 import { attempt } from "../ui/toast.tsx";
 
 export interface SidebarRowProps {
-  /** An icon's element. */
+  /** A rendered icon, such as `<Bot />`. */
   icon: ReactNode;
   label: string;
   tooltip?: string;
   current?: boolean;
-  /** Set on a row that folds. */
+  /** Undefined for a row that cannot be expanded. */
   expanded?: boolean;
   onOpen: () => unknown;
-  /** Opens on a right click, and from a button that shows under the pointer. */
+  /** Opens on a right click, or from a button that appears on hover. */
   menu?: () => readonly MenuEntry[];
-  /** More buttons that show under the pointer. */
+  /** Extra buttons that appear on hover. */
   actions?: ReactNode;
   /** Badges, at the end of the row. */
   children?: ReactNode;
@@ -23,11 +23,12 @@ export interface SidebarRowProps {
 
 export function SidebarRow(props: SidebarRowProps) {
   const { icon, label, tooltip, current, expanded, onOpen, menu, actions, children } = props;
-  // The buttons cost more to make than the rest of the row, and most rows never show them.
-  const [wasNear, setWasNear] = useState(false);
-  const near = () => setWasNear(true);
+  // The hover buttons cost more to render than the rest of the row, so they are rendered only after the first hover or
+  // focus.
+  const [hasButtons, setHasButtons] = useState(false);
+  const renderButtons = () => setHasButtons(true);
   const row = (
-    <div className="list-row sidebar-row" data-current={current} onPointerEnter={near} onFocus={near}>
+    <div className="list-row sidebar-row" data-current={current} onPointerEnter={renderButtons} onFocus={renderButtons}>
       <button
         ref={current ? reveal : undefined}
         type="button"
@@ -41,7 +42,7 @@ export function SidebarRow(props: SidebarRowProps) {
         <span className="truncate">{label}</span>
       </button>
       {children}
-      {menu && wasNear && (
+      {menu && hasButtons && (
         <span className="on-hover">
           {actions}
           <Menu items={menu}>
@@ -55,6 +56,6 @@ export function SidebarRow(props: SidebarRowProps) {
 }
 
 function reveal(row: HTMLElement | null): void {
-  // Asking at once would lay the page out in the middle of its change.
+  // Wait a frame, because scrolling now would force a layout in the middle of React's DOM update.
   if (row) requestAnimationFrame(() => row.scrollIntoView({ block: "nearest" }));
 }

@@ -3,8 +3,8 @@ import type { Terminal } from "@xterm/xterm";
 let hasGpu: boolean | undefined;
 
 /**
- * Gives the function that has a terminal drawn by WebGL, unless it already is. A browser takes contexts back once a
- * page has many, and that terminal is then drawn as text until the function is called again.
+ * Returns a function that switches the terminal to WebGL rendering, if it is not on already. A browser revokes WebGL
+ * contexts when a page has too many. The terminal then uses the DOM renderer until the function is called again.
  */
 export function accelerate(xterm: Terminal): () => void {
   let isOn = false;
@@ -26,7 +26,10 @@ export function accelerate(xterm: Terminal): () => void {
   };
 }
 
-/** WebGL that is done in software is slower than text, and Chromium does not always own up to it as a caveat. */
+/**
+ * Software WebGL is slower than the DOM renderer. `failIfMajorPerformanceCaveat` does not always detect it in Chromium,
+ * so check the renderer's name too.
+ */
 function findGpu(): boolean {
   const context = document.createElement("canvas").getContext("webgl2", { failIfMajorPerformanceCaveat: true });
   if (!context) return false;

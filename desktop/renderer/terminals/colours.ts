@@ -1,6 +1,8 @@
 import type { ITheme } from "@xterm/xterm";
 
-/** The background and foreground are `--surface` and `--text`, which xterm.js cannot read from the page. */
+/**
+ * The background and foreground repeat the CSS variables `--surface` and `--text`, because xterm.js cannot read those.
+ */
 export const DARK = {
   background: "#191a1e",
   foreground: "#e6e7eb",

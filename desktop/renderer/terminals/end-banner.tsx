@@ -8,7 +8,7 @@ import { attempt } from "../ui/toast.tsx";
 import type { Tab, WorkspaceRef } from "../workbench/extension.ts";
 import { closeTab, focusTab } from "../workbench/tabs.ts";
 
-/** Says why a terminal has stopped. A shell that the user has just left takes its tab with it. */
+/** Says why a terminal has stopped. When a shell exits successfully while its tab is open, the tab closes instead. */
 export function EndBanner({
   workspaceRef,
   tab,

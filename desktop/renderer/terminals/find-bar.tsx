@@ -12,7 +12,7 @@ const decorations = {
   activeMatchColorOverviewRuler: "#7b80ff",
 };
 
-/** Searches the scrollback, from the end. It takes the keyboard each time that `request` changes. */
+/** Searches the scrollback, starting from the end. The input takes the focus each time that `request` changes. */
 export function FindBar({ screen, request, close }: { screen: Screen; request: number; close: () => void }) {
   const { search, xterm } = screen;
   const input = useRef<HTMLInputElement>(null);

@@ -30,14 +30,14 @@ export const terminals: Extension = {
       title: "New terminal",
       icon: SquareTerminal,
       keys: ["Alt+Shift+KeyT", "Control+Shift+Backquote"],
-      startsTab: true,
+      opensTab: true,
       run: (workspaceRef) => newTerminal(workspaceRef),
     },
   ],
   WorkspaceBadge,
   WorkspaceRows,
   HostWatcher() {
-    // Nearly every visit shows a terminal, and its code can load while the host is asked for the layout.
+    // A terminal is nearly always shown, so preload its code while the layout is being fetched from the host.
     useEffect(() => void loadView(), []);
     return null;
   },
@@ -47,7 +47,8 @@ function useLabel(workspaceRef: WorkspaceRef, tab: Tab): TabLabel {
   const terminal = useEntity(workspaceRef.host, "terminals", tab.key);
   useEffect(() => {
     if (terminal) return;
-    // A layout's tabs are mounted before the layout can be changed.
+    // Remove the tab of a terminal that no longer exists. This is deferred because tabs mount before the layout accepts
+    // changes.
     const timer = setTimeout(() => removeTab(workspaceRef, tab));
     return () => clearTimeout(timer);
   }, [terminal, workspaceRef, tab]);

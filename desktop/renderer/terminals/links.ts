@@ -3,7 +3,7 @@ import { openLink } from "../ui/open-link.ts";
 
 const LOOPBACK = new Set(["localhost", "127.0.0.1", "0.0.0.0", "[::1]", "[::]"]);
 
-/** A program that prints `localhost` means its own host, so that port is forwarded first. */
+/** In a program's output, `localhost` means the remote host, so forward that port before opening the link. */
 export async function openTerminalLink(host: string, link: string): Promise<void> {
   const url = URL.parse(link);
   if (!url || !/^https?:$/.test(url.protocol)) return;

@@ -22,17 +22,20 @@ export async function newTerminal(workspaceRef: WorkspaceRef, options?: OpenOpti
   );
 }
 
-/** The program that ending this terminal would interrupt. A shell at its prompt is none. */
+/** The program that ending this terminal would interrupt. Undefined for a shell at its prompt. */
 export function programOf({ state, command, foreground }: Terminal): string | undefined {
   return state === "running" ? (foreground ?? command?.[0]) : undefined;
 }
 
-/** Closing its tab ends an idle terminal. One that is busy may go on without a tab, and one out of reach does. */
+/**
+ * Closing a tab ends an idle terminal. For a busy one, the user chooses whether it keeps running. If the host is
+ * offline or this device may only watch, the terminal always keeps running.
+ */
 export async function beforeClosingTab({ host }: WorkspaceRef, { key }: Tab): Promise<boolean> {
   const terminal = collectionOf(host, "terminals").find(({ id }) => id === key);
   const view = useAppState.getState().hosts.find(({ id }) => id === host);
   if (!terminal || view?.phase !== "ready" || view.onlyWatches) return true;
-  const program = await programNow(host, terminal);
+  const program = await fetchRunningProgram(host, terminal);
   const choice = program === undefined ? "end" : await askWhetherToEnd(program);
   if (choice === "end") attempt(() => call(host, "terminal.close", { terminal: key }));
   return choice !== undefined;
@@ -40,8 +43,8 @@ export async function beforeClosingTab({ host }: WorkspaceRef, { key }: Tab): Pr
 
 export function terminalMenu(host: string, terminal: Terminal): MenuEntry[] {
   const which = { terminal: terminal.id };
-  const interrupting = (action: string, method: "terminal.restart" | "terminal.close") => async () => {
-    const program = await programNow(host, terminal);
+  const confirmThenCall = (action: string, method: "terminal.restart" | "terminal.close") => async () => {
+    const program = await fetchRunningProgram(host, terminal);
     const question = { title: `${action} ${terminal.name}?`, description: `This ends ${program}.`, action };
     if (!program || (await confirm({ ...question, danger: true }))) await call(host, method, which);
   };
@@ -55,13 +58,16 @@ export function terminalMenu(host: string, terminal: Terminal): MenuEntry[] {
     });
   return [
     { label: "Rename…", icon: Pencil, run: rename },
-    { label: "Restart", icon: RotateCw, run: interrupting("Restart", "terminal.restart") },
-    { label: "End", icon: Trash2, danger: true, run: interrupting("End", "terminal.close") },
+    { label: "Restart", icon: RotateCw, run: confirmThenCall("Restart", "terminal.restart") },
+    { label: "End", icon: Trash2, danger: true, run: confirmThenCall("End", "terminal.close") },
   ];
 }
 
-/** The record changes only after output, so it misses a program that began silently. A listing looks again. */
-async function programNow(host: string, { id, workspaceId }: Terminal): Promise<string | undefined> {
+/**
+ * The terminal's record is updated only after output, so it can miss a program that has printed nothing.
+ * `terminal.list` makes the host check again.
+ */
+async function fetchRunningProgram(host: string, { id, workspaceId }: Terminal): Promise<string | undefined> {
   const terminal = (await call(host, "terminal.list", { workspace: workspaceId })).find((listed) => listed.id === id);
   return terminal && programOf(terminal);
 }

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { Button, type ButtonProps } from "./button.tsx";
 import { attempt } from "./toast.tsx";
 
-/** A button that is busy until its action has ended, and reports a failure. */
+/** A button that shows a spinner while its action runs, and a toast if the action fails. */
 export function ActionButton({ run, ...rest }: ButtonProps & { run: () => Promise<unknown> }) {
   const [busy, setBusy] = useState(false);
   const start = () => {

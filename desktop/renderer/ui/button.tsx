@@ -27,7 +27,7 @@ export interface IconButtonProps extends ComponentProps<"button"> {
 export function IconButton({ icon: Icon, label, keys, className = "", ...rest }: IconButtonProps) {
   return (
     <Tooltip.Root>
-      {/* Focus comes back to a button when its menu or dialog closes, which is no reason to explain it. */}
+      {/* Show no tooltip on focus, because a button also gets the focus back when its menu or dialog closes. */}
       <Tooltip.Trigger asChild onFocus={(event) => event.preventDefault()}>
         <button type="button" aria-label={label} {...rest} className={`icon-button ${className}`}>
           <Icon />

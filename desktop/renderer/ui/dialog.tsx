@@ -11,12 +11,15 @@ export interface DialogProps {
   description?: ReactNode;
   onClose: () => void;
   className?: string;
-  /** It may open in the middle of typing, so no control gets the keyboard until the user chooses one. */
-  unbidden?: boolean;
+  /**
+   * Set if the dialog may open while the user is typing. No control is then focused until the user clicks or tabs to
+   * one.
+   */
+  mayInterruptTyping?: boolean;
   children?: ReactNode;
 }
 
-export function Dialog({ title, description, onClose, className = "", unbidden, children }: DialogProps) {
+export function Dialog({ title, description, onClose, className = "", mayInterruptTyping, children }: DialogProps) {
   return (
     <Primitive.Root open onOpenChange={onClose}>
       <Primitive.Portal>
@@ -25,7 +28,7 @@ export function Dialog({ title, description, onClose, className = "", unbidden, 
           className={`dialog ${className}`}
           {...(description ? {} : { "aria-describedby": undefined })}
           onOpenAutoFocus={(event) => {
-            if (!unbidden || !(event.currentTarget instanceof HTMLElement)) return;
+            if (!mayInterruptTyping || !(event.currentTarget instanceof HTMLElement)) return;
             event.preventDefault();
             event.currentTarget.focus();
           }}
@@ -41,13 +44,13 @@ export function Dialog({ title, description, onClose, className = "", unbidden, 
 }
 
 export interface FormDialogProps extends DialogProps {
-  /** What the main button says. */
+  /** The label of the submit button. */
   action: string;
   danger?: boolean;
   disabled?: boolean;
-  /** Closes the dialog itself once it has succeeded. What it throws is shown, and what was typed stays. */
+  /** Must close the dialog on success. If it throws, the dialog shows the error and keeps its input. */
   onSubmit: () => unknown;
-  /** Goes at the start of the row of buttons. */
+  /** Extra content at the start of the row of buttons. */
   aside?: ReactNode;
 }
 
@@ -96,11 +99,11 @@ export async function confirm(question: Question): Promise<boolean> {
 interface TextQuestion extends Question {
   label: string;
   initial?: string;
-  /** Acts on the text while the dialog is still open, so that a refusal can be corrected. */
+  /** Runs while the dialog is still open, so that the user can correct the text if this throws. */
   submit?: (text: string) => unknown;
 }
 
-/** Gives the trimmed text, or nothing if the user cancelled. */
+/** Returns the trimmed text, or undefined if the user cancelled. */
 export function askText(question: TextQuestion): Promise<string | undefined> {
   return showOverlay<string>((close) => <TextDialog {...question} close={close} />);
 }

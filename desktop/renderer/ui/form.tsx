@@ -49,7 +49,7 @@ export function Checkbox({ label, ...rest }: ComponentProps<"input"> & { label: 
 interface SegmentedProps<Value extends string> {
   label: string;
   value: Value;
-  /** What each value is called. */
+  /** The label for each value. */
   options: Readonly<Record<Value, string>>;
   onChange: (value: Value) => void;
 }

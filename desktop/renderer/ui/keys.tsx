@@ -13,7 +13,7 @@ const NAMES: Readonly<Record<string, string>> = {
   Escape: "Esc",
 };
 
-/** Shows a shortcut written as tinykeys takes it, such as `$mod+Shift+P`. */
+/** Shows a shortcut given in tinykeys syntax, such as `$mod+Shift+P`. */
 export function Keys({ keys }: { keys: string }) {
   return (
     <span className="keys" aria-hidden>

@@ -3,8 +3,8 @@ import { VibexError } from "#protocol/errors.ts";
 import { Loading } from "./states.tsx";
 
 /**
- * A view whose code loads when it is first shown. React's own `lazy` suspends, and React then holds the view back for
- * 300 ms however quickly its code came.
+ * A view whose code loads when it is first shown. React's own `lazy` uses Suspense, which delays the view by 300 ms
+ * even if the code loads sooner.
  */
 export function lazy<Props extends object>(
   load: () => Promise<{ default: ComponentType<Props> }>,

@@ -11,11 +11,11 @@ export interface MenuAction {
   readonly danger?: boolean;
   readonly disabled?: boolean;
   readonly checked?: boolean;
-  /** What it throws is reported. */
+  /** An error from it is shown as a toast. */
   readonly run: () => unknown;
 }
 
-/** What is false or undefined is left out. */
+/** Entries that are false or undefined are skipped. */
 export type MenuEntry = MenuAction | "separator" | false | undefined;
 
 interface MenuProps {
@@ -24,7 +24,7 @@ interface MenuProps {
   children: ReactElement;
 }
 
-/** Opens from the button inside it. */
+/** A dropdown menu. Its child is the button that opens it. */
 export function Menu({ items, children, align = "start" }: MenuProps & { align?: "start" | "end" }) {
   const { choose, onCloseAutoFocus } = useChoice();
   return (
@@ -39,7 +39,7 @@ export function Menu({ items, children, align = "start" }: MenuProps & { align?:
   );
 }
 
-/** Opens on a right click, or the menu key, within the element inside it. */
+/** A menu that opens on a right click or the menu key anywhere in its child. */
 export function ContextMenu({ items, children }: MenuProps) {
   const { choose, onCloseAutoFocus } = useChoice();
   return (
@@ -54,7 +54,10 @@ export function ContextMenu({ items, children }: MenuProps) {
   );
 }
 
-/** An action runs once the menu has given the focus back, so that what it opens can keep it. */
+/**
+ * Runs the chosen action only after the menu has restored the focus, so that whatever the action opens can keep the
+ * focus.
+ */
 function useChoice() {
   const chosen = useRef<MenuAction>(undefined);
   return {

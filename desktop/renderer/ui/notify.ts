@@ -1,4 +1,4 @@
-/** Tells a user who is looking elsewhere, through the system. A browser shows it only once it has been allowed to. */
+/** Shows a system notification if the window is not focused. In a browser, the user must have allowed notifications. */
 export function notify(title: string, body: string, onClick?: () => void): void {
   if (document.hasFocus() || Notification.permission !== "granted") return;
   new Notification(title, { body }).onclick = () => {

@@ -10,7 +10,7 @@ interface Overlay {
 const useOverlays = create<readonly Overlay[]>(() => []);
 let lastId = 0;
 
-/** Shows a dialog or a picker until it calls `close`, and gives what it was closed with. */
+/** Shows a dialog or a picker until it calls `close`, and resolves with the value passed to `close`. */
 export function showOverlay<Result = void>(
   render: (close: (result?: Result) => void) => ReactNode,
 ): Promise<Result | undefined> {
@@ -19,7 +19,7 @@ export function showOverlay<Result = void>(
   return new Promise((resolve) => {
     const content = render((result) => {
       useOverlays.setState((overlays) => overlays.filter((overlay) => overlay.id !== id), true);
-      // What comes next may take the focus, so it waits until the overlay has let go of it.
+      // The caller may move the focus next, so resolve only after the overlay has unmounted and released it.
       setTimeout(() => {
         if (opener instanceof HTMLElement && document.activeElement === document.body)
           opener.focus({ preventScroll: true });

@@ -17,7 +17,7 @@ export interface PickerProps<Item extends PickerItem> {
   label: string;
   placeholder: string;
   items: readonly Item[];
-  /** With these the caller finds the items for the query. Without them the picker filters `items` itself. */
+  /** If `query` and `onQuery` are set, the caller filters the items. Otherwise the picker filters `items` itself. */
   query?: string;
   onQuery?: (query: string) => void;
   /** Shown when there are no items. */
@@ -30,7 +30,8 @@ export interface PickerProps<Item extends PickerItem> {
 export function Picker<Item extends PickerItem>(props: PickerProps<Item>) {
   const { label, placeholder, items, query, onQuery, empty = "Nothing matches.", footer, close } = props;
   const groups = Map.groupBy(items, (item) => item.group);
-  // cmdk selects the first item when the query changes, but not when its answer arrives later.
+  // cmdk selects the first item when the query changes, but not when the items arrive later, so control the selection
+  // here.
   const list = items.map(({ id }) => id).join("\n");
   const [chosen, setChosen] = useState<{ list: string; id: string }>();
   const selection = onQuery && {
@@ -75,7 +76,9 @@ function Row({ item, onSelect }: { item: PickerItem; onSelect: () => void }) {
   );
 }
 
-/** Every word typed must be there. cmdk's own scoring would also match scattered letters, and ids. */
+/**
+ * An item matches if it contains every typed word. cmdk's own scoring would also match scattered letters and item ids.
+ */
 function matchWords(_id: string, query: string, keywords: readonly string[] = []): number {
   const text = keywords.join(" ").toLowerCase();
   const typed = query.trim().toLowerCase();

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 
-/** One row of a `.card`: what it is at the left, and its controls at the right. */
+/** One row of a `.card`, with a title and description at the left and controls at the right. */
 export function Setting(props: { title: ReactNode; description?: ReactNode; children?: ReactNode }) {
   return (
     <div className="setting">

@@ -66,12 +66,12 @@ export function Advice({ error }: { error: Pick<ErrorShape, "code" | "next" | "r
   );
 }
 
-/** Messages put commands between backticks. */
+/** Renders the parts of a message that are between backticks as code. */
 export function WithCode({ text }: { text: string }) {
   return text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 }
 
-/** What a program printed. */
+/** A block of preformatted text, such as a program's output. */
 export function Output({ label, children }: { label: string; children: string }) {
   return (
     <pre className="output" role="group" aria-label={label} tabIndex={0}>
@@ -86,7 +86,7 @@ interface PendingProps {
   reload?: () => void;
 }
 
-/** What a view shows while it has no data: the error, that the host is away, or that it is loading. */
+/** The placeholder for a view that has no data: an offline notice, the error, or a spinner. */
 export function Pending({ online, error, reload }: PendingProps) {
   if (!online) return <Offline />;
   if (!error) return <Loading />;
@@ -121,7 +121,7 @@ export function Dot({ tone, label, pulse }: { tone: Tone; label: string; pulse?:
   return <span className="dot" data-tone={tone} data-pulse={pulse} role="img" aria-label={label} title={label} />;
 }
 
-/** Keeps a fault in one view from taking the window with it. */
+/** A React error boundary, so that an error in one view does not blank the whole window. */
 export class Boundary extends Component<{ children: ReactNode }, { error?: VibexError }> {
   override state: { error?: VibexError } = {};
 

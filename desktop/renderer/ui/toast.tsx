@@ -20,13 +20,13 @@ export function toast(message: string): void {
   setTimeout(() => dismiss(shown), SHOWN_MS);
 }
 
-/** Stays until it is dismissed. What the user cancelled is no error. */
+/** Shows an error toast, which stays until it is dismissed. Cancellations are not shown. */
 export function reportError(thrown: unknown): void {
   const error = VibexError.from(thrown);
   if (!hasCode(error, "cancelled")) add({ message: error.message, error });
 }
 
-/** Starts what a click or a key asked for, and reports its failure. */
+/** Runs a user's action without awaiting it, and shows a toast if it fails. */
 export function attempt(action: () => unknown): void {
   Promise.try(action).catch(reportError);
 }

@@ -6,12 +6,12 @@ export const ROW_HEIGHT = 26;
 export interface VirtualListProps extends Omit<ComponentProps<"div">, "children" | "ref"> {
   count: number;
   rowHeight?: number;
-  /** Scrolled into view whenever it changes. */
+  /** The list scrolls to this row whenever the index changes. */
   revealIndex?: number;
   renderRow: (index: number) => ReactNode;
 }
 
-/** Rows of one height, of which only those in view exist. It fills its parent. */
+/** A list of equal-height rows that renders only those in view. It fills its parent. */
 export function VirtualList(props: VirtualListProps) {
   const { count, rowHeight = ROW_HEIGHT, revealIndex, renderRow, className = "", ...rest } = props;
   const scroller = useRef<HTMLDivElement>(null);

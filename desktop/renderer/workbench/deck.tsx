@@ -3,10 +3,13 @@ import { useShallow } from "zustand/react/shallow";
 import { collectionOf, useAppState } from "../bridge/app-state.ts";
 import { type WorkspaceRef, workspaceKey } from "./extension.ts";
 
-/** How many workspaces keep their views, which makes going back to one instant. */
+/** How many workspaces keep their views mounted, which makes going back to one instant. */
 const KEPT_WORKSPACES = 8;
 
-/** The shown workspace and those last shown, each as one lasting object, in an order that does not change. */
+/**
+ * The shown workspace and the most recently shown ones. Each keeps its object identity and the order is stable, so
+ * switching neither re-renders nor moves their views.
+ */
 export function useRecentWorkspaces(shown: WorkspaceRef | undefined): readonly WorkspaceRef[] {
   const [recent, setRecent] = useState<readonly WorkspaceRef[]>([]);
   const isShown = (workspaceRef: WorkspaceRef | undefined) =>
@@ -30,7 +33,7 @@ interface DeckProps {
   View: ComponentType<{ workspaceRef: WorkspaceRef; visible: boolean }>;
 }
 
-/** One view for each workspace, of which one shows. */
+/** Renders a view for each workspace, and hides all but the shown one. */
 export function Deck({ workspaceRefs, shown, View }: DeckProps) {
   return workspaceRefs.map((workspaceRef) => {
     const visible = shown !== undefined && workspaceKey(workspaceRef) === workspaceKey(shown);
@@ -42,7 +45,10 @@ export function Deck({ workspaceRefs, shown, View }: DeckProps) {
   });
 }
 
-/** Mounts its content when first visible. Hidden, the content keeps its size and scroll position and costs no layout. */
+/**
+ * Mounts its content when first visible. While hidden, the content keeps its size and scroll position, and the browser
+ * skips its layout.
+ */
 export function Layer({ visible, children }: { visible: boolean; children: ReactNode }) {
   const [seen, setSeen] = useState(visible);
   if (visible && !seen) setSeen(true);

@@ -14,14 +14,14 @@ import { useEpoch, useOnline } from "../bridge/app-state.ts";
 import { useLocalQuery, useRemoteQuery } from "../bridge/queries.ts";
 import { call } from "../bridge/remote.ts";
 import { store, stored } from "../bridge/storage.ts";
-import { splitTab, tabStarters } from "../commands/registry.ts";
+import { newTabActions, splitTab } from "../commands/registry.ts";
 import { IconButton } from "../ui/button.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { Pending } from "../ui/states.tsx";
 import { attempt } from "../ui/toast.tsx";
 import { EmptyWorkspace } from "./empty-workspace.tsx";
 import { type Tab, type WorkspaceRef, workspaceKey } from "./extension.ts";
-import { panelHasKeyboard } from "./shown-panel.ts";
+import { panelHasFocus } from "./shown-panel.ts";
 import { TabContent } from "./tab-content.tsx";
 import { TabHandle } from "./tab-handle.tsx";
 import { activeTab, closeTab, focusTab, openTabs, registerDock, tabId } from "./tabs.ts";
@@ -29,16 +29,19 @@ import { activeTab, closeTab, focusTab, openTabs, registerDock, tabId } from "./
 const NO_TABS: WorkspaceModelInput<Tab> = { version: 1, root: { type: "tabset", tabs: [] } };
 const renderSeparator = () => <Separator aria-label="Size of the split" />;
 
-/** A workspace's tabs and splits, as they were last left. */
+/** A workspace's tabs and splits, restored from its saved layout. */
 export const Dock = memo(function Dock({ workspaceRef, visible }: { workspaceRef: WorkspaceRef; visible: boolean }) {
   const [layout, setLayout] = useState<WorkspaceModelInput<Tab>>();
   const input = layout ? undefined : { workspace: workspaceRef.workspaceId };
   const { data, error, reload } = useRemoteQuery(workspaceRef.host, "layout.read", input);
   const online = useOnline(workspaceRef.host);
-  // The copy on this computer brings unsaved text back after a reload, even with the host away.
-  const loadCopy = async () => (await stored<string>(copyKey(workspaceRef))) ?? null;
-  const copy = useLocalQuery(online || layout ? undefined : [copyKey(workspaceRef)], loadCopy).data;
-  if (!layout && (data || copy)) setLayout(parseLayout(data ? data.layout : copy));
+  // While the host is offline, use the layout's local copy, so that tabs with unsaved text come back after a reload.
+  const loadLocalLayout = async () => (await stored<string>(localLayoutKey(workspaceRef))) ?? null;
+  const localLayout = useLocalQuery(
+    online || layout ? undefined : [localLayoutKey(workspaceRef)],
+    loadLocalLayout,
+  ).data;
+  if (!layout && (data || localLayout)) setLayout(parseLayout(data ? data.layout : localLayout));
   return layout ? <Splits {...{ workspaceRef, visible, layout }} /> : <Pending {...{ online, error, reload }} />;
 });
 
@@ -55,8 +58,8 @@ function Splits({
   useEffect(() => (dock ? registerDock(workspaceRef, dock) : undefined), [workspaceRef, dock]);
   useEffect(() => {
     const tab = dock && visible ? activeTab(workspaceRef) : undefined;
-    // The layout may arrive after the side panel has, and the user has begun to type there.
-    if (tab && !panelHasKeyboard()) focusTab(workspaceRef, tab);
+    // The layout may load after the side panel. Do not take the focus if the user is already typing there.
+    if (tab && !panelHasFocus()) focusTab(workspaceRef, tab);
   }, [workspaceRef, dock, visible]);
   const save = useLayoutSaver(workspaceRef);
   const renderers = useMemo(
@@ -85,7 +88,7 @@ function Splits({
       {...renderers}
       onModelChanged={(model) => {
         save(model);
-        followDraggedTab(workspaceRef);
+        focusDraggedTab(workspaceRef);
       }}
       onBeforeModelChange={({ reason, removedTabs }) => {
         if (reason !== "close") return true;
@@ -96,8 +99,10 @@ function Splits({
   );
 }
 
-/** Called before the change is drawn, while the tab is still marked as dragged. */
-function followDraggedTab(workspaceRef: WorkspaceRef): void {
+/**
+ * Focuses the tab that was just dropped. Call it before the change renders, while the tab is still marked as dragged.
+ */
+function focusDraggedTab(workspaceRef: WorkspaceRef): void {
   const id = document.querySelector<HTMLElement>("[data-tab-dragging]")?.dataset.tabId;
   const tab = openTabs(workspaceRef).find((open) => tabId(open) === id);
   if (tab) requestAnimationFrame(() => focusTab(workspaceRef, tab));
@@ -106,7 +111,7 @@ function followDraggedTab(workspaceRef: WorkspaceRef): void {
 function Toolbar({ workspaceRef }: { workspaceRef: WorkspaceRef }) {
   return (
     <>
-      <Menu align="end" items={() => tabStarters(workspaceRef)}>
+      <Menu align="end" items={() => newTabActions(workspaceRef)}>
         <IconButton icon={Plus} label="New tab" />
       </Menu>
       <IconButton icon={Columns2} label="Split right" onClick={() => attempt(() => splitTab(workspaceRef, "right"))} />
@@ -114,14 +119,16 @@ function Toolbar({ workspaceRef }: { workspaceRef: WorkspaceRef }) {
   );
 }
 
-/** Writes each change to the host. One that could not be written is tried again when the host is back. */
+/**
+ * Saves each layout change to the host and to a local copy. A failed write to the host is retried after a reconnect.
+ */
 function useLayoutSaver({ host, workspaceId }: WorkspaceRef): (model: WorkspaceModel<Tab>) => void {
   const unsaved = useRef<WorkspaceModel<Tab>>(undefined);
   const save = useCallback(
     (model: WorkspaceModel<Tab>) => {
       const layout = JSON.stringify(model);
       unsaved.current = model;
-      attempt(() => store(copyKey({ host, workspaceId }), layout));
+      attempt(() => store(localLayoutKey({ host, workspaceId }), layout));
       call(host, "layout.write", { workspace: workspaceId, layout }).then(
         () => {
           if (unsaved.current === model) unsaved.current = undefined;
@@ -138,11 +145,11 @@ function useLayoutSaver({ host, workspaceId }: WorkspaceRef): (model: WorkspaceM
   return save;
 }
 
-function copyKey(workspaceRef: WorkspaceRef): string {
+function localLayoutKey(workspaceRef: WorkspaceRef): string {
   return `layout ${workspaceKey(workspaceRef)}`;
 }
 
-/** Any client may have written it, so what cannot be read is dropped. */
+/** Any client may have written the layout, so invalid tabs are dropped and an unreadable layout counts as empty. */
 function parseLayout(text: string | null | undefined): WorkspaceModelInput<Tab> {
   const mapTab = (node: TabNode<Tab>) =>
     typeof node.data?.kind === "string" && typeof node.data.key === "string" ? node : null;

@@ -1,6 +1,6 @@
 import { Command } from "lucide-react";
 import { useEntity } from "../bridge/app-state.ts";
-import { PALETTE_KEYS, showPalette, tabStarters } from "../commands/registry.ts";
+import { newTabActions, PALETTE_KEYS, showPalette } from "../commands/registry.ts";
 import { Keys } from "../ui/keys.tsx";
 import type { MenuAction } from "../ui/menu.tsx";
 import { attempt } from "../ui/toast.tsx";
@@ -14,7 +14,7 @@ export function EmptyWorkspace({ workspaceRef }: { workspaceRef: WorkspaceRef })
       <div className="starters">
         <h1 className="truncate">{workspace?.name}</h1>
         <p className="faint truncate">{workspace?.path}</p>
-        {[...tabStarters(workspaceRef), all].map(({ label, icon: Icon, keys, run }) => (
+        {[...newTabActions(workspaceRef), all].map(({ label, icon: Icon, keys, run }) => (
           <button key={label} type="button" className="list-row" onClick={() => attempt(run)}>
             {Icon && <Icon />}
             <span className="grow truncate">{label}</span>

@@ -2,13 +2,13 @@ import type { LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
 import type { MenuEntry } from "../ui/menu.tsx";
 
-/** One workspace of one host. */
+/** Identifies a workspace on a host. */
 export interface WorkspaceRef {
   readonly host: string;
   readonly workspaceId: string;
 }
 
-/** Plain data, which is kept with the workspace's layout. */
+/** Identifies a tab. It must be plain JSON, because it is saved in the workspace's layout. */
 export interface Tab {
   readonly kind: string;
   /** What the tab shows, such as a path or an id. A workspace has one tab for each kind and key. */
@@ -21,23 +21,23 @@ export interface TabLabel {
   readonly title: string;
   readonly icon: LucideIcon;
   readonly tooltip?: string;
-  /** A dot, with what it means. */
+  /** A status dot on the tab, with a label that explains it. */
   readonly mark?: { readonly tone: "neutral" | "accent" | "warning" | "danger"; readonly label: string };
 }
 
 export interface TabProps {
   readonly workspaceRef: WorkspaceRef;
   readonly tab: Tab;
-  /** False while another tab or workspace covers it. It stays mounted. */
+  /** False while another tab or workspace is shown instead. The view stays mounted. */
   readonly visible: boolean;
 }
 
 export interface TabKind {
-  /** Mounted when the tab is first seen. Give a `lazy` one. */
+  /** Mounted when the tab is first shown. Wrap it in `lazy`. */
   readonly View: ComponentType<TabProps>;
-  /** A hook. It runs for tabs that were never seen too, so it must not need the view's code. */
+  /** A React hook. It also runs for tabs that have never been shown, so it must not import the view's code. */
   readonly useLabel: (workspaceRef: WorkspaceRef, tab: Tab) => TabLabel;
-  /** Runs when the user closes the tab. False keeps it open. */
+  /** Runs when the user closes the tab. Return false to keep the tab open. */
   readonly beforeClose?: (workspaceRef: WorkspaceRef, tab: Tab) => boolean | Promise<boolean>;
   readonly menu?: (workspaceRef: WorkspaceRef, tab: Tab) => readonly MenuEntry[];
 }
@@ -48,26 +48,26 @@ export interface SidePanel {
   readonly title: string;
   readonly icon: LucideIcon;
   readonly keys?: string;
-  /** Mounted when first seen in a workspace, and kept while that workspace is among the recent ones. */
+  /** Mounted when first shown in a workspace, and kept while that workspace is among the recently shown ones. */
   readonly View: ComponentType<{ readonly workspaceRef: WorkspaceRef; readonly visible: boolean }>;
 }
 
-interface CommandLook {
+interface CommandBase {
   readonly id: string;
   readonly title: string;
   readonly icon: LucideIcon;
-  /** Shortcuts as tinykeys takes them. The first is the one shown. */
+  /** Shortcuts in tinykeys syntax. Menus show the first one. */
   readonly keys?: readonly string[];
 }
 
-export interface AppCommand extends CommandLook {
+export interface AppCommand extends CommandBase {
   readonly run: () => unknown;
 }
 
 /** Offered while a workspace is shown. */
-export interface WorkspaceCommand extends CommandLook {
-  /** Lists it under the tab bar's plus, and in an empty workspace. */
-  readonly startsTab?: boolean;
+export interface WorkspaceCommand extends CommandBase {
+  /** If true, the command is also listed in the tab bar's "New tab" menu and in an empty workspace. */
+  readonly opensTab?: boolean;
   readonly when?: (workspaceRef: WorkspaceRef) => boolean;
   readonly run: (workspaceRef: WorkspaceRef) => unknown;
 }
@@ -76,11 +76,11 @@ export interface SettingsPage {
   readonly id: string;
   readonly title: string;
   readonly icon: LucideIcon;
-  /** Gets the host that the window is on. */
+  /** Receives the host that the window currently shows. */
   readonly View: ComponentType<{ readonly host: string }>;
 }
 
-/** What one feature adds to the workbench. It is part of the first load, so its views are `lazy`. */
+/** What one feature adds to the workbench. Extensions are loaded at start-up, so their views should be `lazy`. */
 export interface Extension {
   readonly tabKinds?: Readonly<Record<string, TabKind>>;
   readonly panels?: readonly SidePanel[];
@@ -96,7 +96,7 @@ export interface Extension {
   readonly HostWatcher?: ComponentType<{ readonly host: string }>;
 }
 
-/** Filled before the first render. */
+/** `main.tsx` fills this list before the first render. */
 export const extensions: Extension[] = [];
 
 export function tabKindOf(tab: Tab): TabKind | undefined {

@@ -29,7 +29,10 @@ export function TabContent({ workspaceRef, tab }: { workspaceRef: WorkspaceRef; 
   );
 }
 
-/** The library renders a tab's content through a portal, so its split does not hear of the focus by itself. */
+/**
+ * The layout library renders a tab's content through a portal, so the split does not notice when that content gets the
+ * focus. The library has no call that activates a split, so send the event that it listens for.
+ */
 function activateSplit(within: Element | null): void {
   within?.closest("[data-tabset]:not([data-tabset-active])")?.dispatchEvent(new FocusEvent("focusin"));
 }

@@ -7,9 +7,9 @@ import { type Tab, type TabLabel, tabKindOf, type WorkspaceRef } from "./extensi
 import { useIsShown } from "./navigation.ts";
 import { closeTab, focusTab, openTab, tabId, tabsetsOf } from "./tabs.ts";
 
-const useUnknownLabel = (_place: WorkspaceRef, tab: Tab): TabLabel => ({ title: tab.kind, icon: FileQuestion });
+const useUnknownLabel = (_workspaceRef: WorkspaceRef, tab: Tab): TabLabel => ({ title: tab.kind, icon: FileQuestion });
 
-/** A tab as it shows in the tab bar, or, without `props`, under the pointer that drags it. */
+/** A tab's label in the tab bar. Without `props`, it is the preview shown while the tab is dragged. */
 export function TabHandle({
   workspaceRef,
   tab,
@@ -32,7 +32,7 @@ export function TabHandle({
           props?.onClick?.(event);
           focusTab(workspaceRef, tab);
         }}
-        // The bar has no scrollbar, and most wheels turn only one way.
+        // The tab bar has no scrollbar and most mouse wheels are vertical, so turn vertical scrolling into horizontal.
         onWheel={({ currentTarget, deltaY }) => currentTarget.parentElement?.scrollBy({ left: deltaY })}
         onAuxClick={({ button }) => button === 1 && close()}
       >
@@ -42,7 +42,7 @@ export function TabHandle({
         </span>
         <span className="tab-end" data-marked={mark !== undefined}>
           {mark && <Dot {...mark} />}
-          {/* No button, since a tab may hold none: the keyboard closes a tab with Delete. */}
+          {/* Not a button, because ARIA allows none inside a tab. Keyboard users close a tab with Delete. */}
           <span
             className="tab-close"
             title="Close"
@@ -61,7 +61,7 @@ export function TabHandle({
   );
 }
 
-/** For as long as the tab is the one shown, however its title or its bar changes size. */
+/** Keeps the selected tab scrolled into view when its title or the tab bar changes size. */
 function keepTabInView(title: HTMLElement): () => void {
   const tab = title.parentElement;
   const observer = new ResizeObserver(() => tab?.scrollIntoView({ block: "nearest", inline: "nearest" }));

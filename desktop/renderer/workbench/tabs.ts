@@ -2,29 +2,29 @@ import type { TabNode, TabsetNode, WorkspaceImperativeHandle, WorkspaceNode } fr
 import { create } from "zustand";
 import { type Tab, tabKindOf, type WorkspaceRef, workspaceKey } from "./extension.ts";
 import { isShown, showWorkspace } from "./navigation.ts";
-import { panelHasKeyboard } from "./shown-panel.ts";
+import { panelHasFocus } from "./shown-panel.ts";
 
 export type Dock = WorkspaceImperativeHandle<Tab>;
 
 export interface OpenOptions {
-  /** Opens it in a new split beside the active one. */
+  /** Opens the tab in a new split beside the active one. */
   readonly split?: "right" | "bottom";
-  /** Leaves the keyboard where it is. */
+  /** Leaves the focus where it is. */
   readonly keepFocus?: boolean;
 }
 
 const docks = new Map<string, Dock>();
-/** What was asked of a workspace before its layout had loaded. */
-const waiting = new Map<string, ((dock: Dock) => void)[]>();
+/** Actions that were requested before a workspace's layout had loaded. They run when its dock registers. */
+const pendingActions = new Map<string, ((dock: Dock) => void)[]>();
 
-/** The tab that should take the keyboard as soon as its view can. */
+/** The tab that should take the focus as soon as its view is ready. */
 export const useFocusRequest = create<{ readonly target?: string }>(() => ({}));
 
 export function registerDock(workspaceRef: WorkspaceRef, dock: Dock): () => void {
   const key = workspaceKey(workspaceRef);
   docks.set(key, dock);
-  for (const action of waiting.get(key) ?? []) action(dock);
-  waiting.delete(key);
+  for (const action of pendingActions.get(key) ?? []) action(dock);
+  pendingActions.delete(key);
   return () => docks.delete(key);
 }
 
@@ -47,31 +47,32 @@ export function openTab(workspaceRef: WorkspaceRef, tab: Tab, { split, keepFocus
   };
   const dock = dockOf(workspaceRef);
   if (dock) open(dock);
-  else waiting.set(workspaceKey(workspaceRef), [...(waiting.get(workspaceKey(workspaceRef)) ?? []), open]);
+  else
+    pendingActions.set(workspaceKey(workspaceRef), [...(pendingActions.get(workspaceKey(workspaceRef)) ?? []), open]);
 }
 
-/** Closes a tab as the user would, so its kind may ask first. False if the user chose to keep it. */
+/** Closes a tab after running its `beforeClose`, which may ask the user. Returns false if the tab was kept open. */
 export async function closeTab(workspaceRef: WorkspaceRef, tab: Tab): Promise<boolean> {
   if ((await tabKindOf(tab)?.beforeClose?.(workspaceRef, tab)) === false) return false;
   removeTab(workspaceRef, tab);
   const next = activeTab(workspaceRef);
-  // A shell that exits closes its own tab, while the user may be typing elsewhere.
-  if (next && isShown(workspaceRef) && !panelHasKeyboard()) focusTab(workspaceRef, next);
+  // A shell that exits closes its own tab, so do not take the focus from a user who is typing elsewhere.
+  if (next && isShown(workspaceRef) && !panelHasFocus()) focusTab(workspaceRef, next);
   return true;
 }
 
-/** Takes a tab away without asking, as when what it showed is gone. */
+/** Removes a tab without running its `beforeClose`, for example when its file or session was deleted. */
 export function removeTab(workspaceRef: WorkspaceRef, tab: Tab): void {
   dockOf(workspaceRef)?.closeTab(tabId(tab));
 }
 
 /**
- * The keyboard leaves where it is at once: keys typed while the tab loads must not act there, and Chromium loses the
- * scroll position of an editor that is moved while it has the focus.
+ * Asks a tab to take the focus. The focused element is blurred at once, for two reasons: keys typed while the tab loads
+ * must not go to it, and Chromium loses the scroll position of an editor that is moved while focused.
  */
 export function focusTab(workspaceRef: WorkspaceRef, tab: Tab): void {
-  const holder = document.activeElement;
-  if (holder instanceof HTMLElement && !holder.closest("[role=dialog]")) holder.blur();
+  const focused = document.activeElement;
+  if (focused instanceof HTMLElement && !focused.closest("[role=dialog]")) focused.blur();
   useFocusRequest.setState({ target: focusTarget(workspaceRef, tab) }, true);
 }
 

@@ -1,7 +1,7 @@
 import { Archive, CloudOff, FolderX } from "lucide-react";
 import { useEntity, useHost } from "../bridge/app-state.ts";
 import { connect, isRevoked } from "../hosts/host-actions.ts";
-import { hostName } from "../hosts/host-look.tsx";
+import { hostName } from "../hosts/host-display.tsx";
 import { relocateWorkspace, setWorkspaceState } from "../projects/project-actions.tsx";
 import { Button } from "../ui/button.tsx";
 import { Banner } from "../ui/states.tsx";
@@ -9,15 +9,16 @@ import { attempt } from "../ui/toast.tsx";
 import type { WorkspaceRef } from "./extension.ts";
 import { goTo } from "./navigation.ts";
 
-/** Says what keeps the shown workspace from working, if anything does. */
+/** Explains why the shown workspace cannot be used, if it cannot. */
 export function WorkspaceBanner({ workspaceRef }: { workspaceRef: WorkspaceRef }) {
   const host = useHost(workspaceRef.host);
   const workspace = useEntity(workspaceRef.host, "workspaces", workspaceRef.workspaceId);
-  // A drop shows in the status bar. A banner would resize every terminal, twice.
+  // Reconnecting is shown only in the status bar. A banner would resize every terminal when it appears and again when
+  // it goes.
   if (!host || !workspace || host.phase === "reconnecting") return null;
   if (host.phase !== "ready") {
     const name = hostName(host.id);
-    const said = {
+    const messages = {
       connecting: `Connecting to ${name}…`,
       disconnected: `Disconnected from ${name}. Your work there carries on.`,
       failed: host.error?.message,
@@ -34,7 +35,7 @@ export function WorkspaceBanner({ workspaceRef }: { workspaceRef: WorkspaceRef }
     );
     return (
       <Banner tone={host.phase === "failed" ? "danger" : "warning"} icon={CloudOff} actions={actions}>
-        {said[host.phase]}
+        {messages[host.phase]}
       </Banner>
     );
   }

@@ -2,14 +2,14 @@ import { createContext, use } from "react";
 import { useEntity } from "../../bridge/app-state.ts";
 import type { WorkspaceRef } from "../../workbench/extension.ts";
 
-/** The session that a view is part of. */
+/** The agent session, and its workspace, that the surrounding tab shows. */
 export const AgentContext = createContext<WorkspaceRef & { readonly agent: string }>({
   host: "",
   workspaceId: "",
   agent: "",
 });
 
-/** Gives a function that shortens a path inside the workspace, and leaves any other as it is. */
+/** Returns a function that makes a path relative to the workspace. Paths outside the workspace are left unchanged. */
 export function useShortPath(): (path: string) => string {
   const { host, workspaceId } = use(AgentContext);
   const root = `${useEntity(host, "workspaces", workspaceId)?.path}/`;

@@ -47,13 +47,13 @@ function Session({ session, ...props }: TabProps & { session: AgentSession }) {
   const { timeline, details, error, reload, loadEarlier } = useConversation(host, session.id, props.visible);
   const list = useRef<TimelineHandle>(null);
   const [request] = session.requests;
-  const asked = request && timeline?.items.findLast(({ id }) => id === request.id);
+  const requestItem = request && timeline?.items.findLast(({ id }) => id === request.id);
   const first = timeline?.items[0]?.id ?? 0;
-  const isAbove = online && request !== undefined && request.id < first;
-  const seek = useEffectEvent(() => attempt(loadEarlier));
+  const isRequestOnEarlierPage = online && request !== undefined && request.id < first;
+  const fetchEarlier = useEffectEvent(() => attempt(loadEarlier));
   useEffect(() => {
-    if (isAbove) seek();
-  }, [isAbove, first]);
+    if (isRequestOnEarlierPage) fetchEarlier();
+  }, [isRequestOnEarlierPage, first]);
 
   const body = () => {
     if (!timeline || !details || error) return <Pending {...{ online, error, reload }} />;
@@ -77,7 +77,9 @@ function Session({ session, ...props }: TabProps & { session: AgentSession }) {
     <div className="column fill">
       {body()}
       <div className="agent-dock">
-        {asked && <RequestCard key={asked.id} item={asked} others={session.requests.length - 1} online={online} />}
+        {requestItem && (
+          <RequestCard key={requestItem.id} item={requestItem} others={session.requests.length - 1} online={online} />
+        )}
         {session.state === "signed-out" && details && <SignIn {...{ session, details, online }} />}
         {!hasProcess(session) && <Ended {...{ host, session, online }} />}
         <Composer {...props} {...{ session, details, online }} onSent={() => list.current?.scrollToEnd()} />

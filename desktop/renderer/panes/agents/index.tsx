@@ -26,7 +26,7 @@ export const agents: Extension = {
       title: "New agent…",
       icon: Bot,
       keys: ["Alt+Shift+KeyA"],
-      startsTab: true,
+      opensTab: true,
       run: async (workspaceRef) => (await import("./new-agent.tsx")).newAgent(workspaceRef),
     },
     {

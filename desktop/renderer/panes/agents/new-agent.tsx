@@ -8,7 +8,7 @@ import { showOverlay } from "../../ui/overlays.tsx";
 import { Picker, type PickerItem } from "../../ui/picker.tsx";
 import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { openTab } from "../../workbench/tabs.ts";
-import { whyEmpty } from "../common/why-empty.ts";
+import { emptyPickerMessage } from "../common/empty-picker-message.ts";
 import { splitCommand } from "./command-line.ts";
 import { openSession } from "./sessions.ts";
 
@@ -57,7 +57,7 @@ function PresetPicker({ workspaceRef, close }: { workspaceRef: WorkspaceRef; clo
       label="New agent"
       placeholder="Start an agent"
       items={data ? [...presets, ...others] : []}
-      empty={whyEmpty(online, error, data && "No preset matches.")}
+      empty={emptyPickerMessage(online, error, data && "No preset matches.")}
       close={close}
     />
   );
@@ -74,7 +74,7 @@ async function startCommand(workspaceRef: WorkspaceRef): Promise<void> {
   if (text) await start(workspaceRef, { command: splitCommand(text) });
 }
 
-/** An agent may take long to start, so its tab opens as soon as the host lists the session. */
+/** An agent can be slow to start, so open its tab as soon as the host lists the session, before the call returns. */
 async function start(
   workspaceRef: WorkspaceRef,
   what: { preset?: string; command?: string[]; access?: "full" },

@@ -9,7 +9,7 @@ import { Badge, Dot } from "../../ui/states.tsx";
 import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { hasProcess, isInTurn, openSession, sessionMenu, stateMark, titleOf } from "./sessions.ts";
 
-/** Sessions that ended before these are reached through the palette. */
+/** How many ended sessions the sidebar lists. Older ones can be opened from the command palette. */
 const ENDED_ROWS = 3;
 
 export function AgentBadge({ workspaceRef }: { workspaceRef: WorkspaceRef }) {
@@ -59,7 +59,9 @@ export function AgentRows({ workspaceRef }: { workspaceRef: WorkspaceRef }) {
   });
 }
 
-/** For all of the host's workspaces, so that it shows with the sidebar closed. */
+/**
+ * The status bar's count of waiting requests. It covers all of the host's workspaces, since the sidebar may be closed.
+ */
 export function WaitingItem({ workspaceRef: { host } }: { workspaceRef: WorkspaceRef }) {
   const sessions = useCollection(host, "agents");
   const first = sessions.find(({ requests }) => requests.length > 0);
@@ -73,7 +75,7 @@ export function WaitingItem({ workspaceRef: { host } }: { workspaceRef: Workspac
   );
 }
 
-/** Tells a user who is looking elsewhere when an agent asks something, and when its turn is over. */
+/** Sends a system notification when an agent asks something or ends its turn while the window is in the background. */
 export function AgentWatcher({ host }: { host: string }) {
   const sessions = useCollection(host, "agents");
   const seen = useRef(sessions);

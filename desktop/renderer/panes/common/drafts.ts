@@ -4,10 +4,13 @@ import { store, stored } from "../../bridge/storage.ts";
 import { reportError } from "../../ui/toast.tsx";
 import { type WorkspaceRef, workspaceKey } from "../../workbench/extension.ts";
 
-/** The least between two writes of one draft. A large one rests longer, so that typing in it stays smooth. */
-const PAUSE_MS = 150;
+/**
+ * The minimum time between two writes of one draft. A draft that is slow to write waits longer, so that typing stays
+ * smooth.
+ */
+const MIN_WRITE_INTERVAL_MS = 150;
 
-/** Every draft that has been asked for. Null where there is none. */
+/** The drafts loaded so far, by key. Null means that the key was looked up and has no draft. */
 const useDrafts = create<Readonly<Record<string, unknown>>>(() => ({}));
 const unwritten = new Set<string>();
 const writing = new Set<string>();
@@ -21,8 +24,8 @@ export function draftKey(workspaceRef: WorkspaceRef, kind: string, name = ""): s
 }
 
 /**
- * What was typed and has not reached the host, kept on this computer. Null for none. It is undefined until
- * known, and must not be typed over meanwhile.
+ * Returns input that has not been sent to the host yet and is stored on this computer, or null if there is none.
+ * Returns undefined while the draft is loading: do not accept edits then, as they would overwrite it.
  */
 export function useDraft<Value>(key: string): Value | null | undefined {
   useEffect(() => void loadDraft(key), [key]);
@@ -44,15 +47,15 @@ export async function loadDraft<Value>(key: string): Promise<Value | null> {
 export function setDraft(key: string, value: unknown): void {
   useDrafts.setState({ [key]: value });
   unwritten.add(key);
-  if (!writing.has(key)) void keepWriting(key);
+  if (!writing.has(key)) void writeUntilSaved(key);
 }
 
-async function keepWriting(key: string): Promise<void> {
+async function writeUntilSaved(key: string): Promise<void> {
   writing.add(key);
   while (unwritten.delete(key)) {
     const start = performance.now();
     await write(key);
-    const pause = Math.max(PAUSE_MS, 3 * (performance.now() - start));
+    const pause = Math.max(MIN_WRITE_INTERVAL_MS, 3 * (performance.now() - start));
     await new Promise((resolve) => setTimeout(resolve, pause));
   }
   writing.delete(key);

@@ -2,7 +2,7 @@ import "./common.css";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { folderOf, nameOf } from "./paths.ts";
 
-/** A file's name, and after it, fainter, its folder. */
+/** Shows a file's name, followed by its folder in fainter text. */
 export function PathLabel({ path }: { path: string }) {
   return (
     <span className="grow truncate" title={path}>

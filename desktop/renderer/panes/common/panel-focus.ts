@@ -3,23 +3,23 @@ import { create } from "zustand";
 import { showPanel } from "../../workbench/navigation.ts";
 import { useFocusRequest } from "../../workbench/tabs.ts";
 
-const useRequest = create<{ readonly panel?: string; readonly path?: string }>(() => ({}));
+const usePanelFocusRequest = create<{ readonly panel?: string; readonly path?: string }>(() => ({}));
 
-/** Shows a panel and gives it the keyboard, at a path if it lists any. */
+/** Shows a side panel and focuses it. A panel that lists files also selects `path`. */
 export function focusPanel(panel: string, path?: string): void {
   showPanel(panel);
-  // Until the panel has loaded, what is typed for it must reach neither a terminal nor a tab that loads sooner.
+  // Drop the focus and any pending tab focus now, so that keys typed while the panel loads go to no terminal or tab.
   if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
   useFocusRequest.setState({}, true);
-  useRequest.setState({ panel, path }, true);
+  usePanelFocusRequest.setState({ panel, path }, true);
 }
 
 export function usePanelFocus(panel: string, ready: boolean, focus: (path: string | undefined) => void): void {
-  const request = useRequest();
-  const take = useEffectEvent(focus);
+  const request = usePanelFocusRequest();
+  const applyFocus = useEffectEvent(focus);
   useEffect(() => {
     if (request.panel !== panel || !ready) return;
-    useRequest.setState({}, true);
-    if (document.activeElement === document.body) take(request.path);
+    usePanelFocusRequest.setState({}, true);
+    if (document.activeElement === document.body) applyFocus(request.path);
   }, [request, panel, ready]);
 }

@@ -15,7 +15,7 @@ export function extensionOf(path: string): string {
   return /\.([^./]+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
 }
 
-/** From the outermost, without the root. */
+/** The folders that contain a path, outermost first and without the workspace's root. */
 export function foldersAbove(path: string): string[] {
   const folder = folderOf(path);
   return folder ? [...foldersAbove(folder), folder] : [];
@@ -25,7 +25,10 @@ export function isAtOrBelow(path: string, top: string): boolean {
   return path === top || path.startsWith(`${top}/`);
 }
 
-/** One spelling for each path, so that a file has one tab. A `..` too many stays, for the host to refuse. */
+/**
+ * Normalizes a path, so that a file never gets two tabs. A `..` that leaves the workspace is kept, so that the host
+ * rejects the path.
+ */
 export function resolvePath(folder: string, typed: string): string {
   const names: string[] = [];
   for (const name of joinPath(folder, typed).split("/")) {

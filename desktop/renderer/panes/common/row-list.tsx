@@ -9,51 +9,64 @@ const TYPING_PAUSE_MS = 700;
 
 export interface Row {
   readonly key: string;
-  /** Typing its start goes to the row. */
+  /** Typing the first letters of this name moves the cursor to the row. */
   readonly name: string;
   readonly depth: number;
-  /** Set on a row that folds. */
+  /** Undefined for a row that cannot be expanded. */
   readonly expanded?: boolean;
 }
 
 export interface RowListHandle {
-  /** Takes the keyboard. The cursor goes to the row with this key, as soon as there is one. */
+  /** Focuses the list. The cursor moves to the row with this key as soon as that row exists. */
   focus(key?: string): void;
   select(key: string): void;
 }
 
-/** With a key and no index, it waits for that row to be listed. */
+/** The selected row. A key with an index of -1 means that the row is not listed yet, and is selected once it is. */
 interface Cursor {
   readonly key?: string;
   readonly index: number;
-  /** What `index` counts in. */
+  /** The array that `index` refers to. */
   readonly rows?: readonly Row[];
 }
 
 interface RowListProps<Item extends Row> {
   label: string;
-  /** The same array for as long as the rows are the same. */
+  /** Must be memoized: pass a new array only when the rows have changed. */
   rows: readonly Item[];
   ref?: Ref<RowListHandle>;
   className?: string;
   indent?: number;
   renderRow: (row: Item) => ReactNode;
-  /** Set where a click should leave the keyboard in the list, as Space does. */
-  staysOnClick?: boolean;
-  /** A click, Enter or Space. `stay` asks to leave the keyboard in the list. */
-  onOpen: (row: Item, stay: boolean) => unknown;
-  /** An entry's `keys` work in the list, without the menu. There is no row below the last one. */
+  /** If true, a click keeps the focus in the list, as Space does. */
+  keepFocusOnClick?: boolean;
+  /** Called on a click, Enter or Space. If `keepFocus` is true, the focus should stay in the list. */
+  onOpen: (row: Item, keepFocus: boolean) => unknown;
+  /**
+   * A row's context menu. `row` is undefined for the empty space below the last row. Each entry's `keys` also work as a
+   * shortcut in the list.
+   */
   menu?: (row: Item | undefined) => readonly MenuEntry[];
 }
 
-/** A tree of any length, as one stop for Tab with a cursor that the arrow keys move. */
+/** A virtualized tree. It is a single Tab stop, and the arrow keys move a cursor within it. */
 export function RowList<Item extends Row>(props: RowListProps<Item>) {
-  const { label, rows, ref, className = "", indent = INDENT, staysOnClick = false, renderRow, onOpen, menu } = props;
+  const {
+    label,
+    rows,
+    ref,
+    className = "",
+    indent = INDENT,
+    keepFocusOnClick = false,
+    renderRow,
+    onOpen,
+    menu,
+  } = props;
   const id = useId();
   const frame = useRef<HTMLDivElement>(null);
   const typed = useRef({ text: "", at: 0 });
   const [cursor, setCursor] = useState<Cursor>({ index: -1 });
-  if (cursor.rows !== rows) setCursor(follow(cursor, rows));
+  if (cursor.rows !== rows) setCursor(relocateCursor(cursor, rows));
   const { index } = cursor;
   const current = rows[index];
   const moveTo = (to: number) => {
@@ -70,12 +83,12 @@ export function RowList<Item extends Row>(props: RowListProps<Item>) {
   }));
 
   const typeAhead = ({ key, timeStamp }: KeyboardEvent) => {
-    const goesOn = timeStamp - typed.current.at < TYPING_PAUSE_MS;
-    const text = (goesOn ? typed.current.text : "") + key.toLowerCase();
+    const continuesTyping = timeStamp - typed.current.at < TYPING_PAUSE_MS;
+    const text = (continuesTyping ? typed.current.text : "") + key.toLowerCase();
     typed.current = { text, at: timeStamp };
-    const fits = ({ name }: Item) => name.slice(0, text.length).toLowerCase() === text;
-    const below = rows.findIndex((row, at) => at >= (goesOn ? index : index + 1) && fits(row));
-    const found = below < 0 ? rows.findIndex(fits) : below;
+    const matches = ({ name }: Item) => name.slice(0, text.length).toLowerCase() === text;
+    const below = rows.findIndex((row, at) => at >= (continuesTyping ? index : index + 1) && matches(row));
+    const found = below < 0 ? rows.findIndex(matches) : below;
     if (found >= 0) moveTo(found);
   };
   const actionOf = (event: KeyboardEvent): (() => unknown) | undefined => {
@@ -135,7 +148,8 @@ export function RowList<Item extends Row>(props: RowListProps<Item>) {
                 style={{ paddingLeft: 6 + row.depth * indent }}
                 onMouseDown={() => moveTo(at)}
                 onClick={({ target }) =>
-                  (target instanceof Element && target.closest("button")) || attempt(() => onOpen(row, staysOnClick))
+                  (target instanceof Element && target.closest("button")) ||
+                  attempt(() => onOpen(row, keepFocusOnClick))
                 }
               >
                 {renderRow(row)}
@@ -149,14 +163,17 @@ export function RowList<Item extends Row>(props: RowListProps<Item>) {
   return menu ? <ContextMenu items={() => menu(current)}>{list}</ContextMenu> : list;
 }
 
-/** When its row goes, the cursor moves to a neighbour. Its index may by then be a heading's, whose keys act on all. */
-function follow({ key, index, rows: before = [] }: Cursor, rows: readonly Row[]): Cursor {
+/**
+ * Finds the cursor's row after the rows have changed, or a neighbour if it was removed. Keeping the same index would be
+ * unsafe: it may now be a heading, whose shortcuts act on every row in its group.
+ */
+function relocateCursor({ key, index, rows: before = [] }: Cursor, rows: readonly Row[]): Cursor {
   const found = key === undefined ? -1 : rows.findIndex((row) => row.key === key);
-  const gone = before[index];
-  if (found >= 0 || !gone) return { key, index: found, rows };
+  const removed = before[index];
+  if (found >= 0 || !removed) return { key, index: found, rows };
   const indexByKey = new Map(rows.map((row, at) => [row.key, at]));
   const next = before.find((row, at) => at > index && indexByKey.has(row.key));
   const previous = before.findLast((row, at) => at < index && indexByKey.has(row.key));
-  const heir = next?.depth === gone.depth ? next : (previous ?? next);
-  return { key: heir?.key, index: (heir && indexByKey.get(heir.key)) ?? -1, rows };
+  const neighbour = next?.depth === removed.depth ? next : (previous ?? next);
+  return { key: neighbour?.key, index: (neighbour && indexByKey.get(neighbour.key)) ?? -1, rows };
 }

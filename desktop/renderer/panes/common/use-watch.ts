@@ -5,8 +5,8 @@ import { useAttachment } from "../../bridge/use-attachment.ts";
 import type { WorkspaceRef } from "../../workbench/extension.ts";
 
 /**
- * Reports each of these paths when it changes, and when watching it begins, since it may have changed until then.
- * Gives the reason that changes come late, if they do.
+ * Calls `onChanged` when one of the paths changes, and also when the host starts watching it, since it may have changed
+ * before that. If the host has to poll, so that changes arrive late, returns the reason.
  */
 export function useWatch(
   { host, workspaceId: workspace }: WorkspaceRef,
@@ -27,21 +27,21 @@ export function useWatch(
     () => ({ workspace, paths: latest.current.wanted }),
     async (stream) => {
       let sent = latest.current.wanted;
-      const unanswered = [sent];
+      const awaitingConfirmation = [sent];
       replace.current = () => {
         const before = new Set(sent);
         sent = latest.current.wanted;
-        unanswered.push(sent.filter((path) => !before.has(path)));
+        awaitingConfirmation.push(sent.filter((path) => !before.has(path)));
         void stream.send({ type: "paths", paths: sent });
       };
       for await (const event of messagesOf(stream)) {
         if (event.type === "watching") setPolling(event.polling);
-        const changed = event.type === "changed" ? event.paths : unanswered.shift();
+        const changed = event.type === "changed" ? event.paths : awaitingConfirmation.shift();
         for (const path of changed ?? []) latest.current.onChanged(path);
       }
     },
   );
-  const listed = wanted.join("\0");
-  useEffect(() => replace.current?.(), [listed]);
+  const pathsKey = wanted.join("\0");
+  useEffect(() => replace.current?.(), [pathsKey]);
   return polling;
 }

@@ -1,10 +1,10 @@
 import "./diff.css";
 import type { Language } from "@codemirror/language";
-import { revealControls } from "../common/reveal-controls.ts";
+import { escapeBidiControls } from "../common/escape-bidi-controls.ts";
 import { highlightLines, languageOfFile, type Token, useLanguage } from "../syntax/highlight.ts";
 import { Tokens } from "../syntax/tokens.tsx";
 
-/** As Git prints one: each line starts with a space, `+`, `-` or a backslash. */
+/** A hunk in Git's format: each line starts with a space, `+`, `-` or a backslash. */
 export interface HunkLines {
   readonly oldStart: number;
   readonly newStart: number;
@@ -19,7 +19,7 @@ interface Line {
 }
 
 const KINDS: Partial<Record<string, string>> = { "+": "added", "-": "removed", "\\": "note" };
-const prepared = new WeakMap<HunkLines, { language: Language | undefined; lines: readonly Line[] }>();
+const highlightedHunks = new WeakMap<HunkLines, { language: Language | undefined; lines: readonly Line[] }>();
 
 export function DiffLine({ path, hunk, index }: { path: string; hunk: HunkLines; index: number }) {
   const line = linesOf(hunk, useLanguage(languageOfFile(path))?.language)[index];
@@ -49,15 +49,15 @@ export function DiffCounts({ hunks }: { hunks: readonly HunkLines[] }) {
   );
 }
 
-/** Each side is highlighted by itself, as the code that it is. */
+/** Highlights the old and the new side separately, because their interleaved lines are not valid code. */
 function linesOf(hunk: HunkLines, language: Language | undefined): readonly Line[] {
-  const known = prepared.get(hunk);
+  const known = highlightedHunks.get(hunk);
   if (known && known.language === language) return known.lines;
   const side = (sign: string) =>
     highlightLines(
       hunk.lines
         .filter((line) => line.startsWith(" ") || line.startsWith(sign))
-        .map((line) => revealControls(line.slice(1))),
+        .map((line) => escapeBidiControls(line.slice(1))),
       language,
     );
   const [oldSide, newSide] = [side("-"), side("+")];
@@ -69,6 +69,6 @@ function linesOf(hunk: HunkLines, language: Language | undefined): readonly Line
     const fresh = sign !== "-" && { after: hunk.newStart + newIndex, tokens: newSide[newIndex++] ?? [] };
     return { sign, tokens: [], ...old, ...fresh };
   });
-  prepared.set(hunk, { language, lines });
+  highlightedHunks.set(hunk, { language, lines });
   return lines;
 }

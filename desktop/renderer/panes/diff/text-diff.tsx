@@ -4,15 +4,18 @@ import { Button } from "../../ui/button.tsx";
 import { countOf } from "../../ui/format.ts";
 import { DiffCounts, DiffLine, type HunkLines } from "./diff-line.tsx";
 
-const LINES_AT_FIRST = 80;
-const LINES_A_STEP = 1000;
-/** Past this many changed lines it is shown as all out and all in, as finding the shortest takes too long. */
+const INITIAL_LINES = 80;
+const LINES_PER_STEP = 1000;
+/**
+ * Beyond this many changed lines a minimal diff takes too long, so all old lines are shown as removed and all new ones
+ * as added.
+ */
 const MAX_EDIT_LENGTH = 500;
 
-/** The differences between two texts, in the flow of a page. `before` is null for a new file. */
+/** An inline diff of two texts, with no scrolling of its own. `before` is null for a new file. */
 export function TextDiff({ path, before, after }: { path: string; before: string | null; after: string }) {
   const hunks = useMemo(() => hunksOf(before ?? "", after), [before, after]);
-  const [limit, setLimit] = useState(LINES_AT_FIRST);
+  const [limit, setLimit] = useState(INITIAL_LINES);
   const lines = hunks.flatMap((hunk) => hunk.lines.map((_, index) => ({ hunk, index })));
   return (
     <div className="text-diff">
@@ -29,7 +32,7 @@ export function TextDiff({ path, before, after }: { path: string; before: string
         </Fragment>
       ))}
       {lines.length > limit && (
-        <Button variant="ghost" className="compact" onClick={() => setLimit(limit + LINES_A_STEP)}>
+        <Button variant="ghost" className="compact" onClick={() => setLimit(limit + LINES_PER_STEP)}>
           Show more: {countOf(lines.length - limit, "line")} left
         </Button>
       )}
@@ -39,7 +42,7 @@ export function TextDiff({ path, before, after }: { path: string; before: string
 
 function hunksOf(before: string, after: string): readonly HunkLines[] {
   const patch = structuredPatch("", "", before, after, "", "", { context: 3, maxEditLength: MAX_EDIT_LENGTH });
-  // Agents often give only the part that changes, which ends without a line feed.
+  // Hide "No newline at end of file": agents often send only the changed fragment, which has no final newline.
   if (patch) return patch.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.filter(([sign]) => sign !== "\\") }));
   const signed = (sign: string, text: string) =>
     text

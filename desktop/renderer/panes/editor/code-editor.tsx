@@ -10,7 +10,7 @@ import { codeSetup, commonSetup, proseSetup } from "./editor-setup.ts";
 import type { Position } from "./open-file.ts";
 
 const DIFF_LIMITS = { scanLimit: 5000, timeout: 100 };
-const fromOutside = Annotation.define<boolean>();
+const externalChange = Annotation.define<boolean>();
 const options = new Compartment();
 const comparison = new Compartment();
 
@@ -22,18 +22,27 @@ export interface EditorHandle {
 interface CodeEditorProps {
   ref: Ref<EditorHandle>;
   label: string;
-  /** Decides the language. */
+  /** Selects the language for syntax highlighting. */
   path: string;
   text: string;
   onChange: (text: string) => void;
   readOnly: boolean;
-  /** Set for notes, which get no line numbers. It is shown while there is no text. */
-  invitation?: string;
-  /** The host's text, whose differences are then shown in place. */
+  /** Shown while the editor is empty. Setting it also switches the editor to prose mode, which has no line numbers. */
+  prosePlaceholder?: string;
+  /** The host's version of the text. When set, the editor shows the differences from it inline. */
   compareWith: string | undefined;
 }
 
-export function CodeEditor({ ref, label, path, text, onChange, readOnly, invitation, compareWith }: CodeEditorProps) {
+export function CodeEditor({
+  ref,
+  label,
+  path,
+  text,
+  onChange,
+  readOnly,
+  prosePlaceholder,
+  compareWith,
+}: CodeEditorProps) {
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(undefined);
   const shown = useRef(text);
@@ -47,11 +56,11 @@ export function CodeEditor({ ref, label, path, text, onChange, readOnly, invitat
       doc: shown.current,
       extensions: [
         commonSetup,
-        invitation === undefined ? codeSetup : [proseSetup, placeholder(invitation)],
+        prosePlaceholder === undefined ? codeSetup : [proseSetup, placeholder(prosePlaceholder)],
         indentUnit.of(/^(\t| {2}(?: {2})?)[^\s*]/m.exec(shown.current)?.[1] ?? "  "),
         EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
         EditorView.updateListener.of(({ docChanged, state, transactions }) => {
-          if (!docChanged || transactions.some((transaction) => transaction.annotation(fromOutside))) return;
+          if (!docChanged || transactions.some((transaction) => transaction.annotation(externalChange))) return;
           shown.current = state.doc.toString();
           report(shown.current);
         }),
@@ -61,7 +70,7 @@ export function CodeEditor({ ref, label, path, text, onChange, readOnly, invitat
     });
     view.current = editor;
     return () => editor.destroy();
-  }, [label, invitation]);
+  }, [label, prosePlaceholder]);
 
   useLayoutEffect(() => {
     if (text === shown.current) return;
@@ -72,7 +81,7 @@ export function CodeEditor({ ref, label, path, text, onChange, readOnly, invitat
       insert: text.slice(fromB, toB),
     }));
     shown.current = text;
-    view.current?.dispatch({ changes, annotations: fromOutside.of(true) });
+    view.current?.dispatch({ changes, annotations: externalChange.of(true) });
   }, [text]);
 
   useLayoutEffect(() => {
@@ -103,12 +112,12 @@ export function CodeEditor({ ref, label, path, text, onChange, readOnly, invitat
     },
   }));
 
-  return <div ref={parent} className="code-editor fill" data-prose={invitation !== undefined} />;
+  return <div ref={parent} className="code-editor fill" data-prose={prosePlaceholder !== undefined} />;
 }
 
-function differencesFrom(theirs: string): Extension {
+function differencesFrom(hostText: string): Extension {
   return unifiedMergeView({
-    original: Text.of(theirs.split("\n")),
+    original: Text.of(hostText.split("\n")),
     diffConfig: DIFF_LIMITS,
     gutter: false,
     collapseUnchanged: { margin: 3, minSize: 8 },

@@ -1,7 +1,7 @@
 import { StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
 
-/** The numbers of the lines that hold Git's markers. `base` is `middle` unless the common ancestor is shown. */
+/** The line numbers of one conflict's markers. `base` equals `middle` unless Git included the common ancestor. */
 interface Conflict {
   readonly start: number;
   readonly base: number;

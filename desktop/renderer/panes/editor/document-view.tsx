@@ -19,22 +19,25 @@ interface DocumentViewProps extends TabProps {
   path: string;
   title: string;
   label: string;
-  /** Set for the notebook, which saves by itself. */
-  invitation?: string;
+  /**
+   * Shown while the document is empty. Only the notebook sets it, and it also hides Save, since the notebook saves
+   * automatically.
+   */
+  prosePlaceholder?: string;
   preview?: ReactNode;
-  /** Set where the host no longer has the file. */
+  /** True if the file no longer exists on the host. */
   deleted?: boolean;
 }
 
 export function DocumentView(props: DocumentViewProps) {
-  const { workspaceRef, tab, document, text, path, title, label, invitation, preview, deleted } = props;
-  const { theirs, unsaved, saving, readOnly, error } = document;
+  const { workspaceRef, tab, document, text, path, title, label, prosePlaceholder, preview, deleted } = props;
+  const { hostText, unsaved, saving, readOnly, error } = document;
   const online = useOnline(workspaceRef.host);
   const editor = useRef<EditorHandle>(null);
   const previewed = useRef<HTMLDivElement>(null);
   const [mode, setMode] = useState<"edit" | "preview">("edit");
   const [comparing, setComparing] = useState(false);
-  const inConflict = theirs !== undefined;
+  const inConflict = hostText !== undefined;
   if (comparing && !inConflict && !saving) setComparing(false);
   useTabFocus(props, () => (mode === "edit" ? editor : previewed).current?.focus());
 
@@ -71,7 +74,7 @@ export function DocumentView(props: DocumentViewProps) {
       <div className="toolbar document-bar">
         <span className="grow truncate faint">{online ? title : "What you type is kept on this computer"}</span>
         {readOnly && <Badge>Read-only</Badge>}
-        {invitation === undefined ? (
+        {prosePlaceholder === undefined ? (
           unsaved && (
             <Button className="compact" busy={saving} disabled={!online} onClick={() => attempt(save)}>
               Save
@@ -111,8 +114,8 @@ export function DocumentView(props: DocumentViewProps) {
         <Layer visible={mode === "edit"}>
           <CodeEditor
             ref={editor}
-            {...{ label, path, text, readOnly, invitation }}
-            compareWith={comparing && !deleted ? theirs : undefined}
+            {...{ label, path, text, readOnly, prosePlaceholder }}
+            compareWith={comparing && !deleted ? hostText : undefined}
             onChange={document.edit}
           />
         </Layer>

@@ -16,8 +16,11 @@ import {
 import { highlighter } from "../syntax/highlight.ts";
 import { conflictMarkers } from "./conflict-markers.ts";
 
-/** In a file of mixed line ends, End goes past a line's `\r`. What is typed there would be left between it and the `\n`. */
-const typingBeforeReturn = EditorState.transactionFilter.of((transaction) => {
+/**
+ * In a file with mixed line endings, the End key puts the cursor after a line's `\r`. This filter moves text typed
+ * there to before the `\r`, so that it does not split the `\r\n`.
+ */
+const keepCrlfTogether = EditorState.transactionFilter.of((transaction) => {
   if (!transaction.isUserEvent("input")) return transaction;
   const changes: ChangeSpec[] = [];
   transaction.changes.iterChanges((from, to, start, end, inserted) => {
@@ -29,10 +32,11 @@ const typingBeforeReturn = EditorState.transactionFilter.of((transaction) => {
 });
 
 export const commonSetup: Extension = [
-  // A file of mixed line ends has its `\r` in the text, and must keep them. Pasted text gets the file's line ends.
+  // Split only on `\n`, so that a file with mixed line endings keeps each `\r` in its text. Pasted text is normalized,
+  // so that it gets the file's line endings.
   EditorState.lineSeparator.of("\n"),
   EditorView.clipboardInputFilter.of((text) => text.replaceAll("\r\n", "\n")),
-  typingBeforeReturn,
+  keepCrlfTogether,
   EditorState.allowMultipleSelections.of(true),
   EditorState.phrases.of({
     next: "Next",

@@ -36,7 +36,8 @@ function TextTab(props: TabProps) {
   const path = tab.key;
   const online = useOnline(host);
   const [deleted, setDeleted] = useState(false);
-  // The host keeps the line ends and the byte order mark of the file that it has, and a deleted one has none.
+  // On a write, the host copies the line endings and byte order mark from the existing file. Remember them here in case
+  // the file is deleted and has to be created again.
   const format = useRef<TextFormat>(undefined);
   const document = useDocument<string | null>({
     host,
@@ -51,8 +52,8 @@ function TextTab(props: TabProps) {
       return file;
     },
     async write(version) {
-      const asItWas = version.revision === null ? format.current : undefined;
-      const written = await call(host, "file.writeText", { workspace, path, ...version, format: asItWas });
+      const originalFormat = version.revision === null ? format.current : undefined;
+      const written = await call(host, "file.writeText", { workspace, path, ...version, format: originalFormat });
       setDeleted(false);
       return written;
     },

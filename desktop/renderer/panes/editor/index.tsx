@@ -29,7 +29,7 @@ export const editor: Extension = {
           ))) ?? false
         );
       },
-      menu: (_place, { key }) => [
+      menu: (_workspaceRef, { key }) => [
         { label: "Show in Files", run: () => focusPanel("files", key) },
         { label: "Copy relative path", run: () => copyText(key) },
       ],
@@ -49,7 +49,7 @@ export const editor: Extension = {
       title: "Open notebook",
       icon: NotebookPen,
       keys: ["Alt+Shift+KeyN"],
-      startsTab: true,
+      opensTab: true,
       run: (workspaceRef) => openTab(workspaceRef, { kind: "notebook", key: "" }),
     },
   ],

@@ -5,7 +5,7 @@ import { folderOf } from "../common/paths.ts";
 import { LinkBase } from "../markdown/links.tsx";
 import { Markdown } from "../markdown/markdown.tsx";
 
-/** As Markdown it would be a rule and one long heading. */
+/** YAML front matter is shown as a code block. Parsed as Markdown, it would become a rule and one long heading. */
 const FRONT_MATTER = /^---\r?\n([\w-]+:.*?)\n---(?=\r?\n|$)/s;
 
 export default function MarkdownPreview({

@@ -27,7 +27,7 @@ export default function NotebookTab(props: TabProps) {
   const revision = useEntity(host, "notebooks", workspace)?.revision;
   useEffect(document.reload, [revision]);
 
-  const maySave = online && document.unsaved && document.theirs === undefined;
+  const maySave = online && document.unsaved && document.hostText === undefined;
   const save = useEffectEvent(() => maySave && attempt(() => document.save()));
   useEffect(() => {
     const timer = setTimeout(save, SAVE_AFTER_MS);
@@ -43,7 +43,7 @@ export default function NotebookTab(props: TabProps) {
       path={PATH}
       label="Notebook"
       title="Kept on the host, outside the repository"
-      invitation="Notes on this workspace, in Markdown…"
+      prosePlaceholder="Notes on this workspace, in Markdown…"
       preview={<MarkdownPreview workspaceRef={workspaceRef} path={PATH} text={text} />}
     />
   );

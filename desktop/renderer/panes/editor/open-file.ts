@@ -2,11 +2,11 @@ import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { type OpenOptions, openTab } from "../../workbench/tabs.ts";
 
 export interface Position {
-  /** From 1. */
+  /** Counted from 1. */
   readonly line: number;
-  /** From 0. */
+  /** Counted from 0. */
   readonly column?: number;
-  /** Of the text to select. */
+  /** How many characters to select. */
   readonly length?: number;
 }
 
@@ -15,7 +15,7 @@ export function openFile(
   path: string,
   options: OpenOptions & { at?: Position } = {},
 ): void {
-  // The time makes a second jump to the same position a new one.
+  // The timestamp changes the tab's params, so that jumping to the same position twice works.
   const params = options.at && { ...options.at, time: Date.now() };
   openTab(workspaceRef, { kind: "file", key: path, params }, options);
 }

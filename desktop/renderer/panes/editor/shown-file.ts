@@ -1,4 +1,4 @@
 import { create } from "zustand";
 
-/** By workspace: the path of the file whose tab came into view last. */
+/** The path of the most recently shown file tab, keyed by `workspaceKey`. */
 export const useShownFiles = create<Readonly<Record<string, string>>>(() => ({}));

@@ -5,7 +5,7 @@ import { FormDialog } from "../../ui/dialog.tsx";
 import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { currentDraft, draftKey, setDraft } from "../common/drafts.ts";
 import { nameOf } from "../common/paths.ts";
-import { markSaved, turns, type Version } from "./use-document.ts";
+import { documentQueue, markSaved, type Version } from "./use-document.ts";
 
 export default function UnsavedDialog(props: {
   workspaceRef: WorkspaceRef;
@@ -44,13 +44,16 @@ export default function UnsavedDialog(props: {
           Discard changes
         </Button>
       }
-      onSubmit={() => turns.run(key, save)}
+      onSubmit={() => documentQueue.run(key, save)}
       onClose={() => close(false)}
     />
   );
 }
 
-/** A dialog gives the keyboard to its first button, and Enter must not be what throws the text away. */
+/**
+ * A dialog focuses its first button, which here is Discard. Focus Save instead, so that Enter does not discard the
+ * text.
+ */
 function focusSave(button: HTMLButtonElement | null): void {
   button?.form?.querySelector<HTMLElement>("[type=submit]")?.focus();
 }

@@ -4,7 +4,7 @@ import { hasCode, VibexError } from "#protocol/errors.ts";
 import { useEpoch } from "../../bridge/app-state.ts";
 import { currentDraft, setDraft, useDraft } from "../common/drafts.ts";
 
-/** As a draft, its revision is the one that the editing began from. */
+/** A text and its revision on the host. In a draft, `revision` is the one that the edits are based on. */
 export interface Version<Revision> {
   readonly text: string;
   readonly revision: Revision;
@@ -23,28 +23,34 @@ export interface EditedDocument {
   readonly unsaved: boolean;
   readonly saving: boolean;
   readonly readOnly: boolean;
-  /** Why it could not be read. */
+  /** Why the document could not be read. */
   readonly error: VibexError | undefined;
-  /** The host's text, where that has changed under unsaved text. */
-  readonly theirs: string | undefined;
+  /** The host's text, if it changed while there were unsaved edits. Undefined when there is no conflict. */
+  readonly hostText: string | undefined;
   readonly reload: () => void;
   readonly edit: (text: string) => void;
   readonly discard: () => void;
-  /** False if the host's text has changed. `overwrite` replaces the one in `theirs`, and never a later one. */
+  /**
+   * Resolves to false on a conflict. `overwrite` replaces the version in `hostText`, but still fails if the host has an
+   * even newer one.
+   */
   readonly save: (overwrite?: boolean) => Promise<boolean>;
 }
 
-/** A document's reads and writes take turns, so that a slow read never brings back what a save has replaced. */
-export const turns = new Serially();
+/**
+ * Runs each document's reads and writes one at a time, so that a slow read never brings back text that a save has
+ * replaced.
+ */
+export const documentQueue = new Serially();
 
-/** Text on a host, and the draft that is kept over it until it is saved. */
+/** Edits a text that is stored on a host. Edits are kept as a draft on this computer until they are saved. */
 export function useDocument<Revision>(source: DocumentSource<Revision>): EditedDocument {
   const key = source.draftKey;
   const draft = useDraft<Version<Revision>>(key);
   const [saved, setSaved] = useState<Awaited<ReturnType<typeof source.read>>>();
   const [error, setError] = useState<VibexError>();
   const [saving, setSaving] = useState(false);
-  const readWaits = useRef(false);
+  const isReadQueued = useRef(false);
   const read = async () => {
     try {
       setSaved(await source.read());
@@ -54,10 +60,10 @@ export function useDocument<Revision>(source: DocumentSource<Revision>): EditedD
     }
   };
   const reload = () => {
-    if (readWaits.current) return;
-    readWaits.current = true;
-    void turns.run(key, () => {
-      readWaits.current = false;
+    if (isReadQueued.current) return;
+    isReadQueued.current = true;
+    void documentQueue.run(key, () => {
+      isReadQueued.current = false;
       return read();
     });
   };
@@ -66,19 +72,20 @@ export function useDocument<Revision>(source: DocumentSource<Revision>): EditedD
     if (epoch !== undefined) reload();
   }, [epoch]);
 
-  const isNoChange = !saving && !error && draft?.text === saved?.text && saved?.revision !== null && Boolean(draft);
+  const draftMatchesHost =
+    !saving && !error && draft?.text === saved?.text && saved?.revision !== null && Boolean(draft);
   useEffect(() => {
-    if (isNoChange && currentDraft(key) === draft) setDraft(key, null);
-  }, [isNoChange, draft, key]);
+    if (draftMatchesHost && currentDraft(key) === draft) setDraft(key, null);
+  }, [draftMatchesHost, draft, key]);
 
   const write = async (overwrite: boolean) => {
-    const mine = currentDraft<Version<Revision>>(key);
-    if (!mine) return true;
+    const edited = currentDraft<Version<Revision>>(key);
+    if (!edited) return true;
     try {
-      const { revision } = await source.write(overwrite && saved ? { ...mine, revision: saved.revision } : mine);
-      setSaved({ text: mine.text, revision });
+      const { revision } = await source.write(overwrite && saved ? { ...edited, revision: saved.revision } : edited);
+      setSaved({ text: edited.text, revision });
       setError(undefined);
-      markSaved(key, { text: mine.text, revision });
+      markSaved(key, { text: edited.text, revision });
       return true;
     } catch (thrown) {
       if (!hasCode(thrown, "file_conflict", "notebook_conflict")) throw thrown;
@@ -93,7 +100,7 @@ export function useDocument<Revision>(source: DocumentSource<Revision>): EditedD
     saving,
     readOnly: saved?.writable === false,
     error,
-    theirs: draft && saved && !isNoChange && draft.revision !== saved.revision ? saved.text : undefined,
+    hostText: draft && saved && !draftMatchesHost && draft.revision !== saved.revision ? saved.text : undefined,
     reload,
     edit(text) {
       const base = currentDraft<Version<Revision>>(key) ?? saved;
@@ -101,14 +108,17 @@ export function useDocument<Revision>(source: DocumentSource<Revision>): EditedD
     },
     discard: () => setDraft(key, null),
     save: (overwrite = false) =>
-      turns.run(key, () => {
+      documentQueue.run(key, () => {
         setSaving(true);
         return write(overwrite).finally(() => setSaving(false));
       }),
   };
 }
 
-/** Drops the draft that the host now has. What was typed while it was on its way stays, as an edit of it. */
+/**
+ * Removes a draft that has been saved. If the user typed more during the save, keeps that text as a draft of the new
+ * revision.
+ */
 export function markSaved<Revision>(key: string, { text, revision }: Version<Revision>): void {
   const now = currentDraft<Version<Revision>>(key);
   setDraft(key, now && now.text !== text ? { text: now.text, revision } : null);

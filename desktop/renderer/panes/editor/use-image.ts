@@ -4,7 +4,7 @@ import { type QueryResult, useHostQuery } from "../../bridge/queries.ts";
 import { attach } from "../../bridge/remote.ts";
 import { formatBytes } from "../../ui/format.ts";
 import type { WorkspaceRef } from "../../workbench/extension.ts";
-import { dataAddress } from "../common/data-address.ts";
+import { toDataUrl } from "../common/data-url.ts";
 import { extensionOf } from "../common/paths.ts";
 
 const MAX_IMAGE_BYTES = 30_000_000;
@@ -27,10 +27,10 @@ export function useImage(
   return useHostQuery(host, type ? ["file.read", workspaceId, path] : undefined, async (signal) => {
     const stream = attach(host, "file.read", { workspace: workspaceId, path });
     signal.addEventListener("abort", () => stream.close());
-    const pieces: BlobPart[] = [];
+    const chunks: BlobPart[] = [];
     try {
       for await (const { bytes, message } of stream) {
-        if (bytes) pieces.push(bytes.slice());
+        if (bytes) chunks.push(bytes.slice());
         else if (message.size > MAX_IMAGE_BYTES) {
           const why = `The image is ${formatBytes(message.size)}, and a preview takes ${formatBytes(MAX_IMAGE_BYTES)}.`;
           throw new VibexError("file_too_large", why, { next: "Fetch it with `vibex cp`." });
@@ -39,7 +39,7 @@ export function useImage(
     } finally {
       stream.close();
     }
-    const blob = new Blob(pieces, { type });
-    return { address: await dataAddress(blob), size: blob.size };
+    const blob = new Blob(chunks, { type });
+    return { address: await toDataUrl(blob), size: blob.size };
   });
 }

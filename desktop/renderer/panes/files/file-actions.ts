@@ -6,7 +6,7 @@ import { draftKey, loadDraft, setDraft } from "../common/drafts.ts";
 import { folderOf, isAtOrBelow, nameOf, resolvePath } from "../common/paths.ts";
 import { openFile } from "../editor/open-file.ts";
 
-/** Gives the new path, unless the user cancelled. */
+/** Asks for a name and creates the file or folder. Returns its path, or undefined if the user cancelled. */
 export async function createEntry(
   workspaceRef: WorkspaceRef,
   folder: string,
@@ -30,7 +30,10 @@ export async function createEntry(
   return path;
 }
 
-/** Open tabs and their unsaved text go along. Gives the new path, unless the user cancelled. */
+/**
+ * Asks for a new name, and moves open tabs and their unsaved text too. Returns the new path, or undefined if the user
+ * cancelled.
+ */
 export async function renameEntry(workspaceRef: WorkspaceRef, path: string): Promise<string | undefined> {
   const name = await askText({
     title: `Rename ${nameOf(path)}`,
@@ -48,7 +51,8 @@ export async function renameEntry(workspaceRef: WorkspaceRef, path: string): Pro
   for (const tab of to === path ? [] : tabsWithin(workspaceRef, path)) {
     const moved = to + tab.key.slice(path.length);
     const draft = await loadDraft(draftKey(workspaceRef, "file", tab.key));
-    // A deleted file of the new name may have left unsaved text. Then each keeps its own tab.
+    // A deleted file with the new name may still have unsaved text. In that case keep both tabs, so that neither draft
+    // is lost.
     if (draft && (await loadDraft(draftKey(workspaceRef, "file", moved)))) continue;
     if (draft) setDraft(draftKey(workspaceRef, "file", moved), draft);
     setDraft(draftKey(workspaceRef, "file", tab.key), null);

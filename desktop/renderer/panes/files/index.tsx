@@ -17,7 +17,7 @@ export const files: Extension = {
       title: "Open file…",
       icon: FileSearch,
       keys: ["$mod+P", "Alt+Shift+KeyP"],
-      startsTab: true,
+      opensTab: true,
       async run(workspaceRef) {
         const picked = await showOverlay<Picked>((close) => <QuickOpen workspaceRef={workspaceRef} close={close} />);
         if (picked) openFile(workspaceRef, picked.id, { at: picked.at });

@@ -12,12 +12,12 @@ interface Found {
   readonly truncated: boolean;
 }
 
-/** Files whose paths fit the query. The last ones stay while the next are looked for, and are then not `current`. */
+/** Finds files whose paths match the query. During a search the previous results stay, and `isCurrent` is false. */
 export function useFoundFiles(
   { host, workspaceId: workspace }: WorkspaceRef,
   query: string | undefined,
   limit: number,
-): { found?: Found; current: boolean; error?: VibexError } {
+): { found?: Found; isCurrent: boolean; error?: VibexError } {
   // The first search makes the host list the files again. Later searches reuse that list.
   const hasSearched = useRef(false);
   const search = async (signal: AbortSignal): Promise<Found> => {
@@ -28,5 +28,5 @@ export function useFoundFiles(
   };
   const key = query === undefined ? undefined : ["file.find", workspace, query, limit];
   const { data, error, isPrevious } = useHostQuery(host, key, search, { keepPrevious: true });
-  return { found: key && data, current: data !== undefined && !isPrevious, error };
+  return { found: key && data, isCurrent: data !== undefined && !isPrevious, error };
 }

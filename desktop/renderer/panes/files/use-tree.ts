@@ -10,7 +10,7 @@ import { foldersAbove, joinPath } from "../common/paths.ts";
 import type { Row } from "../common/row-list.tsx";
 import { useWatch } from "../common/use-watch.ts";
 
-/** Its key is its path. A `note` says why a folder shows nothing, or not all. */
+/** A row's key is its path. A `note` row explains why a folder's listing is missing or incomplete. */
 export interface TreeRow extends Row {
   readonly kind: "folder" | "file" | "note";
   readonly isLink?: boolean;
@@ -21,22 +21,24 @@ type Listings = ReadonlyMap<string, FolderListing | VibexError>;
 export interface Tree {
   readonly rows: readonly TreeRow[] | undefined;
   readonly error: VibexError | undefined;
-  /** Why changes show late, if they do. */
+  /** Why the host has to poll for changes, which makes them show late. Null if it does not. */
   readonly polling: string | null;
   readonly toggle: (folder: string) => void;
-  /** Opens the folders above a path. */
+  /** Expands the folders that contain a path. */
   readonly reveal: (path: string) => void;
   readonly collapse: () => void;
   readonly refresh: () => void;
 }
 
-/** The rows of the open folders, kept up to date while they are visible. */
+/** The file tree's rows. Expanded folders are watched for changes while `visible` is true. */
 export function useTree(workspaceRef: WorkspaceRef, visible: boolean): Tree {
   const key = draftKey(workspaceRef, "open folders");
   const expanded = useDraft<readonly string[]>(key);
   const [listings, setListings] = useState<Listings>(new Map());
   const { rows, folders } = useMemo(() => flatten(listings, new Set(expanded)), [listings, expanded]);
-  /** The folders that are being listed, and whether each has changed again since. */
+  /**
+   * The folders with a request in flight. The value is true if the folder changed meanwhile and must be listed again.
+   */
   const loading = useRef(new Map<string, boolean>()).current;
 
   const load = async (path: string) => {

@@ -9,13 +9,13 @@ import { showOverlay } from "../../ui/overlays.tsx";
 import { Picker, type PickerItem } from "../../ui/picker.tsx";
 import { toast } from "../../ui/toast.tsx";
 import type { WorkspaceRef } from "../../workbench/extension.ts";
-import { whyEmpty } from "../common/why-empty.ts";
+import { emptyPickerMessage } from "../common/empty-picker-message.ts";
 import { setStatus } from "./status.ts";
 import { timeAgo } from "./time-ago.ts";
 
 const MAX_LISTED = 100;
 
-/** With no branch, it is a new one to make. */
+/** `branch` is undefined for the item that creates a new branch. */
 type Picked = PickerItem & { readonly name: string; readonly branch?: Branch };
 
 export async function switchBranch(workspaceRef: WorkspaceRef): Promise<void> {
@@ -83,7 +83,7 @@ function BranchPicker(props: {
       placeholder={purpose === "switch" ? "Switch to a branch, or name a new one" : "Delete a local branch"}
       {...{ items, query, close }}
       onQuery={setQuery}
-      empty={whyEmpty(online, error, data && "No branch matches.")}
+      empty={emptyPickerMessage(online, error, data && "No branch matches.")}
     />
   );
 }

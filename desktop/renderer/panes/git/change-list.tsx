@@ -15,7 +15,7 @@ import { discard, markResolved, stage, takeSide, unstage } from "./git-actions.t
 const GROUPS = { conflict: "Conflicts", staged: "Staged", unstaged: "Changes" } as const;
 type Group = keyof typeof GROUPS;
 
-/** A group's heading, which stands for all of its files, or one file. */
+/** A row is either one file or a group's heading. Actions on a heading apply to all files in the group. */
 type ChangeRow = Row & { readonly group: Group; readonly files: readonly FileStatus[]; readonly file?: FileStatus };
 
 export function ChangeList({
@@ -67,7 +67,7 @@ export function ChangeList({
       </>
     );
   };
-  return <RowList label="Changes" indent={20} staysOnClick {...{ rows, renderRow }} menu={actions} onOpen={open} />;
+  return <RowList label="Changes" indent={20} keepFocusOnClick {...{ rows, renderRow }} menu={actions} onOpen={open} />;
 }
 
 function rowsOf(all: readonly FileStatus[], folded: ReadonlySet<Group>): ChangeRow[] {
@@ -87,7 +87,7 @@ function rowsOf(all: readonly FileStatus[], folded: ReadonlySet<Group>): ChangeR
   });
 }
 
-/** Those with an icon are buttons on the row too. */
+/** A row's menu actions. Those with an icon are also shown as buttons on the row. */
 function actionsOf(workspaceRef: WorkspaceRef, { group, file, files }: ChangeRow, status: GitStatus): MenuAction[] {
   if (group === "conflict")
     return file
@@ -98,17 +98,22 @@ function actionsOf(workspaceRef: WorkspaceRef, { group, file, files }: ChangeRow
         ]
       : [];
   const all = file ? "" : " all";
-  // "All" takes in the files that are too many to list, unless staging those would mark conflicts as resolved.
-  const meant = !file && status.omitted > 0 && !status.files.some(({ conflict }) => conflict) ? [{ path: "." }] : files;
-  const opening =
+  // If the list is truncated, "all" uses "." to include the unlisted files. It does not when there are conflicts,
+  // because staging "." would mark them as resolved.
+  const targets =
+    !file && status.omitted > 0 && !status.files.some(({ conflict }) => conflict) ? [{ path: "." }] : files;
+  const openActions =
     file && file[group] !== "deleted"
       ? [{ label: "Open file", icon: FileText, keys: "o", run: () => openFile(workspaceRef, file.path) }]
       : [];
   if (group === "staged")
-    return [...opening, { label: `Unstage${all}`, icon: Minus, keys: "u", run: () => unstage(workspaceRef, meant) }];
+    return [
+      ...openActions,
+      { label: `Unstage${all}`, icon: Minus, keys: "u", run: () => unstage(workspaceRef, targets) },
+    ];
   return [
-    ...opening,
+    ...openActions,
     { label: `Discard${all}…`, icon: Undo2, keys: "Delete", run: () => discard(workspaceRef, files) },
-    { label: `Stage${all}`, icon: Plus, keys: "s", run: () => stage(workspaceRef, meant) },
+    { label: `Stage${all}`, icon: Plus, keys: "s", run: () => stage(workspaceRef, targets) },
   ];
 }

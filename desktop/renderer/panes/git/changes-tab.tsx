@@ -17,7 +17,7 @@ import { discard, stage, unstage } from "./git-actions.ts";
 import { Review } from "./review.tsx";
 import { setStatus, useGitStatus } from "./status.ts";
 
-/** As many as one call to `git.diff` may name. */
+/** The most paths that one call to `git.diff` accepts. */
 const MAX_UNTRACKED = 100;
 
 export default function ChangesTab(props: TabProps) {
@@ -28,17 +28,17 @@ export default function ChangesTab(props: TabProps) {
   const online = useOnline(workspaceRef.host);
   const watched = useGitStatus(workspaceRef, visible);
   const changed = watched.status?.files ?? [];
-  const requestedRound = useRef<number>(undefined);
+  const requestedAtReport = useRef<number>(undefined);
   const key = watched.status && ["git.diff", workspaceRef.workspaceId, side, path];
   const { data, error, isFetching, reload } = useHostQuery(workspaceRef.host, key, (signal) => {
-    requestedRound.current = watched.round;
+    requestedAtReport.current = watched.reportCount;
     return loadDiff(workspaceRef, { staged, path, changed }, signal);
   });
   // Reload after each status report, but let a request in flight finish first. If it were cancelled, an agent that
   // keeps writing files would stop any diff from arriving.
   useEffect(() => {
-    if (visible && !isFetching && requestedRound.current !== watched.round) reload();
-  }, [visible, isFetching, watched.round, reload]);
+    if (visible && !isFetching && requestedAtReport.current !== watched.reportCount) reload();
+  }, [visible, isFetching, watched.reportCount, reload]);
 
   const show = (params: { staged: boolean; path: string }) =>
     openTab(workspaceRef, { ...tab, params }, { keepFocus: true });
@@ -116,7 +116,7 @@ async function loadDiff(
   signal: AbortSignal,
 ): Promise<{ files: FileDiff[]; truncated: boolean }> {
   const diff = (paths: string[]) => call(host, "git.diff", { workspace, staged, paths }, { signal });
-  // A rename is one change only when both of its paths are named.
+  // Git reports a rename as one change only when it is given both paths.
   const from = staged && changed.find((file) => file.path === path)?.from;
   if (path) return diff(from ? [path, from] : [path]);
   // Git shows an untracked file only when it is named.

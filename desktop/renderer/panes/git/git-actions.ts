@@ -10,11 +10,15 @@ import { showPanel } from "../../workbench/navigation.ts";
 import { draftKey, loadDraft } from "../common/drafts.ts";
 import { setStatus } from "./status.ts";
 
-const WORDS = { fetch: ["Fetching", "Fetched"], pull: ["Pulling", "Pulled"], push: ["Pushing", "Pushed"] } as const;
+const TRANSFER_LABELS = {
+  fetch: ["Fetching", "Fetched"],
+  pull: ["Pulling", "Pulled"],
+  push: ["Pushing", "Pushed"],
+} as const;
 
 type Changed = Pick<FileStatus, "path">;
 
-/** By workspace: the fetch, pull or push that runs. */
+/** The running fetch, pull or push, keyed by `workspaceKey`. */
 export const useTransfers = create<Readonly<Record<string, { label: string; cancel: () => void } | undefined>>>(
   () => ({}),
 );
@@ -31,20 +35,20 @@ export async function unstage(workspaceRef: WorkspaceRef, files: readonly Change
 
 export async function discard(workspaceRef: WorkspaceRef, files: readonly Changed[]): Promise<void> {
   const paths = files.map(({ path }) => path);
-  const sure = await confirm({
+  const confirmed = await confirm({
     title: `Discard the changes to ${paths.length === 1 ? paths[0] : countOf(paths.length, "file")}?`,
     description: "What is not staged is gone for good, and an untracked file is deleted.",
     action: "Discard",
     danger: true,
   });
-  if (sure)
+  if (confirmed)
     setStatus(
       workspaceRef,
       await call(workspaceRef.host, "git.discard", { workspace: workspaceRef.workspaceId, paths }),
     );
 }
 
-/** Git stages whatever the file holds, so this asks first where that is unlikely to be meant. */
+/** Git stages the file as it is, so ask first if it has unsaved edits or still contains conflict markers. */
 export async function markResolved(workspaceRef: WorkspaceRef, path: string): Promise<void> {
   const { text } = await call(workspaceRef.host, "file.readText", { workspace: workspaceRef.workspaceId, path }).catch(
     (error: unknown) => {
@@ -60,12 +64,12 @@ export async function markResolved(workspaceRef: WorkspaceRef, path: string): Pr
 }
 
 export async function takeSide(workspaceRef: WorkspaceRef, path: string, side: "ours" | "theirs"): Promise<void> {
-  const sure = await confirm({
+  const confirmed = await confirm({
     title: `Keep the ${side === "ours" ? "current" : "incoming"} version of ${path}?`,
     description: "It replaces the whole file, with any edits that you have made to it.",
     action: "Replace",
   });
-  if (sure)
+  if (confirmed)
     setStatus(
       workspaceRef,
       await call(workspaceRef.host, "git.resolve", { workspace: workspaceRef.workspaceId, path, side }),
@@ -74,7 +78,7 @@ export async function takeSide(workspaceRef: WorkspaceRef, path: string, side: "
 
 export async function transfer(
   workspaceRef: WorkspaceRef,
-  kind: keyof typeof WORDS,
+  kind: keyof typeof TRANSFER_LABELS,
   mode?: "merge" | "rebase",
 ): Promise<void> {
   const key = workspaceKey(workspaceRef);
@@ -82,7 +86,7 @@ export async function transfer(
   if (useTransfers.getState()[key]) return;
   const controller = new AbortController();
   const show = (label: string) => useTransfers.setState({ [key]: { label, cancel: () => controller.abort() } });
-  const [doing, done] = WORDS[kind];
+  const [doing, done] = TRANSFER_LABELS[kind];
   show(`${doing}…`);
   try {
     const status = await call(
@@ -94,7 +98,7 @@ export async function transfer(
     setStatus(workspaceRef, status);
     toast(done);
   } catch (error) {
-    // The panel lists conflicts, with what to do about them.
+    // Conflicts need no error toast: the Git panel lists them and says what to do.
     if (!hasCode(error, "git_conflicts")) throw error;
   } finally {
     useTransfers.setState({ [key]: undefined });

@@ -21,7 +21,7 @@ const commands: WorkspaceCommand[] = [
     title: "Review changes",
     icon: FileDiff,
     keys: ["Alt+Shift+KeyD"],
-    startsTab: true,
+    opensTab: true,
     run: (workspaceRef) => openTab(workspaceRef, { kind: "changes", key: "" }),
   },
   {
@@ -61,7 +61,7 @@ export const git: Extension = {
   tabKinds: {
     changes: {
       View: lazy(() => import("./changes-tab.tsx")),
-      useLabel: (_place, { params }) => ({
+      useLabel: (_workspaceRef, { params }) => ({
         title: params?.path ? `Changes: ${nameOf(String(params.path))}` : "Changes",
         icon: FileDiff,
       }),
@@ -69,7 +69,7 @@ export const git: Extension = {
     history: { View: lazy(() => import("./history-tab.tsx")), useLabel: () => ({ title: "History", icon: History }) },
     commit: {
       View: lazy(() => import("./commit-tab.tsx")),
-      useLabel: (_place, { params }) => ({
+      useLabel: (_workspaceRef, { params }) => ({
         title: `Commit ${String(params?.id).slice(0, 7)}`,
         icon: GitCommitHorizontal,
       }),

@@ -12,7 +12,9 @@ import { openFile } from "../editor/open-file.ts";
 import { ChangeMark } from "./change-mark.tsx";
 
 const WITHHELD = { binary: "A binary file.", "too-large": "Too large to show. See it in a terminal." };
-/** As the style sheets have them. A row that turns out otherwise moves every later one. */
+/**
+ * Row heights in pixels, which must match the style sheets. A wrong estimate shifts all later rows once it is measured.
+ */
 const HEIGHTS = { file: 36, note: 29, hunk: 30, line: 20 };
 
 type ReviewRow = { readonly file: FileDiff } & (
@@ -42,7 +44,7 @@ export function Review(props: ReviewProps) {
     overscan: 20,
   });
   useTabFocus(props, () => scroller.current?.focus());
-  // Staging a hunk takes its button away, and the keyboard would go with it.
+  // Staging a hunk removes the focused button, so move the focus to the list rather than lose it.
   const lastClicked = useRef<EventTarget>(undefined);
   useEffect(() => {
     if (lastClicked.current instanceof Node && !lastClicked.current.isConnected) {

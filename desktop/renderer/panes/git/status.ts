@@ -6,17 +6,23 @@ import { useEntity } from "../../bridge/app-state.ts";
 import { useAttachment } from "../../bridge/use-attachment.ts";
 import { type WorkspaceRef, workspaceKey } from "../../workbench/extension.ts";
 
-/** By workspace. The round goes up with each report, since a file's content may change while its status does not. */
-const useStatuses = create<Readonly<Record<string, { status: GitStatus; round: number }>>>(() => ({}));
+/**
+ * Keyed by `workspaceKey`. `reportCount` rises with every report, even an identical one, because a file's content can
+ * change while its status does not.
+ */
+const useStatuses = create<Readonly<Record<string, { status: GitStatus; reportCount: number }>>>(() => ({}));
 
 export interface WatchedStatus {
   readonly status?: GitStatus;
-  readonly round?: number;
+  readonly reportCount?: number;
   readonly error?: VibexError;
   readonly reload: () => void;
 }
 
-/** The last status seen, which is watched while `visible`. A workspace outside any project has none. */
+/**
+ * Returns the last known Git status, and watches it while `visible` is true. A workspace outside any project has no
+ * status.
+ */
 export function useGitStatus(workspaceRef: WorkspaceRef, visible: boolean): WatchedStatus {
   const workspace = useEntity(workspaceRef.host, "workspaces", workspaceRef.workspaceId);
   const { error, reload } = useAttachment(
@@ -33,5 +39,5 @@ export function useGitStatus(workspaceRef: WorkspaceRef, visible: boolean): Watc
 
 export function setStatus(workspaceRef: WorkspaceRef, status: GitStatus): void {
   const key = workspaceKey(workspaceRef);
-  useStatuses.setState((statuses) => ({ [key]: { status, round: (statuses[key]?.round ?? 0) + 1 } }));
+  useStatuses.setState((statuses) => ({ [key]: { status, reportCount: (statuses[key]?.reportCount ?? 0) + 1 } }));
 }

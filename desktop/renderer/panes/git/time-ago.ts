@@ -1,4 +1,4 @@
-const WORDS = new Intl.RelativeTimeFormat("en", { style: "narrow" });
+const FORMATTER = new Intl.RelativeTimeFormat("en", { style: "narrow" });
 const MINUTES_IN = [
   ["year", 525_600],
   ["month", 43_800],
@@ -10,5 +10,5 @@ const MINUTES_IN = [
 export function timeAgo(time: number): string {
   const minutes = (Date.now() - time) / 60_000;
   const unit = MINUTES_IN.find(([, size]) => minutes >= size);
-  return unit ? WORDS.format(-Math.floor(minutes / unit[1]), unit[0]) : "just now";
+  return unit ? FORMATTER.format(-Math.floor(minutes / unit[1]), unit[0]) : "just now";
 }

@@ -9,7 +9,7 @@ import { type LinkTarget, linkTarget } from "./link-target.ts";
 
 const WEB_LINK = /^https?:\/\//i;
 
-/** Where a text's relative addresses start from. */
+/** The workspace and folder that relative links are resolved against. */
 export const LinkBase = createContext<WorkspaceRef & { readonly folder?: string }>({ host: "", workspaceId: "" });
 
 export function Link({ href = "", children }: { href?: string; children?: ReactNode }) {
@@ -42,7 +42,7 @@ export function Link({ href = "", children }: { href?: string; children?: ReactN
   );
 }
 
-/** One from the web is a link, so that nothing is fetched unasked. */
+/** Shows an image from the workspace. A web image becomes a link, so that nothing is fetched without a click. */
 export function Image({ src = "", alt = "" }: { src?: string; alt?: string }) {
   const { workspaceRef, target } = useTarget(src);
   const { data } = useImage(workspaceRef, target?.path ?? "");

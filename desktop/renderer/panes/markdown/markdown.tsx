@@ -8,47 +8,53 @@ import { copyText } from "../../ui/toast.tsx";
 import { highlightLines, languageNamed, useLanguage } from "../syntax/highlight.ts";
 import { Tokens } from "../syntax/tokens.tsx";
 import { Image, Link } from "./links.tsx";
-import { isTooTangled, piecesOf } from "./pieces.ts";
+import { isTooCostlyToParse, splitMarkdown } from "./pieces.ts";
 
-/** Longer text is shown as it is, since it may have to be parsed in one go. */
+/** Longer text is shown as plain text, because it may not be splittable and parsing it at once would block the page. */
 const MAX_MARKDOWN_LENGTH = 100_000;
-/** The rest of a long text is plain until its turn comes, a step in each frame. */
-const PIECES_AT_FIRST = 5;
-const PIECES_A_STEP = 3;
+/** A long text is parsed a few pieces per animation frame. Pieces that are not parsed yet are shown as plain text. */
+const INITIAL_PIECES = 5;
+const PIECES_PER_FRAME = 3;
 const PLUGINS = [remarkGfm];
 
-/** HTML in the text is shown as text, nothing is fetched from the web, and only http(s) links and the workspace's files open. */
+/**
+ * Renders untrusted Markdown: HTML is shown as text, nothing is fetched from the web, and only http(s) links and
+ * workspace files can be opened.
+ */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
-  const pieces = useMemo(() => (text.length > MAX_MARKDOWN_LENGTH ? [] : piecesOf(text)), [text]);
-  const [parsed, setParsed] = useState(PIECES_AT_FIRST);
-  // It keeps ahead, so that the next piece of a growing text is never seen plain.
-  const isBehind = parsed <= pieces.length;
+  const pieces = useMemo(() => (text.length > MAX_MARKDOWN_LENGTH ? [] : splitMarkdown(text)), [text]);
+  const [parseLimit, setParseLimit] = useState(INITIAL_PIECES);
+  // Keep the limit above the number of pieces, so that the next piece of a streaming text never flashes as plain text.
+  const hasMoreToParse = parseLimit <= pieces.length;
   useEffect(() => {
-    if (!isBehind) return;
-    const frame = requestAnimationFrame(() => setParsed(parsed + PIECES_A_STEP));
+    if (!hasMoreToParse) return;
+    const frame = requestAnimationFrame(() => setParseLimit(parseLimit + PIECES_PER_FRAME));
     return () => cancelAnimationFrame(frame);
-  }, [isBehind, parsed]);
+  }, [hasMoreToParse, parseLimit]);
   if (pieces.length === 0) return <div className="markdown unparsed">{text}</div>;
   return (
     <div className="markdown">
       {pieces.map((piece, index) => (
-        <Piece key={index} text={piece} waits={index >= parsed} />
+        <Piece key={index} text={piece} isDeferred={index >= parseLimit} />
       ))}
     </div>
   );
 });
 
-const Piece = memo(function Piece({ text, waits }: { text: string; waits: boolean }) {
-  if (waits || isTooTangled(text)) return <p className="unparsed">{text}</p>;
+const Piece = memo(function Piece({ text, isDeferred }: { text: string; isDeferred: boolean }) {
+  if (isDeferred || isTooCostlyToParse(text)) return <p className="unparsed">{text}</p>;
   return (
-    <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={asWritten}>
+    <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={keepUrl}>
       {text}
     </ReactMarkdown>
   );
 });
 
-/** `Link` and `Image` judge each address. The library would drop `cart.ts:12` as an unknown scheme. */
-const asWritten = (address: string) => address;
+/**
+ * `Link` and `Image` check each URL themselves. The library's default check would drop `cart.ts:12` as an unknown
+ * scheme.
+ */
+const keepUrl = (address: string) => address;
 
 const COMPONENTS: Components = {
   a: Link,

@@ -1,15 +1,16 @@
 const PIECE_LENGTH = 1000;
-const MAX_MARKS = 2000;
+const MAX_MARKUP_CHARACTERS = 2000;
 const MAX_LINES = 2000;
-/** Of a link or a footnote. It holds for the whole text. */
+/** A link or footnote definition. It applies to the whole text, so a text that has one cannot be split. */
 const DEFINITION = /^[ \t>*+\d.)-]*\[[^\]\n]+\]:/m;
 const TOO_DEEP = /^(?:[ \t]*(?:>|[-*+][ \t]|\d+[.)][ \t])){50}/m;
 
 /**
- * Cuts Markdown into pieces that mean the same apart as together, so that a message that is still growing has only
- * its end parsed again. A cut comes only before a paragraph, heading or fence that is in no list, quote or fence.
+ * Splits Markdown into pieces that render the same separately as together, so that only the last piece of a streaming
+ * message is parsed again. It splits only before a paragraph, heading or fence that is outside any list, quote or
+ * fence.
  */
-export function piecesOf(text: string, length = PIECE_LENGTH): string[] {
+export function splitMarkdown(text: string, length = PIECE_LENGTH): string[] {
   const pieces: string[] = [];
   let [start, at] = [0, 0];
   let fence: { marks: string; indent: string } | undefined;
@@ -17,7 +18,8 @@ export function piecesOf(text: string, length = PIECE_LENGTH): string[] {
   for (const line of text.split("\n")) {
     const [, indent = "", marks, rest] = /^( {0,3})(`{3,}(?!.*`)|~{3,})(.*)/.exec(line) ?? [];
     if (fence) {
-      // An indented fence may be in a list, which such a line would end, or may not. Nothing after it is safe to cut.
+      // If the indented fence is in a list, this less indented line ends both. We cannot tell whether it is, so stop
+      // splitting here.
       if (line.trim() && !line.startsWith(fence.indent)) break;
       if (marks?.startsWith(fence.marks) && !rest?.trim()) fence = undefined;
     } else {
@@ -35,8 +37,11 @@ export function piecesOf(text: string, length = PIECE_LENGTH): string[] {
   return [...pieces, text.slice(start)];
 }
 
-/** Parsing takes time by the square of a paragraph's marks and of a quote's lines, and stack by the depth of nesting. */
-export function isTooTangled(piece: string): boolean {
+/**
+ * Parse time is quadratic in a paragraph's markup characters and in a quote's lines, and deep nesting overflows the
+ * stack.
+ */
+export function isTooCostlyToParse(piece: string): boolean {
   const cost = piece.split(/\n\r?\n/).reduce((sum, block) => sum + (block.match(/[*_~[\]|]/g)?.length ?? 0) ** 2, 0);
-  return cost > MAX_MARKS ** 2 || piece.split("\n").length > MAX_LINES || TOO_DEEP.test(piece);
+  return cost > MAX_MARKUP_CHARACTERS ** 2 || piece.split("\n").length > MAX_LINES || TOO_DEEP.test(piece);
 }

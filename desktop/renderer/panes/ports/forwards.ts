@@ -12,7 +12,7 @@ export async function stopForward(host: string, port: number): Promise<void> {
   await bridge().call("forward.close", { host, port });
 }
 
-/** Not `localhost`, which may lead to another program that has the same port on `::1`. */
+/** Uses 127.0.0.1, because `localhost` may resolve to `::1`, where another program may have the same port. */
 export function addressOf({ localPort }: Forward): string {
   return `http://127.0.0.1:${localPort}`;
 }

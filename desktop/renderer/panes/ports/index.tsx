@@ -7,7 +7,7 @@ export const ports: Extension = {
   tabKinds: {
     port: {
       View: lazy(() => import("./preview-tab.tsx")),
-      useLabel: (_place, { key }) => ({ title: `Port ${key}`, icon: Globe }),
+      useLabel: (_workspaceRef, { key }) => ({ title: `Port ${key}`, icon: Globe }),
     },
   },
   commands: [

@@ -57,7 +57,7 @@ interface PortRowProps {
 
 function PortRow({ workspaceRef, port, online, listening, forwarded }: PortRowProps) {
   const { host } = workspaceRef;
-  const isOutOfReach = listening?.forwardable === false;
+  const cannotForward = listening?.forwardable === false;
   const preview = async () => {
     if (!forwarded) await forward(host, port);
     openTab(workspaceRef, { kind: "port", key: String(port) });
@@ -68,7 +68,7 @@ function PortRow({ workspaceRef, port, online, listening, forwarded }: PortRowPr
         <Dot tone={forwarded && listening ? "success" : "neutral"} label={forwarded ? "Forwarded" : "Not forwarded"} />
         <span className="port-number">{port}</span>
         <span className="grow truncate faint">{listening ? listening.process : "Not listening"}</span>
-        {!forwarded && !isOutOfReach && (
+        {!forwarded && !cannotForward && (
           <Button
             variant="ghost"
             className="compact"
@@ -78,13 +78,13 @@ function PortRow({ workspaceRef, port, online, listening, forwarded }: PortRowPr
             Forward
           </Button>
         )}
-        {!isOutOfReach && (
+        {!cannotForward && (
           <Button className="compact" disabled={!online} onClick={() => attempt(preview)}>
             Preview
           </Button>
         )}
       </div>
-      {isOutOfReach && <p className="faint small">Only on {listening.addresses.join(", ")}, and not on loopback.</p>}
+      {cannotForward && <p className="faint small">Only on {listening.addresses.join(", ")}, and not on loopback.</p>}
       {forwarded && (
         <div className="row">
           <span className="grow truncate mono muted">127.0.0.1:{forwarded.localPort}</span>

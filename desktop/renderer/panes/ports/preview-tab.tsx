@@ -19,11 +19,11 @@ export default function PreviewTab(props: TabProps) {
   const path = String(tab.params?.path ?? "/");
   const online = useOnline(workspaceRef.host);
   const forwarded = useHost(workspaceRef.host)?.forwards.find((other) => other.port === port);
-  const isSilent = useListeningPorts(workspaceRef.host, visible).data?.every((other) => other.port !== port);
+  const isNothingListening = useListeningPorts(workspaceRef.host, visible).data?.every((other) => other.port !== port);
   const [typed, setTyped] = useState(path);
   const [loads, setLoads] = useState(0);
   const bar = useRef<HTMLFormElement>(null);
-  // Not the frame, which would keep the app's shortcuts to itself.
+  // Focus the address bar, because the app's shortcuts do not work while the iframe has the focus.
   useTabFocus(props, forwarded && (() => bar.current?.querySelector("input")?.focus()));
   if (!forwarded && !online) return <Offline />;
   if (!forwarded)
@@ -34,7 +34,7 @@ export default function PreviewTab(props: TabProps) {
         actions={<ActionButton run={() => forward(workspaceRef.host, port)}>Forward it</ActionButton>}
       />
     );
-  // With the slash put in here, no path can name another site.
+  // Always insert the slash here, so that no typed path can change the URL's host.
   const address = `${addressOf(forwarded)}/${path.replace(/^\//, "")}`;
   return (
     <div className="column fill">
@@ -52,7 +52,7 @@ export default function PreviewTab(props: TabProps) {
         <Input className="mono" aria-label="Path" value={typed} onChange={({ target }) => setTyped(target.value)} />
         <IconButton icon={ExternalLink} label="Open in browser" onClick={() => openLink(address)} />
       </form>
-      {online && isSilent && <Banner>None of your programs listens on port {port}.</Banner>}
+      {online && isNothingListening && <Banner>None of your programs listens on port {port}.</Banner>}
       <iframe
         key={loads}
         className="grow preview-frame"

@@ -18,7 +18,7 @@ import { openFile } from "../editor/open-file.ts";
 
 const TYPING_PAUSE_MS = 150;
 /** Characters shown before a line's first match, so that the match is in view in a narrow panel. */
-const LEAD = 14;
+const CONTEXT_CHARACTERS = 14;
 const SWITCHES = [
   { name: "matchCase", label: "Match case", icon: CaseSensitive },
   { name: "word", label: "Whole words", icon: WholeWord },
@@ -26,18 +26,26 @@ const SWITCHES = [
   { name: "ignored", label: "Include ignored files", icon: EyeOff },
   { name: "filters", label: "Only some files", icon: ListFilter },
 ] as const;
-const BLANK = { pattern: "", globs: "", matchCase: false, word: false, regex: false, ignored: false, filters: false };
+const EMPTY_FORM = {
+  pattern: "",
+  globs: "",
+  matchCase: false,
+  word: false,
+  regex: false,
+  ignored: false,
+  filters: false,
+};
 
-type Form = typeof BLANK;
+type Form = typeof EMPTY_FORM;
 type ResultRow = Row & { readonly path: string; readonly count?: number; readonly match?: SearchMatch };
 
 export default function SearchPanel({ workspaceRef, visible }: { workspaceRef: WorkspaceRef; visible: boolean }) {
   const online = useOnline(workspaceRef.host);
-  const [form, setForm] = useState(BLANK);
+  const [form, setForm] = useState(EMPTY_FORM);
   const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
   const input = useRef<HTMLInputElement>(null);
   const list = useRef<RowListHandle>(null);
-  const { result, current, error, reload } = useSearch(workspaceRef, form);
+  const { result, isCurrent, error, reload } = useSearch(workspaceRef, form);
   const byFile = useMemo(() => Map.groupBy(result?.matches ?? [], ({ path }) => path), [result]);
   const rows = useMemo(() => rowsOf(byFile, folded), [byFile, folded]);
   usePanelFocus("search", visible, () => {
@@ -60,7 +68,7 @@ export default function SearchPanel({ workspaceRef, visible }: { workspaceRef: W
           Searches the text of this workspace's files, on the host.
         </Empty>
       );
-    if (error || !result || (rows.length === 0 && !(current && result.done)))
+    if (error || !result || (rows.length === 0 && !(isCurrent && result.done)))
       return <Pending {...{ online, error, reload }} />;
     if (rows.length === 0)
       return <Empty title="No matches">{!form.ignored && "Files that Git ignores were left out."}</Empty>;
@@ -68,7 +76,7 @@ export default function SearchPanel({ workspaceRef, visible }: { workspaceRef: W
     return (
       <>
         <p className="pane-note" role="status">
-          {current ? `${result.truncated ? "The first " : ""}${counts}${result.done ? "" : "…"}` : "Searching…"}
+          {isCurrent ? `${result.truncated ? "The first " : ""}${counts}${result.done ? "" : "…"}` : "Searching…"}
         </p>
         <RowList ref={list} label="Matches" className="matches" rows={rows} renderRow={renderRow} onOpen={open} />
         <OfflineNote online={online} />
@@ -115,7 +123,7 @@ export default function SearchPanel({ workspaceRef, visible }: { workspaceRef: W
   );
 }
 
-/** The last matches stay while the next are looked for, and are then not `current`. */
+/** Searches once typing pauses. During a search the previous matches stay, and `isCurrent` is false. */
 function useSearch({ host, workspaceId: workspace }: WorkspaceRef, typed: Form) {
   const [form, setForm] = useState(typed);
   const [result, setResult] = useState<{ form: Form; matches: SearchMatch[]; done?: boolean; truncated?: boolean }>();
@@ -145,7 +153,7 @@ function useSearch({ host, workspaceId: workspace }: WorkspaceRef, typed: Form) 
       }
     },
   );
-  return { result, current: JSON.stringify(result?.form) === JSON.stringify(typed), error, reload };
+  return { result, isCurrent: JSON.stringify(result?.form) === JSON.stringify(typed), error, reload };
 }
 
 function rowsOf(byFile: ReadonlyMap<string, readonly SearchMatch[]>, folded: ReadonlySet<string>): ResultRow[] {
@@ -179,7 +187,7 @@ function renderRow({ path, expanded, count, match }: ResultRow) {
     <>
       <span className="match-line">{line}</span>
       <span className="grow truncate">
-        {lead.length > LEAD ? `…${lead.slice(-LEAD)}` : lead}
+        {lead.length > CONTEXT_CHARACTERS ? `…${lead.slice(-CONTEXT_CHARACTERS)}` : lead}
         {ranges.map(([from, to], index) => (
           <span key={from}>
             <mark>{text.slice(from, to)}</mark>

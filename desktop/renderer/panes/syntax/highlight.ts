@@ -6,7 +6,9 @@ import { useEffect, useState } from "react";
 import { reportError } from "../../ui/toast.tsx";
 import { nameOf } from "../common/paths.ts";
 
-/** Outside the editor, code is parsed in one go. Longer code stays plain, so that nothing stutters. */
+/**
+ * Outside the editor, code is parsed synchronously. Longer code is not highlighted, so that the page stays responsive.
+ */
 const MAX_HIGHLIGHTED_LENGTH = 20_000;
 
 export interface Token {
@@ -30,7 +32,7 @@ export function languageOfFile(path: string): LanguageDescription | null {
   return LanguageDescription.matchFilename(languages, nameOf(path));
 }
 
-/** By what follows a Markdown fence: a name or an extension. */
+/** Finds a language by the label of a Markdown code fence, which may be a name or a file extension. */
 export function languageNamed(name: string): LanguageDescription | null {
   return LanguageDescription.matchLanguageName(languages, name, false) ?? languageOfFile(`file.${name}`);
 }
@@ -45,7 +47,7 @@ export function useLanguage(description: LanguageDescription | null): LanguageDe
   return support;
 }
 
-/** Gives each line's tokens. */
+/** Returns the tokens of each line. */
 export function highlightLines(lines: readonly string[], language: Language | undefined): Token[][] {
   const code = lines.join("\n");
   if (!language || code.length > MAX_HIGHLIGHTED_LENGTH) return lines.map((text) => [{ text }]);

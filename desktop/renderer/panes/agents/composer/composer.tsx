@@ -9,14 +9,14 @@ import type { TabProps } from "../../../workbench/extension.ts";
 import { useTabFocus } from "../../../workbench/use-tab-focus.ts";
 import { currentDraft, draftKey, setDraft, useDraft } from "../../common/drafts.ts";
 import { hasProcess, isInTurn } from "../sessions.ts";
-import { imageAddress } from "../timeline/timeline-image.tsx";
+import { imageDataUrl } from "../timeline/timeline-image.tsx";
 import { IMAGE_TYPES, readImages } from "./read-images.ts";
 import { SessionControls } from "./session-controls.tsx";
 import { type Suggestion, SuggestionList, useSuggestions } from "./suggestions.tsx";
 
 interface PromptDraft {
   readonly text: string;
-  /** Each goes with the prompt if the text still mentions it. */
+  /** Files picked from the suggestions. Each is sent with the prompt only if the text still mentions it. */
   readonly files: readonly string[];
 }
 
@@ -36,7 +36,7 @@ export function Composer(props: ComposerProps) {
   const { text, files } = draft ?? { text: "", files: [] };
   const images = useDraft<readonly Image[]>(imagesKey) ?? [];
   const input = useRef<HTMLTextAreaElement>(null);
-  const chooser = useRef<HTMLInputElement>(null);
+  const fileInput = useRef<HTMLInputElement>(null);
   const listId = useId();
   const [caret, setCaret] = useState(0);
   const [sending, setSending] = useState(false);
@@ -76,7 +76,7 @@ export function Composer(props: ComposerProps) {
       images: [...images],
     };
     await call(host, "agent.prompt", prompt).finally(() => setSending(false));
-    // The draft goes only once the host has the prompt, and what was typed meanwhile stays.
+    // Clear the draft only after the host has accepted the prompt, and keep anything that was typed in the meantime.
     const now = currentDraft<PromptDraft>(promptKey);
     if (now?.text.startsWith(text)) write({ ...now, text: now.text.slice(text.length) });
     setImages(attached().filter((image) => !images.includes(image)));
@@ -91,7 +91,7 @@ export function Composer(props: ComposerProps) {
     }
   };
 
-  const invitation = isInTurn(session) ? "Queue another prompt" : "Write a prompt. @ for files, / for commands";
+  const placeholder = isInTurn(session) ? "Queue another prompt" : "Write a prompt. @ for files, / for commands";
   const isOpen = suggestions.items.length > 0;
   return (
     <>
@@ -119,7 +119,7 @@ export function Composer(props: ComposerProps) {
           <div className="row composer-images">
             {images.map((image, index) => (
               <span key={index}>
-                <img src={imageAddress(image)} alt={`Attachment ${index + 1}`} />
+                <img src={imageDataUrl(image)} alt={`Attachment ${index + 1}`} />
                 <IconButton icon={X} label="Remove image" onClick={() => setImages(images.toSpliced(index, 1))} />
               </span>
             ))}
@@ -132,7 +132,7 @@ export function Composer(props: ComposerProps) {
           aria-autocomplete="list"
           aria-controls={isOpen ? listId : undefined}
           aria-activedescendant={isOpen ? `${listId}-${suggestions.index}` : undefined}
-          placeholder={online ? invitation : "Not connected. What you type is kept."}
+          placeholder={online ? placeholder : "Not connected. What you type is kept."}
           value={text}
           readOnly={draft === undefined}
           onChange={({ target }) => {
@@ -148,7 +148,7 @@ export function Composer(props: ComposerProps) {
         <div className="composer-bar">
           <SessionControls {...{ host, session, details }} disabled={!online} />
           <input
-            ref={chooser}
+            ref={fileInput}
             type="file"
             hidden
             multiple
@@ -159,7 +159,7 @@ export function Composer(props: ComposerProps) {
             }}
           />
           {details?.takesImages && (
-            <IconButton icon={ImagePlus} label="Attach an image" onClick={() => chooser.current?.click()} />
+            <IconButton icon={ImagePlus} label="Attach an image" onClick={() => fileInput.current?.click()} />
           )}
           {sending && <Spinner />}
           {isInTurn(session) && (
@@ -185,7 +185,7 @@ export function Composer(props: ComposerProps) {
   );
 }
 
-/** `@a.ts` is not mentioned by `@a.tsx`. */
+/** Matches whole paths only: a text with `@a.tsx` does not mention `a.ts`. */
 function mentions(text: string, path: string): boolean {
   return text.split(`@${path}`).some((rest, index) => index > 0 && !/^[.-]?[\w/]/.test(rest));
 }

@@ -22,7 +22,7 @@ interface ControlsProps {
 
 export function SessionControls({ host, session, details, disabled }: ControlsProps) {
   const { id: agent, access, workspaceId: workspace } = session;
-  const mayHave = async (level: Access, who: string) =>
+  const confirmAccess = async (level: Access, who: string) =>
     level !== "full" ||
     confirm({
       title: "Give full access?",
@@ -31,13 +31,20 @@ export function SessionControls({ host, session, details, disabled }: ControlsPr
       danger: true,
     });
   const setAccess = async (level: Access) =>
-    level !== access && (await mayHave(level, "This agent")) && call(host, "agent.configure", { agent, access: level });
+    level !== access &&
+    (await confirmAccess(level, "This agent")) &&
+    call(host, "agent.configure", { agent, access: level });
   const setPolicy = async () =>
-    (await mayHave(access, "Every agent in this workspace")) && call(host, "agent.policy.set", { workspace, access });
+    (await confirmAccess(access, "Every agent in this workspace")) &&
+    call(host, "agent.policy.set", { workspace, access });
   const change = async ({ id }: Setting, value: string | boolean, needsFullAccess = false) => {
-    const raises = needsFullAccess && access !== "full";
-    if (raises && !(await mayHave("full", "In this mode the agent"))) return;
-    await call(host, "agent.configure", { agent, settings: { [id]: value }, access: raises ? "full" : undefined });
+    const raisesAccess = needsFullAccess && access !== "full";
+    if (raisesAccess && !(await confirmAccess("full", "In this mode the agent"))) return;
+    await call(host, "agent.configure", {
+      agent,
+      settings: { [id]: value },
+      access: raisesAccess ? "full" : undefined,
+    });
   };
   const entriesOf = (setting: Setting): MenuEntry[] =>
     typeof setting.value === "boolean"

@@ -19,13 +19,13 @@ export interface Suggestion {
 interface Suggestions {
   readonly items: readonly Suggestion[];
   readonly index: number;
-  /** Where in the text the word that they would replace begins. */
+  /** The offset in the text of the word that a suggestion would replace. */
   readonly from: number;
-  /** True if the key was for the list. */
+  /** Returns true if the suggestion list consumed the key. */
   readonly handleKey: (key: string, accept: (suggestion: Suggestion) => void) => boolean;
 }
 
-/** Files for an `@word` at the end of what is before the caret, and commands for a `/word` that is all of it. */
+/** Suggests files when the text before the caret ends in `@word`, and commands when all of that text is `/word`. */
 export function useSuggestions(
   workspaceRef: WorkspaceRef,
   before: string,
@@ -35,7 +35,7 @@ export function useSuggestions(
   const { index, dismissed } = choice.before === before ? choice : { index: 0, dismissed: false };
   const mention = dismissed ? undefined : /(?:^|[\s(])@(\S*)$/.exec(before.slice(-300))?.[1];
   const command = dismissed ? undefined : /^\/(\S*)$/.exec(before)?.[1];
-  const { found, current, error } = useFoundFiles(workspaceRef, mention, MAX_SUGGESTIONS);
+  const { found, isCurrent, error } = useFoundFiles(workspaceRef, mention, MAX_SUGGESTIONS);
   const items: Suggestion[] =
     command === undefined
       ? (found?.paths ?? []).map((file) => ({
@@ -56,14 +56,14 @@ export function useSuggestions(
     handleKey(key, accept) {
       const item = items[index];
       const step = { ArrowDown: 1, ArrowUp: -1 }[key];
-      const picks = key === "Enter" || key === "Tab";
-      // Until the answer is here, the list is still that of an earlier word, or there is none yet.
-      const isBehind = mention !== undefined && !current && !error;
-      if (!item && !isBehind) return false;
+      const isAcceptKey = key === "Enter" || key === "Tab";
+      // Until the host answers, the list is empty or still shows the matches for an earlier word.
+      const isOutdated = mention !== undefined && !isCurrent && !error;
+      if (!item && !isOutdated) return false;
       if (key === "Escape") setChoice({ before, index: 0, dismissed: true });
       else if (step && item) setChoice({ before, index: (index + step + items.length) % items.length, dismissed });
-      else if (!picks) return false;
-      else if (item && !isBehind) accept(item);
+      else if (!isAcceptKey) return false;
+      else if (item && !isOutdated) accept(item);
       return true;
     },
   };

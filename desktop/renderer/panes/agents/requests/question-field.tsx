@@ -37,7 +37,7 @@ export function QuestionField({ field }: { field: Question }) {
   );
 }
 
-/** A field that was left empty is left out. */
+/** Reads the answers from the form. Empty text and number fields are omitted. */
 export function valuesOf(fields: readonly Question[], form: FormData): Record<string, FieldValue> {
   const entries = fields.flatMap(({ name, type }): [string, FieldValue][] => {
     const given = form.getAll(name).filter((value) => typeof value === "string");

@@ -7,7 +7,7 @@ import { Button } from "../../../ui/button.tsx";
 import { Menu } from "../../../ui/menu.tsx";
 import { Badge } from "../../../ui/states.tsx";
 import { reportError } from "../../../ui/toast.tsx";
-import { revealControls } from "../../common/reveal-controls.ts";
+import { escapeBidiControls } from "../../common/escape-bidi-controls.ts";
 import { AgentContext } from "../agent-context.ts";
 import { ToolDetails } from "../timeline/tool.tsx";
 import { QuestionField, valuesOf } from "./question-field.tsx";
@@ -26,7 +26,9 @@ interface CardProps<Kind extends "approval" | "question"> {
   answer: (reply: Reply) => void;
 }
 
-/** What an agent waits for. It stays above the composer, wherever the timeline is scrolled to. */
+/**
+ * An approval or question that the agent is waiting on. It stays above the composer however the timeline is scrolled.
+ */
 export function RequestCard({
   item: { id, body },
   others,
@@ -40,7 +42,7 @@ export function RequestCard({
   const [answered, setAnswered] = useState(false);
   const answer = (reply: Reply) => {
     setAnswered(true);
-    // The card is about to go, and the keyboard should not go with it.
+    // The card is about to be removed, so move the focus to the composer rather than lose it.
     document.activeElement?.closest(".agent-dock")?.querySelector<HTMLElement>(".composer textarea")?.focus();
     call(host, "agent.answer", { agent, request: id, ...reply }).catch((error: unknown) => {
       if (hasCode(error, "request_answered")) return;
@@ -54,15 +56,16 @@ export function RequestCard({
 }
 
 function Approval({ body: { tool, reason, options }, others, disabled, answer }: CardProps<"approval">) {
-  // The host picks this one. It is an "always" only where the agent offers nothing less, and the button then says so.
+  // The option that the host picks for a plain approval. That is an "always allow" only if the agent offers nothing
+  // narrower, and then the button shows the option's name.
   const approval = options.find(({ approves }) => approves)?.name ?? "";
-  // The second click of a double one would land on the next request, unread.
+  // Ignore the second click of a double click, which would answer the next request before the user has read it.
   const onClick = (approve: boolean) => (event: MouseEvent) => event.detail <= 1 && answer({ approve });
   return (
     <section className="agent-card request" aria-label="Approval">
       <div className="row request-title" role="status">
         <ShieldQuestion />
-        <span className="grow">{revealControls(tool.title)}</span>
+        <span className="grow">{escapeBidiControls(tool.title)}</span>
         {others > 0 && <Badge tone="warning">{others} more</Badge>}
       </div>
       <div className="request-body" role="group" aria-label="What is asked" tabIndex={0}>

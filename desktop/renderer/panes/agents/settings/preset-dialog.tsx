@@ -10,7 +10,7 @@ import { splitCommand } from "../command-line.ts";
 
 interface PresetDialogProps {
   host: string;
-  /** With neither, it makes a new preset. */
+  /** When `id` and `definition` are both undefined, the dialog creates a new preset. */
   id: string | undefined;
   definition: PresetDefinition | undefined;
   close: () => void;
@@ -37,10 +37,10 @@ export function PresetDialog({ host, id, definition, close }: PresetDialogProps)
   const save = async () => {
     const name = form.id.trim();
     if (id === undefined && presets.some((preset) => preset.id === name))
-      throw refusal(`There is a preset called ${name}.`, "Choose another name, or edit that one.");
+      throw invalidInput(`There is a preset called ${name}.`, "Choose another name, or edit that one.");
     const isEnvKept = definition && form.env === variablesAsText(definition.env);
     const changed: PresetDefinition = {
-      // What this form has no field for stays as it was.
+      // Keep the properties that this form has no field for.
       ...definition,
       kind: form.kind,
       base: (form.base || undefined) as PresetDefinition["base"],
@@ -123,26 +123,27 @@ function variablesAsText(variables: Record<string, string>): string {
     .join("\n");
 }
 
-/** Takes lines as they are pasted from a `.env` file or a shell, with comments, `export` and quotes. */
+/** Accepts lines pasted from a `.env` file or a shell, including comments, `export` and quotes. */
 function parseVariables(text: string): Record<string, string> {
   const entries = text.split("\n").flatMap((line, index): [string, string][] => {
     if (/^\s*(#|$)/.test(line)) return [];
     const [, name, value = ""] = /^(?:export\s+)?([^\s=]+)=(.*)$/.exec(line.trim()) ?? [];
-    if (!name) throw refusal(`Line ${index + 1} of the environment is not NAME=value.`, "Correct it, or remove it.");
+    if (!name)
+      throw invalidInput(`Line ${index + 1} of the environment is not NAME=value.`, "Correct it, or remove it.");
     return [[name, value.replace(QUOTED, "$2")]];
   });
   return Object.fromEntries(entries);
 }
 
-/** The host checks their shape. */
+/** Only parses the JSON. The host validates its shape. */
 function parseServers(text: string): McpServer[] {
   try {
     return text.trim() ? (JSON.parse(text) as McpServer[]) : [];
   } catch {
-    throw refusal("The MCP servers are not JSON.", `Write them as \`${MCP_EXAMPLE}\`.`);
+    throw invalidInput("The MCP servers are not JSON.", `Write them as \`${MCP_EXAMPLE}\`.`);
   }
 }
 
-function refusal(message: string, next: string): VibexError {
+function invalidInput(message: string, next: string): VibexError {
   return new VibexError("invalid_input", message, { next });
 }

@@ -28,7 +28,13 @@ export default function PresetsPage({ host }: { host: string }) {
       await call(host, "agent.preset.delete", { name: id });
   };
   return (
-    <SettingsList host={host} title="Presets" description="How each agent is started." adding="Add preset" onAdd={edit}>
+    <SettingsList
+      host={host}
+      title="Presets"
+      description="How each agent is started."
+      addLabel="Add preset"
+      onAdd={edit}
+    >
       {!data && <Pending online {...{ error, reload }} />}
       {data?.map((preset) => {
         const { id, name, installed, install, provider, kind, asks, builtIn } = preset;

@@ -27,7 +27,7 @@ export default function ProvidersPage({ host }: { host: string }) {
       host={host}
       title="Providers"
       description="A key stays on the host, and is never shown again."
-      adding="Add provider"
+      addLabel="Add provider"
       onAdd={edit}
     >
       {providers.length === 0 && (

@@ -2,7 +2,7 @@ import "./agent-settings.css";
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { useOnline } from "../../../bridge/app-state.ts";
-import { hostName } from "../../../hosts/host-look.tsx";
+import { hostName } from "../../../hosts/host-display.tsx";
 import { Button } from "../../../ui/button.tsx";
 import { Offline } from "../../../ui/states.tsx";
 import { attempt } from "../../../ui/toast.tsx";
@@ -11,12 +11,12 @@ interface SettingsListProps {
   host: string;
   title: string;
   description: string;
-  adding: string;
+  addLabel: string;
   onAdd: () => unknown;
   children: ReactNode;
 }
 
-export function SettingsList({ host, title, description, adding, onAdd, children }: SettingsListProps) {
+export function SettingsList({ host, title, description, addLabel, onAdd, children }: SettingsListProps) {
   if (!useOnline(host)) return <Offline />;
   return (
     <div className="settings-list">
@@ -28,7 +28,7 @@ export function SettingsList({ host, title, description, adding, onAdd, children
           <p className="setting-description">{description}</p>
         </div>
         <Button icon={Plus} onClick={() => attempt(onAdd)}>
-          {adding}
+          {addLabel}
         </Button>
       </div>
       <div className="card">{children}</div>

@@ -29,7 +29,7 @@ const ENDINGS: Record<BodyOf<"end">["reason"], string | undefined> = {
   failed: "The turn failed",
   unsent: "This prompt was not sent",
 };
-const PLAN_LOOKS = {
+const PLAN_STATUSES = {
   pending: [Circle, "To do"],
   in_progress: [CircleDot, "In progress"],
   completed: [CircleCheck, "Done"],
@@ -97,7 +97,8 @@ export const Item = memo(function Item({ item: { id, at, body }, unfolded, toggl
         </div>
       );
     case "end":
-      // An agent that has ended gets a card by the composer, with the way to resume it.
+      // When the agent has ended, a card above the composer shows the error and offers Resume, so one line is enough
+      // here.
       if (body.problem && ["agent_exited", "agent_stale", "agent_closed"].includes(body.problem.code))
         return (
           <Step icon={TriangleAlert} title={body.problem.message} {...fold}>
@@ -137,7 +138,7 @@ function Plan({ entries }: Pick<BodyOf<"plan">, "entries">) {
   return (
     <ol className="plan" aria-label="Plan">
       {entries.map(({ text, status }, index) => {
-        const [Icon, label] = PLAN_LOOKS[status];
+        const [Icon, label] = PLAN_STATUSES[status];
         return (
           <li key={index} data-status={status}>
             <Icon role="img" aria-label={label} />

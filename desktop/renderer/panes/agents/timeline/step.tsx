@@ -1,7 +1,7 @@
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { escapeBidiControls } from "../../common/escape-bidi-controls.ts";
 import { Chevron } from "../../common/labels.tsx";
-import { revealControls } from "../../common/reveal-controls.ts";
 
 interface StepProps {
   icon: LucideIcon;
@@ -9,16 +9,16 @@ interface StepProps {
   end?: ReactNode;
   unfolded: boolean;
   onToggle: () => void;
-  /** Without any, the step does not unfold. */
+  /** The details shown when the step is unfolded. A step without children cannot be unfolded. */
   children?: ReactNode;
 }
 
-/** One quiet line of a turn. */
+/** A one-line timeline entry, such as a thought or a tool call, that can unfold to show details. */
 export function Step({ icon: Icon, title, end, unfolded, onToggle, children }: StepProps) {
   const line = (
     <>
       <Icon />
-      <span className="truncate">{revealControls(title)}</span>
+      <span className="truncate">{escapeBidiControls(title)}</span>
       {end}
     </>
   );

@@ -7,9 +7,9 @@ export function TimelineImage({ image }: { image: string }) {
   const { host, agent } = use(AgentContext);
   const { data, error } = useRemoteQuery(host, "agent.image", { agent, image });
   if (!data) return <p className="faint small">{error?.message ?? "An image"}</p>;
-  return <img className="timeline-image" src={imageAddress(data)} alt="Attached" />;
+  return <img className="timeline-image" src={imageDataUrl(data)} alt="Attached" />;
 }
 
-export function imageAddress({ mimeType, data }: Image): string {
+export function imageDataUrl({ mimeType, data }: Image): string {
   return `data:${mimeType};base64,${data}`;
 }

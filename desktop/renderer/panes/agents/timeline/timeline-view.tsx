@@ -17,9 +17,9 @@ import { Boundary } from "../../../ui/states.tsx";
 import { attempt } from "../../../ui/toast.tsx";
 import { Item } from "./item.tsx";
 
-/** This near the end, in pixels, the view follows what is added. */
+/** While the view is within this many pixels of the end, it scrolls to follow new items. */
 const END_MARGIN = 48;
-/** This near the top, in items, the page above is fetched. */
+/** When the view is within this many items of the top, the previous page is fetched. */
 const EARLIER_MARGIN = 20;
 const EDGE_PADDING = 36;
 
@@ -43,7 +43,7 @@ export function TimelineView({
   loadEarlier,
 }: TimelineViewProps) {
   const scroller = useRef<HTMLDivElement>(null);
-  // Kept here, since an item's own state goes when it scrolls out of view.
+  // This state lives in the list, because an item unmounts and loses its own state when it scrolls out of view.
   const [unfolded, setUnfolded] = useState<ReadonlySet<number>>(new Set());
   const toggle = useCallback((id: number) => setUnfolded((ids) => ids.symmetricDifference(new Set([id]))), []);
   const virtualizer = useVirtualizer({
@@ -61,7 +61,7 @@ export function TimelineView({
   const scrollToEnd = () => virtualizer.scrollToEnd();
   useImperativeHandle(ref, () => ({ scrollToEnd }));
   const position = useRef({ top: 0, isFollowing: true }).current;
-  // A card that appears below takes room from the list, which would otherwise lose its end and stop following.
+  // A card that appears below shrinks the list. Scroll to the end again, or the list would stop following new items.
   useLayoutEffect(() => {
     const observer = new ResizeObserver(() => position.isFollowing && scrollToEnd());
     if (scroller.current) observer.observe(scroller.current);

@@ -14,7 +14,7 @@ import { use } from "react";
 import type { Tool } from "#protocol/agents/items.ts";
 import { Button, Spinner } from "../../../ui/button.tsx";
 import { Badge, Output } from "../../../ui/states.tsx";
-import { revealControls } from "../../common/reveal-controls.ts";
+import { escapeBidiControls } from "../../common/escape-bidi-controls.ts";
 import { TextDiff } from "../../diff/text-diff.tsx";
 import { openFile } from "../../editor/open-file.ts";
 import { AgentContext, useShortPath } from "../agent-context.ts";
@@ -48,12 +48,12 @@ export function ToolDetails({ tool: { action, input, content, paths } }: { tool:
   const { host, workspaceId } = use(AgentContext);
   const shorten = useShortPath();
   const diffed = content.flatMap((part) => (part.type === "diff" ? part.path : []));
-  // An edit's arguments are its diff over again.
+  // The input of an edit only repeats its diff, so it is hidden.
   const showsInput = input !== null && !(action === "edit" && diffed.length > 0);
   const others = paths.filter((path) => !diffed.includes(path)).map(shorten);
   return (
     <>
-      {showsInput && <Output label="Input">{revealControls(input)}</Output>}
+      {showsInput && <Output label="Input">{escapeBidiControls(input)}</Output>}
       {content.map((part, index) => {
         if (part.type === "image") return <TimelineImage key={index} image={part.image} />;
         if (part.type === "diff") return <TextDiff key={index} {...part} path={shorten(part.path)} />;

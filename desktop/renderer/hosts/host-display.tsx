@@ -16,8 +16,8 @@ export function hostName(id: string): string {
   return id === "local" ? "This computer" : id;
 }
 
-/** The latency of a connected host, and otherwise its state. */
-export function stateInWords({ phase, kind, latencyMs }: HostView): string {
+/** Returns the latency if the host is connected, and otherwise the name of its connection state. */
+export function connectionSummary({ phase, kind, latencyMs }: HostView): string {
   if (phase !== "ready") return PHASES[phase].label;
   return latencyMs === undefined || kind === "local" ? "" : `${latencyMs || "<1"} ms`;
 }

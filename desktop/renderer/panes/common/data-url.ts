@@ -1,7 +1,7 @@
 import { VibexError } from "#protocol/errors.ts";
 
-/** Unlike a `blob:` address, this one does not share the app's origin, should someone open it as a page. */
-export function dataAddress(blob: Blob): Promise<string> {
+/** Returns a `data:` URL. Unlike a `blob:` URL, it does not get the app's origin if someone opens it as a page. */
+export function toDataUrl(blob: Blob): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onloadend = () =>
