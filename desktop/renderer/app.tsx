@@ -11,29 +11,33 @@ import { lazy } from "./ui/lazy.tsx";
 import { Overlays } from "./ui/overlays.tsx";
 import { Boundary } from "./ui/states.tsx";
 import { Toasts } from "./ui/toast.tsx";
-import { Deck, useRecentPlaces } from "./workbench/deck.tsx";
+import { Deck, useRecentWorkspaces } from "./workbench/deck.tsx";
 import { Dock } from "./workbench/dock.tsx";
 import { extensions } from "./workbench/extension.ts";
-import { shownPlace } from "./workbench/navigation.ts";
+import { shownWorkspace } from "./workbench/navigation.ts";
 import { SidePanels } from "./workbench/side-panels.tsx";
 import { StatusBar } from "./workbench/status-bar.tsx";
 import { WorkspaceBanner } from "./workbench/workspace-banner.tsx";
 
 const HostPage = lazy(() => import("./hosts/host-page.tsx"));
-const SIDE = { minSize: 190, groupResizeBehavior: "preserve-pixel-size" } as const;
+const SIDE_PANEL_PROPS = { minSize: 190, groupResizeBehavior: "preserve-pixel-size" } as const;
 
 export function App() {
   const { route, sidebarOpen, sidebarWidth, panelOpen, panelWidth } = usePreferences();
-  const wanted = shownPlace(route);
+  const requestedWorkspace = shownWorkspace(route);
   const exists = useAppState(
-    (state) => wanted && collectionOf(wanted.host, "workspaces", state).some(({ id }) => id === wanted.workspaceId),
+    (state) =>
+      requestedWorkspace &&
+      collectionOf(requestedWorkspace.host, "workspaces", state).some(
+        ({ id }) => id === requestedWorkspace.workspaceId,
+      ),
   );
-  const place = exists ? wanted : undefined;
-  const recent = useRecentPlaces(place);
+  const workspaceRef = exists ? requestedWorkspace : undefined;
+  const recent = useRecentWorkspaces(workspaceRef);
   const host = useAppState(({ hosts }) => hosts.find(({ id }) => route.page !== "connect" && id === route.host)?.id);
   const sidebar = usePanelRef();
   const panel = usePanelRef();
-  const keepWidths = () =>
+  const saveWidths = () =>
     setPreferences({
       sidebarWidth: sidebar.current?.getSize().inPixels ?? sidebarWidth,
       panelWidth: panel.current?.getSize().inPixels ?? panelWidth,
@@ -41,10 +45,10 @@ export function App() {
   return (
     <Tooltip.Provider delayDuration={500} disableHoverableContent>
       <div className="column fill">
-        <Group className="grow" onLayoutChanged={(_, { isUserInteraction }) => isUserInteraction && keepWidths()}>
+        <Group className="grow" onLayoutChanged={(_, { isUserInteraction }) => isUserInteraction && saveWidths()}>
           {sidebarOpen && (
             <>
-              <Panel id="sidebar" panelRef={sidebar} defaultSize={sidebarWidth} {...SIDE}>
+              <Panel id="sidebar" panelRef={sidebar} defaultSize={sidebarWidth} {...SIDE_PANEL_PROPS}>
                 <Sidebar />
               </Panel>
               <Separator aria-label="Width of the sidebar" />
@@ -52,25 +56,31 @@ export function App() {
           )}
           <Panel id="middle" minSize="52%">
             <main className="middle column fill">
-              {place && <WorkspaceBanner place={place} />}
+              {workspaceRef && <WorkspaceBanner workspaceRef={workspaceRef} />}
               <div className="stack grow">
-                <Deck places={recent} shown={place} View={Dock} />
-                {!place && (
-                  <Boundary>{host ? <HostPage key={host} host={host} wanted={wanted} /> : <ConnectPage />}</Boundary>
+                <Deck workspaceRefs={recent} shown={workspaceRef} View={Dock} />
+                {!workspaceRef && (
+                  <Boundary>
+                    {host ? (
+                      <HostPage key={host} host={host} requestedWorkspace={requestedWorkspace} />
+                    ) : (
+                      <ConnectPage />
+                    )}
+                  </Boundary>
                 )}
               </div>
             </main>
           </Panel>
-          {place && panelOpen && (
+          {workspaceRef && panelOpen && (
             <>
               <Separator aria-label="Width of the panel" />
-              <Panel id="panel" panelRef={panel} defaultSize={panelWidth} {...SIDE}>
-                <SidePanels places={recent} shown={place} />
+              <Panel id="panel" panelRef={panel} defaultSize={panelWidth} {...SIDE_PANEL_PROPS}>
+                <SidePanels workspaceRefs={recent} shown={workspaceRef} />
               </Panel>
             </>
           )}
         </Group>
-        <StatusBar host={host} place={place} />
+        <StatusBar host={host} workspaceRef={workspaceRef} />
       </div>
       <HostWatchers />
       <Overlays />

@@ -3,28 +3,36 @@ import type { TabRenderProps } from "react-resizable-panels";
 import { ContextMenu, type MenuEntry } from "../ui/menu.tsx";
 import { Dot } from "../ui/states.tsx";
 import { attempt } from "../ui/toast.tsx";
-import { type Place, type Tab, type TabLabel, tabKindOf } from "./extension.ts";
+import { type Tab, type TabLabel, tabKindOf, type WorkspaceRef } from "./extension.ts";
 import { useIsShown } from "./navigation.ts";
 import { closeTab, focusTab, openTab, tabId, tabsetsOf } from "./tabs.ts";
 
-const useUnknownLabel = (_place: Place, tab: Tab): TabLabel => ({ title: tab.kind, icon: FileQuestion });
+const useUnknownLabel = (_workspaceRef: WorkspaceRef, tab: Tab): TabLabel => ({ title: tab.kind, icon: FileQuestion });
 
-/** A tab as it shows in the tab bar, or, without `props`, under the pointer that drags it. */
-export function TabHandle({ place, tab, props }: { place: Place; tab: Tab; props?: TabRenderProps }) {
-  const { title, icon: Icon, tooltip, mark } = (tabKindOf(tab)?.useLabel ?? useUnknownLabel)(place, tab);
-  const isShown = useIsShown(place);
-  const close = () => attempt(() => closeTab(place, tab));
+/** A tab's label in the tab bar. Without `props`, it is the preview shown while the tab is dragged. */
+export function TabHandle({
+  workspaceRef,
+  tab,
+  props,
+}: {
+  workspaceRef: WorkspaceRef;
+  tab: Tab;
+  props?: TabRenderProps;
+}) {
+  const { title, icon: Icon, tooltip, mark } = (tabKindOf(tab)?.useLabel ?? useUnknownLabel)(workspaceRef, tab);
+  const isShown = useIsShown(workspaceRef);
+  const close = () => attempt(() => closeTab(workspaceRef, tab));
   return (
-    <ContextMenu items={() => menuOf(place, tab)}>
+    <ContextMenu items={() => menuOf(workspaceRef, tab)}>
       <div
         {...props}
         className="tab"
         title={tooltip}
         onClick={(event) => {
           props?.onClick?.(event);
-          focusTab(place, tab);
+          focusTab(workspaceRef, tab);
         }}
-        // The bar has no scrollbar, and most wheels turn only one way.
+        // The tab bar has no scrollbar and most mouse wheels are vertical, so turn vertical scrolling into horizontal.
         onWheel={({ currentTarget, deltaY }) => currentTarget.parentElement?.scrollBy({ left: deltaY })}
         onAuxClick={({ button }) => button === 1 && close()}
       >
@@ -34,7 +42,7 @@ export function TabHandle({ place, tab, props }: { place: Place; tab: Tab; props
         </span>
         <span className="tab-end" data-marked={mark !== undefined}>
           {mark && <Dot {...mark} />}
-          {/* No button, since a tab may hold none: the keyboard closes a tab with Delete. */}
+          {/* Not a button, because ARIA allows none inside a tab. Keyboard users close a tab with Delete. */}
           <span
             className="tab-close"
             title="Close"
@@ -53,7 +61,7 @@ export function TabHandle({ place, tab, props }: { place: Place; tab: Tab; props
   );
 }
 
-/** For as long as the tab is the one shown, however its title or its bar changes size. */
+/** Keeps the selected tab scrolled into view when its title or the tab bar changes size. */
 function keepTabInView(title: HTMLElement): () => void {
   const tab = title.parentElement;
   const observer = new ResizeObserver(() => tab?.scrollIntoView({ block: "nearest", inline: "nearest" }));
@@ -61,22 +69,22 @@ function keepTabInView(title: HTMLElement): () => void {
   return () => observer.disconnect();
 }
 
-function menuOf(place: Place, tab: Tab): MenuEntry[] {
-  const siblings = tabsetsOf(place).find(({ tabs }) => tabs.some(({ id }) => id === tabId(tab)))?.tabs ?? [];
+function menuOf(workspaceRef: WorkspaceRef, tab: Tab): MenuEntry[] {
+  const siblings = tabsetsOf(workspaceRef).find(({ tabs }) => tabs.some(({ id }) => id === tabId(tab)))?.tabs ?? [];
   const others = siblings.filter(({ id }) => id !== tabId(tab));
   const disabled = others.length === 0;
   return [
-    ...(tabKindOf(tab)?.menu?.(place, tab) ?? []),
+    ...(tabKindOf(tab)?.menu?.(workspaceRef, tab) ?? []),
     "separator",
-    { label: "Move to a split at the right", disabled, run: () => openTab(place, tab, { split: "right" }) },
-    { label: "Move to a split below", disabled, run: () => openTab(place, tab, { split: "bottom" }) },
+    { label: "Move to a split at the right", disabled, run: () => openTab(workspaceRef, tab, { split: "right" }) },
+    { label: "Move to a split below", disabled, run: () => openTab(workspaceRef, tab, { split: "bottom" }) },
     "separator",
-    { label: "Close", run: () => closeTab(place, tab) },
+    { label: "Close", run: () => closeTab(workspaceRef, tab) },
     {
       label: "Close others",
       disabled,
       async run() {
-        for (const { data } of others) if (!(await closeTab(place, data))) return;
+        for (const { data } of others) if (!(await closeTab(workspaceRef, data))) return;
       },
     },
   ];

@@ -21,20 +21,20 @@ import { type TimelineHandle, TimelineView } from "./timeline/timeline-view.tsx"
 import { useConversation } from "./use-conversation.ts";
 
 export default function AgentTab(props: TabProps) {
-  const { place, tab } = props;
-  const session = useEntity(place.host, "agents", tab.key);
-  const context = useMemo(() => ({ ...place, agent: tab.key }), [place, tab.key]);
+  const { workspaceRef, tab } = props;
+  const session = useEntity(workspaceRef.host, "agents", tab.key);
+  const context = useMemo(() => ({ ...workspaceRef, agent: tab.key }), [workspaceRef, tab.key]);
   if (!session)
     return (
       <Empty
         icon={Bot}
         title="This session was deleted"
-        actions={<Button onClick={() => removeTab(place, tab)}>Close</Button>}
+        actions={<Button onClick={() => removeTab(workspaceRef, tab)}>Close</Button>}
       />
     );
   return (
     <AgentContext value={context}>
-      <LinkBase value={place}>
+      <LinkBase value={workspaceRef}>
         <Session {...props} session={session} />
       </LinkBase>
     </AgentContext>
@@ -42,18 +42,18 @@ export default function AgentTab(props: TabProps) {
 }
 
 function Session({ session, ...props }: TabProps & { session: AgentSession }) {
-  const { host } = props.place;
+  const { host } = props.workspaceRef;
   const online = useOnline(host);
   const { timeline, details, error, reload, loadEarlier } = useConversation(host, session.id, props.visible);
   const list = useRef<TimelineHandle>(null);
   const [request] = session.requests;
-  const asked = request && timeline?.items.findLast(({ id }) => id === request.id);
+  const requestItem = request && timeline?.items.findLast(({ id }) => id === request.id);
   const first = timeline?.items[0]?.id ?? 0;
-  const isAbove = online && request !== undefined && request.id < first;
-  const seek = useEffectEvent(() => attempt(loadEarlier));
+  const isRequestOnEarlierPage = online && request !== undefined && request.id < first;
+  const fetchEarlier = useEffectEvent(() => attempt(loadEarlier));
   useEffect(() => {
-    if (isAbove) seek();
-  }, [isAbove, first]);
+    if (isRequestOnEarlierPage) fetchEarlier();
+  }, [isRequestOnEarlierPage, first]);
 
   const body = () => {
     if (!timeline || !details || error) return <Pending {...{ online, error, reload }} />;
@@ -77,7 +77,9 @@ function Session({ session, ...props }: TabProps & { session: AgentSession }) {
     <div className="column fill">
       {body()}
       <div className="agent-dock">
-        {asked && <RequestCard key={asked.id} item={asked} others={session.requests.length - 1} online={online} />}
+        {requestItem && (
+          <RequestCard key={requestItem.id} item={requestItem} others={session.requests.length - 1} online={online} />
+        )}
         {session.state === "signed-out" && details && <SignIn {...{ session, details, online }} />}
         {!hasProcess(session) && <Ended {...{ host, session, online }} />}
         <Composer {...props} {...{ session, details, online }} onSent={() => list.current?.scrollToEnd()} />

@@ -26,8 +26,8 @@ export const agents: Extension = {
       title: "New agent…",
       icon: Bot,
       keys: ["Alt+Shift+KeyA"],
-      startsTab: true,
-      run: async (place) => (await import("./new-agent.tsx")).newAgent(place),
+      opensTab: true,
+      run: async (workspaceRef) => (await import("./new-agent.tsx")).newAgent(workspaceRef),
     },
     {
       id: "agent.open",

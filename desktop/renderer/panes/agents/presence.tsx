@@ -6,14 +6,14 @@ import { SidebarRow } from "../../sidebar/sidebar-row.tsx";
 import { countOf } from "../../ui/format.ts";
 import { notify } from "../../ui/notify.ts";
 import { Badge, Dot } from "../../ui/states.tsx";
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { hasProcess, isInTurn, openSession, sessionMenu, stateMark, titleOf } from "./sessions.ts";
 
-/** Sessions that ended before these are reached through the palette. */
+/** How many ended sessions the sidebar lists. Older ones can be opened from the command palette. */
 const ENDED_ROWS = 3;
 
-export function AgentBadge({ place }: { place: Place }) {
-  const sessions = useSessions(place);
+export function AgentBadge({ workspaceRef }: { workspaceRef: WorkspaceRef }) {
+  const sessions = useSessions(workspaceRef);
   const waiting = countRequests(sessions);
   const working = sessions.filter(({ state }) => state === "working").length;
   return (
@@ -34,9 +34,9 @@ export function AgentBadge({ place }: { place: Place }) {
   );
 }
 
-export function AgentRows({ place }: { place: Place }) {
-  const online = useOnline(place.host);
-  const sessions = useSessions(place);
+export function AgentRows({ workspaceRef }: { workspaceRef: WorkspaceRef }) {
+  const online = useOnline(workspaceRef.host);
+  const sessions = useSessions(workspaceRef);
   const older = sessions
     .filter((session) => !hasProcess(session))
     .toSorted((one, other) => other.createdAt - one.createdAt)
@@ -50,8 +50,8 @@ export function AgentRows({ place }: { place: Place }) {
         icon={<Bot />}
         label={titleOf(session)}
         tooltip={session.name}
-        onOpen={() => openSession(place.host, session)}
-        menu={() => sessionMenu(place.host, session)}
+        onOpen={() => openSession(workspaceRef.host, session)}
+        menu={() => sessionMenu(workspaceRef.host, session)}
       >
         {mark && <Dot {...mark} pulse={online && session.state === "working"} />}
       </SidebarRow>
@@ -59,8 +59,10 @@ export function AgentRows({ place }: { place: Place }) {
   });
 }
 
-/** For all of the host's workspaces, so that it shows with the sidebar closed. */
-export function WaitingItem({ place: { host } }: { place: Place }) {
+/**
+ * The status bar's count of waiting requests. It covers all of the host's workspaces, since the sidebar may be closed.
+ */
+export function WaitingItem({ workspaceRef: { host } }: { workspaceRef: WorkspaceRef }) {
   const sessions = useCollection(host, "agents");
   const first = sessions.find(({ requests }) => requests.length > 0);
   return (
@@ -73,7 +75,7 @@ export function WaitingItem({ place: { host } }: { place: Place }) {
   );
 }
 
-/** Tells a user who is looking elsewhere when an agent asks something, and when its turn is over. */
+/** Sends a system notification when an agent asks something or ends its turn while the window is in the background. */
 export function AgentWatcher({ host }: { host: string }) {
   const sessions = useCollection(host, "agents");
   const seen = useRef(sessions);
@@ -92,7 +94,7 @@ export function AgentWatcher({ host }: { host: string }) {
   return null;
 }
 
-function useSessions({ host, workspaceId }: Place): AgentSession[] {
+function useSessions({ host, workspaceId }: WorkspaceRef): AgentSession[] {
   return useCollection(host, "agents").filter((session) => session.workspaceId === workspaceId);
 }
 

@@ -15,29 +15,31 @@ export const editor: Extension = {
   tabKinds: {
     file: {
       View: lazy(() => import("./file-tab.tsx")),
-      useLabel: (place, { key }) => ({
+      useLabel: (workspaceRef, { key }) => ({
         title: nameOf(key),
         tooltip: key,
         icon: fileIcon(key),
-        mark: useUnsavedMark(draftKey(place, "file", key)),
+        mark: useUnsavedMark(draftKey(workspaceRef, "file", key)),
       }),
-      async beforeClose(place, { key }) {
-        if (!(await loadDraft(draftKey(place, "file", key)))) return true;
+      async beforeClose(workspaceRef, { key }) {
+        if (!(await loadDraft(draftKey(workspaceRef, "file", key)))) return true;
         return (
-          (await showOverlay<boolean>((close) => <UnsavedDialog place={place} path={key} close={close} />)) ?? false
+          (await showOverlay<boolean>((close) => (
+            <UnsavedDialog workspaceRef={workspaceRef} path={key} close={close} />
+          ))) ?? false
         );
       },
-      menu: (_place, { key }) => [
+      menu: (_workspaceRef, { key }) => [
         { label: "Show in Files", run: () => focusPanel("files", key) },
         { label: "Copy relative path", run: () => copyText(key) },
       ],
     },
     notebook: {
       View: lazy(() => import("./notebook-tab.tsx")),
-      useLabel: (place) => ({
+      useLabel: (workspaceRef) => ({
         title: "Notebook",
         icon: NotebookPen,
-        mark: useUnsavedMark(draftKey(place, "notebook")),
+        mark: useUnsavedMark(draftKey(workspaceRef, "notebook")),
       }),
     },
   },
@@ -47,8 +49,8 @@ export const editor: Extension = {
       title: "Open notebook",
       icon: NotebookPen,
       keys: ["Alt+Shift+KeyN"],
-      startsTab: true,
-      run: (place) => openTab(place, { kind: "notebook", key: "" }),
+      opensTab: true,
+      run: (workspaceRef) => openTab(workspaceRef, { kind: "notebook", key: "" }),
     },
   ],
 };

@@ -4,13 +4,13 @@ import type { FolderListing } from "#protocol/contract/files.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { useEpoch } from "../../bridge/app-state.ts";
 import { call } from "../../bridge/remote.ts";
-import type { Place } from "../../workbench/extension.ts";
+import type { WorkspaceRef } from "../../workbench/extension.ts";
 import { currentDraft, draftKey, setDraft, useDraft } from "../common/drafts.ts";
 import { foldersAbove, joinPath } from "../common/paths.ts";
 import type { Row } from "../common/row-list.tsx";
 import { useWatch } from "../common/use-watch.ts";
 
-/** Its key is its path. A `note` says why a folder shows nothing, or not all. */
+/** A row's key is its path. A `note` row explains why a folder's listing is missing or incomplete. */
 export interface TreeRow extends Row {
   readonly kind: "folder" | "file" | "note";
   readonly isLink?: boolean;
@@ -21,22 +21,24 @@ type Listings = ReadonlyMap<string, FolderListing | VibexError>;
 export interface Tree {
   readonly rows: readonly TreeRow[] | undefined;
   readonly error: VibexError | undefined;
-  /** Why changes show late, if they do. */
+  /** Why the host has to poll for changes, which makes them show late. Null if it does not. */
   readonly polling: string | null;
   readonly toggle: (folder: string) => void;
-  /** Opens the folders above a path. */
+  /** Expands the folders that contain a path. */
   readonly reveal: (path: string) => void;
   readonly collapse: () => void;
   readonly refresh: () => void;
 }
 
-/** The rows of the open folders, kept up to date while they are visible. */
-export function useTree(place: Place, visible: boolean): Tree {
-  const key = draftKey(place, "open folders");
+/** The file tree's rows. Expanded folders are watched for changes while `visible` is true. */
+export function useTree(workspaceRef: WorkspaceRef, visible: boolean): Tree {
+  const key = draftKey(workspaceRef, "open folders");
   const expanded = useDraft<readonly string[]>(key);
   const [listings, setListings] = useState<Listings>(new Map());
   const { rows, folders } = useMemo(() => flatten(listings, new Set(expanded)), [listings, expanded]);
-  /** The folders that are being listed, and whether each has changed again since. */
+  /**
+   * The folders with a request in flight. The value is true if the folder changed meanwhile and must be listed again.
+   */
   const loading = useRef(new Map<string, boolean>()).current;
 
   const load = async (path: string) => {
@@ -45,7 +47,7 @@ export function useTree(place: Place, visible: boolean): Tree {
     if (isRunning) return;
     while (loading.get(path)) {
       loading.set(path, false);
-      const listing = await call(place.host, "file.list", { workspace: place.workspaceId, path }).catch(
+      const listing = await call(workspaceRef.host, "file.list", { workspace: workspaceRef.workspaceId, path }).catch(
         VibexError.from,
       );
       if (!hasCode(listing, "host_not_connected", "connection_lost"))
@@ -53,12 +55,12 @@ export function useTree(place: Place, visible: boolean): Tree {
     }
     loading.delete(path);
   };
-  const epoch = useEpoch(place.host);
+  const epoch = useEpoch(workspaceRef.host);
   useEffect(() => {
     if (epoch === undefined) return;
     for (const path of folders) if (!listings.has(path) && !loading.has(path)) void load(path);
   }, [folders, epoch]);
-  const polling = useWatch(place, visible ? folders : undefined, (path) => void load(path));
+  const polling = useWatch(workspaceRef, visible ? folders : undefined, (path) => void load(path));
 
   const open = () => currentDraft<readonly string[]>(key) ?? [];
   const root = listings.get("");

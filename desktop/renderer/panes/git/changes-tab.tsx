@@ -1,8 +1,8 @@
 import { CircleCheck, X } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect, useRef } from "react";
 import type { FileDiff, FileStatus, Hunk } from "#protocol/contract/git.ts";
 import { useOnline } from "../../bridge/app-state.ts";
-import { useLoaded } from "../../bridge/hooks.ts";
+import { useHostQuery } from "../../bridge/queries.ts";
 import { call } from "../../bridge/remote.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { confirm } from "../../ui/dialog.tsx";
@@ -10,36 +10,38 @@ import { Segmented } from "../../ui/form.tsx";
 import { countOf } from "../../ui/format.ts";
 import { Empty, Pending } from "../../ui/states.tsx";
 import { attempt } from "../../ui/toast.tsx";
-import type { Place, TabProps } from "../../workbench/extension.ts";
+import type { TabProps, WorkspaceRef } from "../../workbench/extension.ts";
 import { openTab } from "../../workbench/tabs.ts";
 import { OfflineNote } from "../common/labels.tsx";
 import { discard, stage, unstage } from "./git-actions.ts";
 import { Review } from "./review.tsx";
 import { setStatus, useGitStatus } from "./status.ts";
 
-/** As many as one call to `git.diff` may name. */
+/** The most paths that one call to `git.diff` accepts. */
 const MAX_UNTRACKED = 100;
 
 export default function ChangesTab(props: TabProps) {
-  const { place, tab, visible } = props;
+  const { workspaceRef, tab, visible } = props;
   const staged = tab.params?.staged === true;
   const path = String(tab.params?.path ?? "");
   const side = staged ? "staged" : "unstaged";
-  const online = useOnline(place.host);
-  const watched = useGitStatus(place, visible);
+  const online = useOnline(workspaceRef.host);
+  const watched = useGitStatus(workspaceRef, visible);
   const changed = watched.status?.files ?? [];
-  // A diff on its way is let through, or an agent that keeps writing would keep any from arriving.
-  const [asked, setAsked] = useState<{ round?: number; busy?: boolean }>({});
-  useEffect(() => {
-    if (visible && !asked.busy && asked.round !== watched.round) setAsked({ round: watched.round });
-  }, [visible, asked, watched.round]);
-  const { data, error, reload } = useLoaded(`${side} ${path}`, online ? asked.round : undefined, (signal) => {
-    const mark = (busy: boolean) => setAsked(({ round }) => ({ round, busy }));
-    mark(true);
-    return loadDiff(place, { staged, path, changed }, signal).finally(() => signal.aborted || mark(false));
+  const requestedAtReport = useRef<number>(undefined);
+  const key = watched.status && ["git.diff", workspaceRef.workspaceId, side, path];
+  const { data, error, isFetching, reload } = useHostQuery(workspaceRef.host, key, (signal) => {
+    requestedAtReport.current = watched.reportCount;
+    return loadDiff(workspaceRef, { staged, path, changed }, signal);
   });
+  // Reload after each status report, but let a request in flight finish first. If it were cancelled, an agent that
+  // keeps writing files would stop any diff from arriving.
+  useEffect(() => {
+    if (visible && !isFetching && requestedAtReport.current !== watched.reportCount) reload();
+  }, [visible, isFetching, watched.reportCount, reload]);
 
-  const show = (params: { staged: boolean; path: string }) => openTab(place, { ...tab, params }, { keepFocus: true });
+  const show = (params: { staged: boolean; path: string }) =>
+    openTab(workspaceRef, { ...tab, params }, { keepFocus: true });
   const onHunk = async (action: "stage" | "unstage" | "discard", file: FileDiff, hunk: Hunk) => {
     const question = {
       title: "Discard this hunk?",
@@ -48,8 +50,8 @@ export default function ChangesTab(props: TabProps) {
       danger: true,
     };
     if (action === "discard" && !(await confirm(question))) return;
-    const input = { workspace: place.workspaceId, action, path: file.path, hunk: hunk.id };
-    setStatus(place, await call(place.host, "git.hunk", input));
+    const input = { workspace: workspaceRef.workspaceId, action, path: file.path, hunk: hunk.id };
+    setStatus(workspaceRef, await call(workspaceRef.host, "git.hunk", input));
   };
   const button = (label: string, run: () => unknown, variant: "ghost" | "plain" = "ghost") => (
     <Button variant={variant} className="compact" disabled={!online} onClick={() => attempt(run)}>
@@ -58,11 +60,11 @@ export default function ChangesTab(props: TabProps) {
   );
   const fileActions = (file: FileDiff) =>
     staged ? (
-      button("Unstage file", () => unstage(place, [file]), "plain")
+      button("Unstage file", () => unstage(workspaceRef, [file]), "plain")
     ) : (
       <>
-        {button("Discard", () => discard(place, [file]))}
-        {button("Stage file", () => stage(place, [file]), "plain")}
+        {button("Discard", () => discard(workspaceRef, [file]))}
+        {button("Stage file", () => stage(workspaceRef, [file]), "plain")}
       </>
     );
   const hunkActions = (file: FileDiff, hunk: Hunk) =>
@@ -109,12 +111,12 @@ export default function ChangesTab(props: TabProps) {
 }
 
 async function loadDiff(
-  { host, workspaceId: workspace }: Place,
+  { host, workspaceId: workspace }: WorkspaceRef,
   { staged, path, changed }: { staged: boolean; path: string; changed: readonly FileStatus[] },
   signal: AbortSignal,
 ): Promise<{ files: FileDiff[]; truncated: boolean }> {
   const diff = (paths: string[]) => call(host, "git.diff", { workspace, staged, paths }, { signal });
-  // A rename is one change only when both of its paths are named.
+  // Git reports a rename as one change only when it is given both paths.
   const from = staged && changed.find((file) => file.path === path)?.from;
   if (path) return diff(from ? [path, from] : [path]);
   // Git shows an untracked file only when it is named.
