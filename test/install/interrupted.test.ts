@@ -68,7 +68,8 @@ test("after the upgrader is killed at each of its steps, the next connect finish
   }
   expect([...outcomes]).toEqual(["undone", "finished"]);
   await counter.expectUnbroken();
-  await expect.poll(host.daemons).toEqual(["keeper", "serve"]);
+  // The counter's keeper and the last build's. Those of the builds between held nothing, and have gone.
+  await expect.poll(host.daemons).toEqual(["keeper", "keeper", "serve"]);
 });
 
 test("a layer that changes on the way is not installed", async () => {

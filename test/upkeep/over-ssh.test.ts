@@ -48,7 +48,7 @@ test("doctor finds the step that fails, and installs, starts and pairs nothing",
   await client.output(["connect", alias]);
   const healthy = await client.output(["doctor", alias]);
   expect(healthy).toContain("through the bridge");
-  expect(healthy).toMatch(/^(ok .*\n){13}$/);
+  expect(healthy).toMatch(/^(ok .*\n){14}$/);
   const stranger = await client.output(["doctor", alias], { env: { VIBEX_HOME: join(client.home, "other") } });
   expect(stranger).toMatch(/warning +pairing/);
   expect(await client.json(["device", "list", alias])).toHaveLength(1);
