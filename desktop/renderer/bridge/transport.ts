@@ -1,3 +1,4 @@
+import { standardWebSocketTransport } from "#client/connection/web-socket-transport.ts";
 import { BRIDGE_PATH, BRIDGE_PROTOCOL, type ElectronShell, SESSION_PATH } from "#desktop/bridge/shell.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Transport } from "#protocol/wire/transport.ts";
@@ -26,20 +27,11 @@ async function throughWebSocket(): Promise<Transport> {
   addEventListener("hashchange", () => location.reload());
   await redeemLink();
   const socket = new WebSocket(BRIDGE_PATH, [BRIDGE_PROTOCOL, localStorage.getItem(SECRET_KEY) ?? "none"]);
-  socket.binaryType = "arraybuffer";
   await new Promise((resolve, reject) => {
     socket.onopen = resolve;
     socket.onclose = () => reject(new VibexError("ui_link_invalid"));
   });
-  const transport: Transport = {
-    listener: undefined,
-    send: (frame) => socket.send(typeof frame === "string" ? frame : (frame as Uint8Array<ArrayBuffer>)),
-    close: () => socket.close(),
-  };
-  socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) =>
-    transport.listener?.frame(typeof data === "string" ? data : new Uint8Array(data));
-  socket.onclose = () => transport.listener?.closed(new VibexError("ui_stopped"));
-  return transport;
+  return standardWebSocketTransport(socket, new VibexError("ui_stopped"));
 }
 
 async function redeemLink(): Promise<void> {

@@ -9,7 +9,7 @@ import { Button } from "../ui/button.tsx";
 import { Input } from "../ui/form.tsx";
 import { ErrorCard, Loading } from "../ui/states.tsx";
 import { openHost } from "./host-actions.ts";
-import { HOST_ICONS, HostDot, hostName, PHASES } from "./host-display.tsx";
+import { HostDot, hostIcon, hostName, PHASES } from "./host-display.tsx";
 
 export function ConnectPage() {
   const hosts = useAppState((state) => state.hosts);
@@ -61,7 +61,7 @@ export function ConnectPage() {
             <h2 className="section-title">Found on this computer</h2>
             <div className="card">
               {matches.map(({ host, kind, detail }) => {
-                const Icon = HOST_ICONS[kind];
+                const Icon = hostIcon(kind);
                 const view = hosts.find(({ id, phase }) => id === host && phase !== "disconnected");
                 return (
                   <button key={host} type="button" className="candidate" onClick={() => open(host)}>

@@ -2,7 +2,11 @@ import { AppWindow, Laptop, type LucideIcon, Server } from "lucide-react";
 import type { HostKind, HostView } from "#desktop/bridge/views.ts";
 import { Dot, type Tone } from "../ui/states.tsx";
 
-export const HOST_ICONS: Readonly<Record<HostKind, LucideIcon>> = { ssh: Server, wsl: AppWindow, local: Laptop };
+const ICONS: Readonly<Record<HostKind, LucideIcon>> = { wsl: AppWindow, local: Laptop };
+
+export function hostIcon(kind: HostKind): LucideIcon {
+  return ICONS[kind] ?? Server;
+}
 
 export const PHASES: Readonly<Record<HostView["phase"], { label: string; tone: Tone }>> = {
   disconnected: { label: "Disconnected", tone: "neutral" },
@@ -17,9 +21,9 @@ export function hostName(id: string): string {
 }
 
 /** Returns the latency if the host is connected, and otherwise the name of its connection state. */
-export function connectionSummary({ phase, kind, latencyMs }: HostView): string {
+export function connectionSummary({ phase, isThisMachine, latencyMs }: HostView): string {
   if (phase !== "ready") return PHASES[phase].label;
-  return latencyMs === undefined || kind === "local" ? "" : `${latencyMs || "<1"} ms`;
+  return latencyMs === undefined || isThisMachine ? "" : `${latencyMs || "<1"} ms`;
 }
 
 export function HostDot({ host: { phase } }: { host: HostView }) {

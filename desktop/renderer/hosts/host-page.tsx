@@ -12,7 +12,7 @@ import { ChecksSection } from "./checks-section.tsx";
 import { ConnectionCard } from "./connection-card.tsx";
 import { DevicesSection } from "./devices-section.tsx";
 import { connect, disconnect, HOME_WORKSPACE, isConnectedOrConnecting, removeHost } from "./host-actions.ts";
-import { connectionSummary, HOST_ICONS, hostName, PHASES } from "./host-display.tsx";
+import { connectionSummary, hostIcon, hostName, PHASES } from "./host-display.tsx";
 import { RemovalSection, ServerSection } from "./server-section.tsx";
 
 /** The page for managing a host. It is also shown instead of `requestedWorkspace` until that workspace is available. */
@@ -31,7 +31,7 @@ export default function HostPage({
   if (!host || (requestedWorkspace && host.phase === "ready")) return null;
   const { phase, status, notices } = host;
   const canManage = status && phase !== "connecting" && phase !== "disconnected";
-  const Icon = HOST_ICONS[host.kind];
+  const Icon = hostIcon(host.kind);
   const facts = [status?.hostname, status?.platform, phase === "ready" && connectionSummary(host)].filter(Boolean);
   return (
     // The error is shown at the top, so the key remounts the page on a failure to reset its scroll position.

@@ -4,7 +4,7 @@ import type { HostView } from "#desktop/bridge/views.ts";
 import type { Project, Workspace } from "#protocol/contract/workspaces.ts";
 import { useAppState, useCollection } from "../bridge/app-state.ts";
 import { hostMenu, openHost } from "../hosts/host-actions.ts";
-import { connectionSummary, HOST_ICONS, HostDot, hostName } from "../hosts/host-display.tsx";
+import { connectionSummary, HostDot, hostIcon, hostName } from "../hosts/host-display.tsx";
 import { addProject, newWorkspace, projectMenu, workspaceMenu } from "../projects/project-actions.tsx";
 import { workspaceIcon } from "../projects/workspace-icon.ts";
 import { setPreferences, usePreferences } from "../settings/preferences.ts";
@@ -21,7 +21,7 @@ export const HostSection = memo(function HostSection({ host }: { host: HostView 
   const current = usePreferences(
     ({ route }) => route.page !== "connect" && route.host === host.id && (route.page === "host" || !isLoaded),
   );
-  const Icon = HOST_ICONS[host.kind];
+  const Icon = hostIcon(host.kind);
   const add = <IconButton icon={FolderPlus} label="Add a project" onClick={() => attempt(() => addProject(host.id))} />;
   return (
     <section className="host-section" aria-label={hostName(host.id)}>
@@ -34,7 +34,7 @@ export const HostSection = memo(function HostSection({ host }: { host: HostView 
         actions={host.phase === "ready" && add}
       >
         <span className="host-state">
-          {host.phase === "ready" && host.kind !== "local" && connectionSummary(host)}
+          {host.phase === "ready" && !host.isThisMachine && connectionSummary(host)}
           <HostDot host={host} />
         </span>
       </SidebarRow>

@@ -5,8 +5,8 @@ import { type SyntheticEvent, useEffect, useEffectEvent, useRef, useState } from
 import { quote } from "shlex";
 import type { TerminalSize } from "#protocol/contract/terminals.ts";
 import { useAppState, useEntity, useOnline } from "../bridge/app-state.ts";
-import { useLoaded } from "../bridge/hooks.ts";
 import { uploadFile } from "../bridge/upload.ts";
+import { useTask } from "../bridge/use-task.ts";
 import { useIsDark, usePreferences } from "../settings/preferences.ts";
 import { adviceFor } from "../ui/advice.ts";
 import { Button } from "../ui/button.tsx";
@@ -41,8 +41,8 @@ export default function TerminalView(props: TabProps) {
     hosts.some(({ id, phase }) => id === host && (phase === "ready" || phase === "reconnecting")),
   );
   const onlyWatches = useAppState(({ hosts }) => hosts.some((view) => view.id === host && view.onlyWatches));
-  const round = screen && hasConnection ? terminal?.generation : undefined;
-  const { error, reload } = useLoaded(tab.key, round, async (signal) => screen?.show(host, tab.key, signal));
+  const generation = screen && hasConnection ? terminal?.generation : undefined;
+  const { error, reload } = useTask(tab.key, generation, async (signal) => screen?.show(host, tab.key, signal));
   useTabFocus(props, screen && (() => screen.xterm.focus()));
   useEffect(() => {
     if (visible) screen?.revealed();

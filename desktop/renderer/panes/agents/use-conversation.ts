@@ -1,60 +1,34 @@
 import { useRef, useState } from "react";
-import { addEarlier, applyEvents, type Timeline } from "#protocol/agents/timeline.ts";
-import type { AgentDetails } from "#protocol/contract/agents.ts";
-import type { VibexError } from "#protocol/errors.ts";
-import { messagesOf } from "#protocol/wire/stream.ts";
-import { useAttachment } from "../../bridge/hooks.ts";
-import { call } from "../../bridge/remote.ts";
+import { Conversation } from "#client/agents/conversation.ts";
+import { useEpoch } from "../../bridge/app-state.ts";
+import { remoteOf } from "../../bridge/runtime.ts";
+import { type Task, useTask } from "../../bridge/use-task.ts";
 
 /** However fast an agent writes, its timeline is drawn no more often than this. */
-const DRAW_PAUSE_MS = 40;
+const DRAW_INTERVAL_MS = 40;
 
-export interface Conversation {
-  readonly timeline?: Timeline;
-  readonly details?: AgentDetails;
-  readonly error?: VibexError;
-  readonly reload: () => void;
+export interface ConversationView extends Task, Partial<Pick<Conversation, "timeline" | "details">> {
   readonly loadEarlier: () => Promise<void>;
 }
 
-/** Follows a session while `active`, and goes on from where it was. */
-export function useConversation(host: string, agent: string, active: boolean): Conversation {
-  const [timeline, setTimeline] = useState<Timeline>();
-  const [details, setDetails] = useState<AgentDetails>();
-  const state = useRef<{ timeline?: Timeline; resting?: boolean; earlier?: Promise<void> }>({}).current;
+/** Follows an agent session while `active` is true. When it is true again, it continues from where it stopped. */
+export function useConversation(host: string, agent: string, active: boolean): ConversationView {
+  const [conversation] = useState(() => new Conversation(remoteOf(host), agent));
+  const [timeline, setTimeline] = useState(conversation.timeline);
+  const [details, setDetails] = useState(conversation.details);
+  const drewRecently = useRef(false);
 
   const draw = () => {
-    if (state.resting) return;
-    const drawn = state.timeline;
+    setDetails(conversation.details);
+    if (drewRecently.current) return;
+    const drawn = conversation.timeline;
     setTimeline(drawn);
-    state.resting = true;
+    drewRecently.current = true;
     setTimeout(() => {
-      state.resting = false;
-      if (state.timeline !== drawn) draw();
-    }, DRAW_PAUSE_MS);
+      drewRecently.current = false;
+      if (conversation.timeline !== drawn) draw();
+    }, DRAW_INTERVAL_MS);
   };
-  const { error, reload } = useAttachment(
-    host,
-    "agent.follow",
-    active ? agent : undefined,
-    () => ({ agent, after: state.timeline?.sequence }),
-    async (stream) => {
-      for await (const message of messagesOf(stream)) {
-        if (message.type === "details") setDetails(message.details);
-        else if (message.type === "page") state.timeline = message.page;
-        else state.timeline &&= applyEvents(state.timeline, message.events);
-        draw();
-      }
-    },
-  );
-  const fetchEarlier = async () => {
-    const page = await call(host, "agent.timeline", { agent, before: state.timeline?.items[0]?.id });
-    state.timeline &&= addEarlier(state.timeline, page);
-    draw();
-  };
-  const loadEarlier = () =>
-    (state.earlier ??= fetchEarlier().finally(() => {
-      state.earlier = undefined;
-    }));
-  return { timeline, details, error, reload, loadEarlier };
+  const task = useTask(active ? agent : undefined, useEpoch(host), (signal) => conversation.follow(signal, draw));
+  return { ...task, timeline, details, loadEarlier: () => conversation.loadEarlier().then(draw) };
 }

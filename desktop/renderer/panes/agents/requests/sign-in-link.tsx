@@ -1,7 +1,7 @@
 import { ExternalLink } from "lucide-react";
 import { use, useEffect, useRef } from "react";
+import { forwardSignInPort } from "#client/agents/sign-in.ts";
 import { callbackPort } from "#protocol/agents/sign-in-link.ts";
-import { hasCode, VibexError } from "#protocol/errors.ts";
 import { useHost } from "../../../bridge/app-state.ts";
 import { ActionButton } from "../../../ui/action-button.tsx";
 import { openLink } from "../../../ui/open-link.ts";
@@ -9,11 +9,11 @@ import { attempt } from "../../../ui/toast.tsx";
 import { forward, stopForward } from "../../ports/forwards.ts";
 import { AgentContext } from "../agent-context.ts";
 
-/** The agent runs on the host and the browser here, so a link's way back is forwarded for as long as it is shown. */
+/** A sign-in link. If it leads back to a port on the host, opening it forwards that port until the link goes away. */
 export function SignInLink({ link }: { link: string }) {
   const { host } = use(AgentContext);
   const view = useHost(host);
-  const port = view?.kind === "local" ? undefined : callbackPort(link);
+  const port = view?.isThisMachine ? undefined : callbackPort(link);
   const isMine = useRef(false);
   useEffect(
     () => () => {
@@ -23,11 +23,7 @@ export function SignInLink({ link }: { link: string }) {
   );
   const open = async () => {
     if (port && !view?.forwards.some((other) => other.port === port && other.localPort === port)) {
-      await forward(host, port, port).catch((error: unknown) => {
-        if (!hasCode(error, "port_in_use")) throw error;
-        const next = "The sign-in needs that very port. End the program that has it, and open the link again.";
-        throw new VibexError("port_in_use", `Port ${port} is in use on this computer.`, { next });
-      });
+      await forwardSignInPort(port, ({ localPort }) => forward(host, port, localPort));
       isMine.current = true;
     }
     openLink(link);
