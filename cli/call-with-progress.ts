@@ -3,7 +3,7 @@ import type { RemoteApi } from "#protocol/contract.ts";
 import type { InputOf, MethodName, OutputOf } from "#protocol/wire/api.ts";
 import type { Cli } from "./cli.ts";
 
-/** For a call that may take long: shows its progress, and has Ctrl-C cancel it on the host. */
+/** Makes a call that may take long. Shows its progress, and cancels it on the host when the user presses Ctrl-C. */
 export function callWithProgress<Name extends MethodName<RemoteApi>>(
   cli: Cli,
   runtime: Runtime,

@@ -30,22 +30,22 @@ export interface CliConnectOptions extends ConnectOptions {
   readonly steps?: "all" | "none";
 }
 
-/** What every command has: the global options, connections that are closed for it, and its output and questions. */
+/** What all commands share: the global options, output, questions, and connections that close when the command ends. */
 export class Cli {
   options: GlobalOptions = {};
-  /** The command being run, for pointing at its help. */
+  /** The name of the running command, so that an error can point to its --help. */
   usage = "vibex";
-  /** The exit code for a failure of our own. */
+  /** The exit code when Vibex itself fails, as opposed to a command that it runs on the host. */
   failureCode = 1;
   readonly status = new StatusLine();
   readonly questions = new Questions(this.status);
-  /** Disposed of when the command ends, last first. */
+  /** Disposed of in reverse order when the command ends. */
   readonly resources = new AsyncDisposableStack();
   readonly #targets = new Map<string, Target>();
   #interrupt: AbortController | undefined;
   #finishing: Promise<never> | undefined;
 
-  /** Aborted by Ctrl-C or a request to terminate. Asking for it takes those signals over. */
+  /** Aborted by Ctrl-C or a request to terminate. Reading this property installs the handlers for those signals. */
   get signal(): AbortSignal {
     if (this.#interrupt) return this.#interrupt.signal;
     const interrupt = new AbortController();
@@ -80,7 +80,7 @@ export class Cli {
   /** Starts connecting and shows the steps. Calls can be made at once. */
   connect(target: string, { steps, ...options }: CliConnectOptions = {}): HostRuntime {
     const runtime = this.resources.use(new HostRuntime(this.target(target), { ...this.settings, ...options }));
-    // Hanging up on a host that is still sending resets the connection, and a cancel could be lost with it.
+    // Flush before closing. Closing while the host is still sending resets the connection, which could lose a cancel.
     this.resources.defer(() =>
       this.#interrupt?.signal.aborted ? runtime.connection.session?.caller.wire.flush() : undefined,
     );
@@ -103,7 +103,7 @@ export class Cli {
     return route;
   }
 
-  /** A path on the host as the user typed it. For a WSL target that may be a Windows path. */
+  /** Converts a path that the user typed to the host's own form. For a WSL target, the user may type a Windows path. */
   hostPath(target: string, path: string): Promise<string> {
     return this.target(target).hostPath(path);
   }
@@ -113,14 +113,14 @@ export class Cli {
     if (!this.options.yes) await this.questions.confirm(question);
   };
 
-  /** The command's result: the value with `--json`, and otherwise the text, which cannot drive the terminal. */
+  /** Prints the command's result: `value` with `--json`, and otherwise `text` without its control characters. */
   print(value: unknown, text: string): void {
     this.status.clear();
     const output = this.options.json ? JSON.stringify(value) : printable(text);
     if (output) process.stdout.write(`${output}\n`);
   }
 
-  /** A line on stderr. */
+  /** Prints a line on stderr. */
   note(text: string): void {
     this.questions.notice(text);
   }
@@ -137,7 +137,7 @@ export class Cli {
     );
   }
 
-  /** Ends the command from outside, saying goodbye to the host so that it ends what it was doing for us. */
+  /** Ends the command early. The connection is closed properly, so that the host stops the command's work. */
   leave(exitCode: number): void {
     process.exitCode = exitCode;
     this.#interrupt?.abort();

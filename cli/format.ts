@@ -2,7 +2,7 @@ import { InvalidArgumentError } from "@commander-js/extra-typings";
 
 type Cell = string | number | null | undefined;
 
-/** Aligned columns under their headings, or `whenEmpty`. */
+/** Formats rows as aligned columns under their headings. With no rows, returns `whenEmpty`. */
 export function table(headings: readonly string[], rows: readonly (readonly Cell[])[], whenEmpty = ""): string {
   if (rows.length === 0) return whenEmpty;
   const lines = [headings, ...rows].map((row) => row.map((cell) => String(cell ?? "").replace(/[\n\t]/g, " ")));
@@ -19,7 +19,7 @@ export function table(headings: readonly string[], rows: readonly (readonly Cell
     .join("\n");
 }
 
-/** As in `3d` or `12m`. */
+/** Formats the time since a moment, as in `3d` or `12m`. */
 export function age(since: number): string {
   const seconds = Math.max(0, (Date.now() - since) / 1000);
   const units = [
@@ -39,7 +39,7 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
   };
 }
 
-/** Quotes a name that would break its line. */
+/** Quotes a name that has a line break or another control character, so that it stays on one line. */
 export function oneLine(name: string): string {
   return /\p{Cc}/u.test(name) ? JSON.stringify(name) : name;
 }

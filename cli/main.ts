@@ -4,7 +4,7 @@ import { Cli } from "./cli.ts";
 import { createProgram } from "./program.ts";
 
 const cli = new Cli();
-// As in `vibex logs host | head`.
+// Stdout can close early, as in `vibex logs host | head`.
 process.stdout.on("error", (error) => cli.leave(hasCode(error, "EPIPE") ? 141 : 1));
 try {
   await createProgram(cli).parseAsync();

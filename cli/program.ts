@@ -21,7 +21,7 @@ Any command that needs the server installs, starts and pairs with it first.
   vibex shell my-host              a shell that outlives the link; Enter ~ . detaches
   vibex exec my-host -- uname -a   one command, with no terminal`;
 
-/** Builds the command line, and runs nothing. Each command loads what it needs when it runs. */
+/** Defines the commands without running any. Each command imports its code only when it runs. */
 export function createProgram(cli = new Cli()): Command {
   const program: Command = new Command("vibex");
   program
@@ -53,7 +53,7 @@ export function createProgram(cli = new Cli()): Command {
   return program;
 }
 
-/** So that a mistake points at the help of the very command that was meant. */
+/** Records which subcommand is running, so that a usage error points to that subcommand's help. */
 function trackUsage(parent: CommandUnknownOpts, path: string, cli: Cli): void {
   parent.hook("preSubcommand", (_parent, command) => {
     cli.usage = `${path} ${command.name()}`;

@@ -11,13 +11,13 @@ const MAX_REMEMBERED_NOTICES = 100;
 type Clack = typeof import("@clack/prompts");
 type Ask<Answer> = (clack: Clack, streams: { input: Readable; output: Writable }) => Promise<Answer>;
 
-/** Something that has the whole terminal, and gives it up for a question. */
+/** Something that is using the whole terminal, such as a remote shell, and can release it while a question is asked. */
 export interface TerminalHolder {
   release(): Disposable;
   notice(text: string): void;
 }
 
-/** Asks the user, on the terminal. Where there is none, a question is an error. */
+/** Asks the user questions on the terminal. Without a terminal, a question fails with an error. */
 export class Questions implements Prompter {
   holder: TerminalHolder | undefined;
   readonly #status: StatusLine;
@@ -28,7 +28,7 @@ export class Questions implements Prompter {
   }
 
   notice = (text: string): void => {
-    // A banner is the same on every login.
+    // A reconnect sends the same banner again. Do not interrupt the user's shell to repeat it.
     if (this.holder && this.#told.has(text)) return;
     if (this.#told.size < MAX_REMEMBERED_NOTICES) this.#told.add(text);
     if (this.holder) return this.holder.notice(text);
@@ -65,7 +65,7 @@ export class Questions implements Prompter {
     if (!isYes) throw new VibexError("cancelled", "Nothing was changed.");
   }
 
-  /** Any other prompt. Throws `unasked` where there is no terminal. */
+  /** Runs any prompt of the prompt library. Throws `unasked` if there is no terminal. */
   async run<Answer>(unasked: VibexError, ask: Ask<Answer>): Promise<Exclude<Answer, symbol>> {
     using resources = new DisposableStack();
     const input = process.stderr.isTTY ? keyboard(resources) : undefined;
@@ -79,7 +79,7 @@ export class Questions implements Prompter {
   }
 }
 
-/** As ssh does, asks on the terminal even when stdin is a pipe. */
+/** Opens the terminal's keyboard even when stdin is a pipe, as ssh does. */
 function keyboard(resources: DisposableStack): Readable | undefined {
   if (process.stdin.isTTY) return process.stdin;
   try {

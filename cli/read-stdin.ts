@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { MAX_TEXT_BYTES } from "#protocol/contract/file-limits.ts";
 import { VibexError } from "#protocol/errors.ts";
 
-/** All of standard input, which must be UTF-8 text: any other would be stored damaged. */
+/** Reads all of stdin as UTF-8. Other encodings are refused, because the text would be stored damaged. */
 export async function readStdin({ keepByteOrderMark = false } = {}): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;

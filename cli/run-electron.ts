@@ -9,7 +9,7 @@ const DOWNLOAD_TIMEOUT_MS = 300_000;
 
 type AppSettings = Omit<HostSettings, "prompter">;
 
-/** Resolves once the window has been closed. Fails with `electron_unavailable` if Electron could not be had or run. */
+/** Resolves once the window is closed. Fails with `electron_unavailable` if Electron cannot be downloaded or run. */
 export async function runElectronApp(settings: AppSettings, cancelSignal: AbortSignal): Promise<void> {
   const run = execa({ stdin: "ignore", cancelSignal, reject: false });
   const unavailable = (message: string, detail?: string) => new VibexError("electron_unavailable", message, { detail });

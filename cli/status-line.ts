@@ -2,7 +2,7 @@ import { styleText } from "node:util";
 import { type Progress, STEP_LABELS } from "#client/connection/progress.ts";
 import { printable } from "#node-common/printable.ts";
 
-/** What is over sooner is not worth a flicker. */
+/** Nothing is shown for work that finishes within this time, to avoid flicker. */
 const QUIET_MS = 250;
 const FRAME_MS = 80;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
@@ -14,8 +14,8 @@ export interface Amount {
 }
 
 /**
- * One line on a terminal's stderr that says what is going on, and leaves nothing behind. The prompt libraries'
- * spinners would take over stdin, and swallow what the user types ahead.
+ * A progress line on stderr that is erased afterwards. The prompt library's spinner is not used, because it takes over
+ * stdin and would swallow what the user types ahead.
  */
 export class StatusLine {
   /** Set while something else has the terminal. */
@@ -32,7 +32,9 @@ export class StatusLine {
     this.#timer ??= setTimeout(() => this.#draw(), QUIET_MS).unref();
   }
 
-  /** As `show`. With `plainly`, a new step gets a line of its own where there is no terminal. */
+  /**
+   * Shows a step of connecting. If stderr is not a terminal and `plainly` is set, each new step is printed as a line.
+   */
   step({ step, detail, bytes }: Progress, plainly = true): void {
     const label = STEP_LABELS[step] + (detail ? `: ${detail}` : "");
     this.show(label, bytes);

@@ -12,9 +12,9 @@ import type {
 
 export interface Following<Name extends AttachmentName<RemoteApi>, Result> extends AttachOptions {
   readonly signal?: AbortSignal;
-  /** Asked again for each attachment, so that it can say where to go on from. */
+  /** Called again for each attachment, so that it can say where to resume. */
   readonly input: () => AttachInputOf<RemoteApi, Name>;
-  /** Uses one attachment. What it returns, or throws other than for a lost connection, ends the following. */
+  /** Uses one attachment. Its result or error is that of `follow`, except that a lost connection leads to a retry. */
   readonly use: (stream: CallerStream<RemoteApi, Name>) => Promise<Result>;
 }
 
@@ -25,7 +25,7 @@ export interface Following<Name extends AttachmentName<RemoteApi>, Result> exten
 export interface Remote {
   /** False once it is known that this device may not type or change anything. */
   readonly mayControl: boolean;
-  /** Happens once, even if the connection drops meanwhile. */
+  /** Calls a method exactly once, even if the connection drops meanwhile. */
   call<Name extends MethodName<RemoteApi>>(
     method: Name,
     input: InputOf<RemoteApi, Name>,

@@ -68,7 +68,7 @@ export class Runtime implements Remote, AsyncDisposable {
     return this.#acrossDrops(options, ({ caller }) => caller.call(method, input, keyed));
   }
 
-  /** A stream that fails with the connection that carries it. */
+  /** Opens a stream that ends with an error if the connection drops. */
   async attach<Name extends AttachmentName<RemoteApi>>(
     name: Name,
     input: AttachInputOf<RemoteApi, Name>,
@@ -114,7 +114,7 @@ export class Runtime implements Remote, AsyncDisposable {
     });
   }
 
-  /** Resolves with the first value that `read` gives. It is asked again whenever the connection changes. */
+  /** Resolves with the first defined value that `read` returns. It is called again whenever the connection changes. */
   #until<Value>(
     { signal, offlineTimeoutMs = OFFLINE_TIMEOUT_MS }: WaitOptions,
     read: () => Value | undefined,

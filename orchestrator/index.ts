@@ -1,4 +1,4 @@
-// The package's library. Whatever is exported here is a promise to its users, so it stays small.
+// The package's public library. Everything exported here must stay compatible, so keep it small.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Runtime } from "#client/runtime.ts";
 import { runCommand } from "#client/terminals/run-command.ts";
@@ -27,9 +27,9 @@ export interface ConnectOptions {
 export interface Host extends AsyncDisposable {
   /** Runs a command with no PTY. A non-zero exit code is a result, not an error. */
   exec(command: readonly string[], options?: ExecOptions): Promise<ExecResult>;
-  /** The running terminal of that name, or a new one on the command or the user's login shell. */
+  /** Returns the running terminal of that name, or opens one that runs the command or the user's login shell. */
   terminal(name: string, options?: TerminalOptions): Promise<Terminal>;
-  /** Disconnects. Terminals go on. */
+  /** Disconnects. Terminals keep running. */
   close(): Promise<void>;
 }
 
@@ -57,9 +57,9 @@ export interface Terminal {
   send(line: string): Promise<void>;
   /** The screen as plain text. */
   read(): Promise<string>;
-  /** Gives the screen once it shows this. Fails if the program ends first, or after 30 seconds. */
+  /** Returns the screen's text once it contains `wanted`. Fails if the program ends first, or after 30 seconds. */
   waitFor(wanted: string | RegExp, options?: { timeoutMs?: number }): Promise<string>;
-  /** Ends its processes and forgets it. */
+  /** Ends the terminal's processes and removes the terminal. */
   kill(): Promise<void>;
 }
 

@@ -4,10 +4,10 @@ import { type Built, bundle } from "./esbuild-bundle.ts";
 import { ROOT } from "./launcher/stamp.cjs";
 
 const RENDERER = "dist/desktop/renderer";
-/** After Electron itself, the optional add-ons that ssh2 and ws try and do without. */
+/** Not bundled: Electron itself, and the optional add-ons that ssh2 and ws work without. */
 const ELECTRON_EXTERNAL = ["electron", "cpu-features", "*.node", "bufferutil", "utf-8-validate"];
 
-/** The app's page and its Electron shell. The shell for a browser is part of the CLI's build. */
+/** Builds the app's page and its Electron shell. The shell for a browser is built with the CLI. */
 export function buildDesktop(): Promise<Built[]> {
   return Promise.all([
     bundle(

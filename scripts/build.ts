@@ -85,7 +85,7 @@ async function removeOldChunks(current: ReadonlySet<string>): Promise<void> {
   for await (const found of glob("dist/**/chunks/*", { cwd: ROOT })) {
     const path = join(ROOT, found);
     if (current.has(path)) continue;
-    // Its age counts from now, when it stops being current.
+    // Touch a chunk that was current until now, so that its age is counted from this moment.
     if (lastStamp.includes(fromRoot(path))) await utimes(path, now, now).catch(() => {});
     else if (now.getTime() - modifiedAt(path) > KEEP_OLD_CHUNKS_MS) await rm(path, { force: true });
   }

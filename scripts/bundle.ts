@@ -33,7 +33,7 @@ try {
     await copyFile(bundle.layerPath(layer), join(out, archiveName(layer)));
     console.log(`${layer.name.padEnd(8)} ${(layer.bytes / 1e6).toFixed(2).padStart(6)} MB  ${layer.sha256}`);
   }
-  // Last, so that a folder with a manifest is a whole one.
+  // The manifest is written last, so that a folder which has one is complete.
   await writeFileAtomic(join(out, "manifest.json"), `${JSON.stringify(bundle.manifest, null, 2)}\n`);
   console.log(`vibex-server ${version} for ${platform} is in ${resolve(out)}`);
 } catch (thrown) {

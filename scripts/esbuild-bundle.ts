@@ -4,26 +4,26 @@ import type { BuildOptions, Plugin } from "esbuild";
 import { ROOT } from "./launcher/stamp.cjs";
 
 export interface BuiltFile {
-  /** Absolute. */
+  /** An absolute path. */
   readonly path: string;
   readonly contents: Uint8Array;
 }
 
 export interface Built {
   readonly files: readonly BuiltFile[];
-  /** What was read, from the package's root. A change to any of them makes the build stale. */
+  /** The files that were read, relative to the package's root. A change to any of them makes the build stale. */
   readonly inputs: readonly string[];
 }
 
 /**
- * Importing a built-in as an ES module runs every getter that it has, and so loads what it would load on demand:
- * for `node:http`, all of undici.
+ * Loads Node's built-in modules with `require`. Importing one as an ES module runs all of its lazy getters, which for
+ * `node:http` loads the whole of undici.
  */
 const builtinsAsCommonJs: Plugin = {
   name: "builtins-as-commonjs",
   setup(build) {
     if (build.initialOptions.platform !== "node") return;
-    // One for each importer, or each would become a chunk of its own.
+    // Give each importer its own copy, because esbuild would put a shared one in a separate chunk.
     build.onResolve({ filter: /^node:/ }, ({ path, kind, importer }) =>
       isBuiltin(path) && kind === "import-statement"
         ? { path, namespace: "builtin", suffix: `?${relative(ROOT, importer)}` }
@@ -54,9 +54,9 @@ export async function bundle(
     target: "node24",
     minify: true,
     keepNames: true,
-    // The notices file has the licences whole.
+    // The notices file already has the licences in full.
     legalComments: "none",
-    // The first two come from the native layer. The rest are optional add-ons that ssh2 and ws try and do without.
+    // The first two come from the native layer. The rest are optional add-ons that ssh2 and ws work without.
     external: ["node-pty", "better-sqlite3", "cpu-features", "*.node", "bufferutil", "utf-8-validate"],
     // CommonJS packages expect these, and an ES module has none of them.
     banner: { js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);' },

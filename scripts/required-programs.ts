@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { execa } from "execa";
 
-/** Each Debian package, and the programs of which any one shows that it or its like is installed. */
+/** For each Debian package, the programs that show it is installed. Any one of them is enough. */
 const PROGRAMS = {
   shellcheck: ["shellcheck"],
   "openssh-client": ["ssh"],

@@ -15,10 +15,10 @@ const Results = z.object({ testResults: z.array(Outcome.extend({ assertionResult
 
 const [suite = "all", ...args] = process.argv.slice(2);
 await requirePrograms(suite === "unit" ? ["git", "openssh-client", "procps", "tmux"] : ALL_PROGRAMS);
-// Whoever names some tests wants only those.
+// The checks and images are skipped when the user names particular tests.
 const isWhole = suite === "all" && args.length === 0;
 await using _engine = isWhole ? await useEngine().catch(giveUp) : undefined;
-// A test makes an image that it lacks, but then a worker stands idle and the images are made one after another.
+// Build the images up front, in parallel. Tests would build them one at a time while a worker waits.
 const [failedChecks] = isWhole ? await Promise.all([check(), makeEveryImage().catch(console.error)]) : [[]];
 
 await rm(RESULTS, { force: true });

@@ -3,15 +3,15 @@ import type { VibexError } from "#protocol/errors.ts";
 
 /** A login to a host, of any kind. Everything above this interface is written once for all kinds. */
 export interface Link extends AsyncDisposable {
-  /** Which of its provider's ways of logging in this is, as in `ssh2`. */
+  /** Which way of logging in was used, as in `ssh2`. */
   readonly kind: string;
   /** The local agent's socket or pipe, when the user's config asks for agent forwarding. */
   readonly forwardedAgent?: string;
   /** Resolves with the reason once the link has ended, whoever ended it. Never rejects. */
   readonly closed: Promise<VibexError>;
   /**
-   * Starts `sh` on the host, reading commands from a binary-clean stdin. Startup files may print before it runs.
-   * On some links each call is a login of its own, and a host may allow one at a time, so callers keep to one.
+   * Starts `sh` on the host, reading commands from a stdin that passes any bytes unchanged. Startup files may print
+   * first. Keep only one shell open: on some links each is a separate login, and a host may allow just one at a time.
    */
   shell(): Promise<ShellProcess>;
   /** Connects to a Unix socket on the host, where the link can. Fails with `socket_unavailable`. */
@@ -51,7 +51,9 @@ export interface LinkOptions {
   readonly signal?: AbortSignal;
 }
 
-/** How a link reaches the user. Questions reject with `answer_needed` when nobody can be asked, or `cancelled`. */
+/**
+ * How a link asks the user things. Questions reject with `answer_needed` if nobody can be asked, or with `cancelled`.
+ */
 export interface Prompter {
   trustHostKey(question: HostKeyQuestion, signal?: AbortSignal): Promise<boolean>;
   ask(question: LoginQuestion, signal?: AbortSignal): Promise<string>;

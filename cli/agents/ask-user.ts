@@ -11,12 +11,12 @@ export interface UserAnswer {
 
 interface Asking {
   readonly cli: Cli;
-  /** Thrown where there is no terminal. */
+  /** The error to throw when there is no terminal to ask on. */
   readonly unasked: VibexError;
   readonly signal: AbortSignal;
 }
 
-/** Puts an agent's request to the user. Enter alone never approves. */
+/** Asks the user to answer an agent's request. Pressing Enter alone never approves. */
 export async function askUser(request: BodyOf<"approval" | "question">, asking: Asking): Promise<UserAnswer> {
   const { cli, unasked, signal } = asking;
   const confirm = (message: string): Promise<boolean> =>
@@ -45,7 +45,7 @@ export async function askUser(request: BodyOf<"approval" | "question">, asking: 
   return { approve: chosen?.approves ?? false, option: chosen?.id };
 }
 
-/** What a field's value is when it is typed as text. The host refuses one that does not fit. */
+/** Converts typed text to a form field's type. The host refuses a value that is not valid for the field. */
 export function parseValue(type: Field["type"] | undefined, text: string): FieldValue {
   if (type === "array") return text.split(",").filter(Boolean);
   if (type === "boolean" && /^(true|false)$/.test(text)) return text === "true";

@@ -108,7 +108,7 @@ export function addPresetCommands(agent: Command, cli: Cli): void {
     .option("--no-key", "forget the key")
     .allowExcessArguments()
     .action(async (target, name, { url, model, key: wantsKey }, { args }) => {
-      // The parser's own complaint would print the key.
+      // Extra arguments are refused here, because commander's own error would print them, and one may be the API key.
       if (args.length > 2)
         throw new VibexError("invalid_input", "A key is never an argument, which other users can see.", {
           next: "Give --key alone, and type the key or pipe it in.",
@@ -132,7 +132,7 @@ function readKey({ questions }: Cli): Promise<string> {
   return questions.run(unasked, (clack, streams) => clack.password({ ...streams, message: "Key" }));
 }
 
-/** The host checks its fields. */
+/** Reads a preset from a JSON file. The host validates its fields. */
 async function readDefinition(file: string): Promise<Partial<PresetDefinition>> {
   const next = "Give a JSON object in UTF-8, like the one that `vibex agent preset show` prints.";
   const decode = (bytes: Buffer): string => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
@@ -142,7 +142,7 @@ async function readDefinition(file: string): Promise<Partial<PresetDefinition>> 
   try {
     return { ...(JSON.parse(json) as object) };
   } catch (error) {
-    // The rest of the parser's message may quote a secret.
+    // Only the position is kept, because the rest of JSON.parse's message may quote a secret.
     const place = /line \d+ column \d+/.exec(VibexError.from(error).message)?.[0];
     throw new VibexError("invalid_input", `${file} is not JSON${place ? `, at ${place}` : ""}.`, { next });
   }

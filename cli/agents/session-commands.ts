@@ -14,7 +14,7 @@ export function aboutSession(agent: Command, name: string, description: string) 
 }
 
 export function addSessionCommands(agent: Command, cli: Cli): void {
-  /** A session that could not start stays, to show why and to be signed in or resumed. */
+  /** Prints a session, or fails if it could not start. A failed session is kept, so it can be signed in or resumed. */
   function report(target: string, session: AgentSession, text: string): void {
     const { problem, name, state } = session;
     if (!problem) return cli.print(session, text);
@@ -42,7 +42,7 @@ export function addSessionCommands(agent: Command, cli: Cli): void {
     )
     .action(async (target, words, { patience: patienceSeconds, ...options }) => {
       const runtime = cli.connect(target);
-      // The parser drops the `--` that tells a command of one word from a preset.
+      // A single word is a preset unless `--` came before it. Commander drops the `--`, so look at the raw arguments.
       const preset =
         words.length === 1 && process.argv.at(-2) !== "--" && !words[0]?.includes("/") ? words[0] : undefined;
       const presets = preset ? await runtime.call("agent.preset.list", {}) : [];

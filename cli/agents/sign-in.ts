@@ -33,7 +33,7 @@ export function signInFromTerminal(cli: Cli, runtime: Runtime, request: SignInRe
         const question = `The link leads back to port ${port} on ${target}. Forward that port during the sign-in?`;
         if (source === "terminal" ? mayForwardForTerminal : await agrees(cli, question)) await forward(port);
       }
-      // Any other link may be to the agent's manual or its terms.
+      // Open only links that are surely for signing in. Others may lead to the agent's manual or its terms.
       if (request.open && (port || source === "question")) await openInBrowser(cli, link);
     },
     async answer(question, { showLink, signal }) {
@@ -43,7 +43,7 @@ export function signInFromTerminal(cli: Cli, runtime: Runtime, request: SignInRe
       const unasked = new VibexError("answer_needed", "The agent asks a question.", { next });
       return question.url ? { approve: true } : askUser(question, { cli, unasked, signal });
     },
-    // Once the agent has the screen, there is no room for a question.
+    // Ask now, because the agent's own program is about to take over the whole terminal.
     async beforeTerminal() {
       const question = `The sign-in may need a port on ${target}. Forward that port meanwhile?`;
       mayForwardForTerminal = !isThisMachine && (await agrees(cli, question));

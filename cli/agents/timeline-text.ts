@@ -10,7 +10,7 @@ import type {
 } from "#protocol/agents/items.ts";
 
 const OUTPUT_LINES = 20;
-/** Past this many changed lines a diff is shown as all out and all in, as finding the shortest takes too long. */
+/** With more changed lines than this, finding the shortest diff is too slow, so the whole text is shown as replaced. */
 const MAX_EDIT_LENGTH = 2_000;
 const ENDINGS = {
   end_turn: "done",
@@ -22,9 +22,9 @@ const ENDINGS = {
   unsent: "not sent",
 };
 
-/** Writes a timeline as text that only ever grows, whether it is given finished items or events as they come. */
+/** Turns a timeline into text that is only ever appended to. It accepts both finished items and live events. */
 export class TimelineText {
-  /** What was last written of each item that may change again. */
+  /** The text last written for each item that may still change. */
   readonly #written = new Map<number, string>();
   readonly #shownDiffs = new Set<string>();
   #isMidLine = false;
@@ -93,7 +93,7 @@ export class TimelineText {
       : [heading, ...tool.content.filter(isNew).flatMap((part) => contentLines(part, OUTPUT_LINES))];
   }
 
-  /** Nothing of a request is left out, as the user answers on the strength of it. */
+  /** Shows a request in full, because the user decides on what is shown. */
   #request(id: number, body: BodyOf<"approval" | "question">): string[] {
     if (body.kind === "question") {
       const fields = body.fields.map(
@@ -108,14 +108,14 @@ export class TimelineText {
       `[approval ${id}] ${title}`,
       ...indent(body.reason),
       ...paths.filter((path) => !diffs.some((diff) => diff.path === path)).flatMap(indent),
-      // A diff says the same as an edit's arguments, but not all that a command does.
+      // For an edit, the diff already shows the arguments. For a command it does not, so they are printed too.
       ...(diffs.length > 0 && action !== "execute" ? [] : indent(input)),
       ...content.flatMap((part) => contentLines(part)),
     ];
   }
 }
 
-/** A tool's item comes first, and yet holds what happened after its approval. */
+/** Moves each tool call after its approval. It is stored before the approval, but holds what happened afterwards. */
 export function inReadingOrder(items: readonly TimelineItem[]): TimelineItem[] {
   const place = ({ id, body }: TimelineItem): number =>
     body.kind === "approval" && body.toolItem ? body.toolItem - 0.5 : id;

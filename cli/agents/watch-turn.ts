@@ -13,13 +13,16 @@ export interface WatchedTurn {
   readonly target: string;
   readonly agent: string;
   readonly prompt: string;
-  /** Without it, the end of the timeline is shown first. */
+  /** The sequence number to start after. If absent, the latest page of the timeline is shown first. */
   readonly after?: number;
-  /** Leaves requests for another device to answer. */
+  /** Asks the user nothing, and waits for another device to answer the agent's requests. */
   readonly wait?: boolean;
 }
 
-/** Streams a turn to its end, across drops, and asks the user what the agent asks. Leaving never stops the turn. */
+/**
+ * Prints a turn until it ends, across drops, and passes the agent's requests to the user. Exiting does not stop the
+ * turn.
+ */
 export async function watchTurn(cli: Cli, runtime: Runtime, turn: WatchedTurn): Promise<void> {
   const view = new TurnView(cli, runtime, turn);
   const conversation = new Conversation(runtime, turn.agent, turn.after);
@@ -46,7 +49,7 @@ export async function watchTurn(cli: Cli, runtime: Runtime, turn: WatchedTurn): 
   }
   view.finish();
   cli.print({ agent: turn.agent, prompt: turn.prompt, reason: end.reason, items: conversation.timeline?.items }, "");
-  // The detail has just been printed as part of the timeline.
+  // The problem's detail is left out, because it has just been printed as part of the timeline.
   if (end.problem)
     throw VibexError.fromShape({ ...end.problem, detail: cli.options.json ? end.problem.detail : undefined });
   if (end.reason !== "end_turn") process.exitCode = 1;
@@ -62,7 +65,7 @@ class TurnView {
   /** Requests of this turn that have no answer yet. */
   readonly #waiting = new Map<number, BodyOf<"approval" | "question">>();
   #asking: { readonly id: number; readonly stop: AbortController } | undefined;
-  /** Output would be written over a question, so it waits. */
+  /** Output that is held back while a question is on the screen. */
   #held = "";
   #hasBegun: boolean;
   #wasQueued = false;
@@ -121,7 +124,7 @@ class TurnView {
   #write(): void {
     if (!this.#held) return;
     this.#cli.status.clear();
-    // With --json, stdout is for the one value. The user must still see what they are asked to approve.
+    // With --json, stdout is kept for the result, so the timeline goes to stderr. The user must see what they approve.
     if (!this.#cli.options.json) process.stdout.write(printable(this.#held));
     else if (process.stderr.isTTY) process.stderr.write(printable(this.#held));
     this.#held = "";

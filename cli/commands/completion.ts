@@ -20,7 +20,7 @@ export function addCompletionCommands(program: Command, cli: Cli): void {
       cli.print({ script: completionScripts[shell] }, completionScripts[shell].trimEnd());
     });
 
-  // What those scripts call at each Tab.
+  // The completion scripts run this hidden command each time that Tab is pressed.
   program
     .command("__complete", { hidden: true })
     .option("--current <word>", "the word at the cursor", "")

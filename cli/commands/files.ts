@@ -52,9 +52,9 @@ export function addFilesCommands(program: Command, cli: Cli): void {
     .option("--revision <revision>", "from `file read --json`, or from the last write")
     .action(async (target, path, { workspace, revision }) => {
       const runtime = cli.connect(target);
-      // A login may have questions, and their answers are not the text.
+      // Log in before reading a terminal's input, so that a typed password is not taken for the file's text.
       if (process.stdin.isTTY) await runtime.ready();
-      // A file that exists keeps its own byte-order mark, or its lack of one.
+      // The host keeps an existing file's byte-order mark as it is. Only a new file takes one from the input.
       const text = await readStdin({ keepByteOrderMark: revision === undefined });
       const saved = await runtime.call("file.writeText", { workspace, path, text, revision: revision ?? null });
       cli.print(saved, `Saved ${oneLine(path)} as revision ${saved.revision}.`);
@@ -135,7 +135,7 @@ export function addFilesCommands(program: Command, cli: Cli): void {
     });
 }
 
-/** Asks without waiting for the login's last round trip, and asks again after a drop only if nothing has arrived. */
+/** Opens a download without waiting for the welcome. After a drop it retries only if no data has arrived yet. */
 function receive<Name extends AttachmentName<RemoteApi>>(
   runtime: Runtime,
   name: Name,
@@ -160,7 +160,7 @@ function receive<Name extends AttachmentName<RemoteApi>>(
   });
 }
 
-/** Taken literally, a `~` would make a folder of that name, which is dangerous to remove from a shell. */
+/** Refuses an unexpanded `~`. It would create a folder named `~`, and `rm -r ~` on that deletes the home folder. */
 function readPath(path: string): string {
   if (!/^~(\/|$)/.test(path)) return path;
   throw new InvalidArgumentError(

@@ -98,7 +98,7 @@ export function addHostCommands(program: Command, cli: Cli): void {
     });
 }
 
-/** Gives nothing for a WSL distro that is stopped, which logging in would start. */
+/** Logs in, but returns undefined for a stopped WSL distro, because logging in would start it. */
 async function routeIfUp(cli: Cli, target: string): Promise<Route | undefined> {
   try {
     return await cli.route(target, { onlyIfRunning: true });

@@ -30,7 +30,7 @@ export function addUpkeepCommands(program: Command, cli: Cli): void {
     .argument("<file>")
     .action(async (target, file) => {
       const { readBackup, restore } = await import("#orchestrator/backup/restore.ts");
-      // Before the login, which may ask for a password.
+      // Check the file first, so that the user is not asked for a password only to learn that the file is bad.
       const backup = await readBackup(file);
       const { status, kept, warnings } = await restore(await cli.route(target), {
         backup,

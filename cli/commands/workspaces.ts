@@ -78,7 +78,7 @@ export function addWorkspacesCommands(program: Command, cli: Cli): void {
     .option("--force", "lose uncommitted files, and end running work")
     .action(async (target, workspace, { withWorktree, force: isForced }) => {
       const runtime = cli.connect(target);
-      // With the worktree staying no file is at stake, so a yes is enough to end the work, as it is for `stop`.
+      // If the worktree is kept, no file can be lost, so --yes is enough to end running work, as it is for `stop`.
       let force = Boolean(isForced || (cli.options.yes && !withWorktree));
       if (!isForced && !cli.options.yes) {
         const { blockers, ignored, hasNotes } = await runtime.call("workspace.losses", { workspace, withWorktree });

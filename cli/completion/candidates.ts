@@ -4,7 +4,7 @@ import type { CommandUnknownOpts, Option } from "@commander-js/extra-typings";
 /** Lists hosts, given the value of `-F` if the line has one. */
 export type HostNames = (sshConfig: string | undefined) => Promise<readonly string[]>;
 
-/** What may stand for `current`, after the words `before`. Nothing means that the shell should offer files. */
+/** Lists completions of `current`, which follows the words `before`. If there are none, the shell offers file names. */
 export async function candidates(
   program: CommandUnknownOpts,
   before: readonly string[],
@@ -40,7 +40,7 @@ function readWords(program: CommandUnknownOpts, words: readonly string[]) {
   for (const word of words) {
     const child = command.commands.find((candidate) => [candidate.name(), ...candidate.aliases()].includes(word));
     if (awaitingValue) {
-      // A shell expands nothing in the line that it is completing.
+      // The shell has not expanded `~` in the line that it is completing.
       if (awaitingValue.short === "-F") sshConfig = word.replace(/^~(?=[/\\])/, homedir);
       awaitingValue = undefined;
     } else if (word.startsWith("-")) {

@@ -11,9 +11,9 @@ import { Escapes } from "./escapes.ts";
 import { LocalScreen } from "./local-screen.ts";
 
 const { stdin, stdout } = process;
-/** A drop that mends sooner is not mentioned. */
+/** The user is told of a drop only if it lasts longer than this. */
 const NOTICE_DELAY_MS = 400;
-/** Once piped input has ended, this much quiet means that its output has too. */
+/** After piped input has ended, the output counts as finished once none has come for this long. */
 const QUIET_MS = 1_000;
 const PASTE_BYTES = 1024;
 
@@ -23,11 +23,11 @@ export interface ShellRequest {
   readonly workspace?: string;
 }
 
-/** This process's keyboard and screen, joined to a terminal on the host. */
+/** Connects this process's keyboard and screen to a terminal on the host. */
 export class Attachment implements TerminalHolder, Disposable {
   readonly session: TerminalSession;
   wasAttached = false;
-  /** Set when the user has detached, and not all that they typed is known to have arrived. */
+  /** True if the user detached before the host had confirmed all that they typed. */
   hasUnsentInput = false;
   readonly #cli: Cli;
   readonly #runtime: Runtime;
@@ -63,7 +63,10 @@ export class Attachment implements TerminalHolder, Disposable {
     runtime.connection.on("state", this.#onState);
   }
 
-  /** A login may be waiting on this, as on a link to approve, so it stays in view until the terminal is back. */
+  /**
+   * Shows a message until the connection is back. The login may be waiting for the user to act on it, as on an approval
+   * link.
+   */
   notice(text: string): void {
     if (this.#runtime.connection.state.phase !== "reconnecting") return this.#screen.showNotice(text);
     this.release();
@@ -120,7 +123,7 @@ export class Attachment implements TerminalHolder, Disposable {
     const { connection } = this.#runtime;
     const { typed, command } = this.#escapes.scan(input);
     const written = this.session.write(typed);
-    // A large paste waits in the pipe, and not in memory.
+    // Stop reading during a large paste, so that the rest waits in the pipe instead of in memory.
     if (typed.length > PASTE_BYTES) {
       stdin.pause();
       void written.then(() => this.#screen.isTaken && stdin.resume());
@@ -138,7 +141,7 @@ export class Attachment implements TerminalHolder, Disposable {
     if (this.#screen.size) this.session.resize(this.#screen.size);
   };
 
-  /** The notice goes when the terminal is back, which says its size first. */
+  /** Shows the notice for a drop. It is hidden when the terminal is attached again and reports its size. */
   readonly #onState = ({ phase }: ConnectionState): void => {
     if (phase !== "reconnecting") {
       clearTimeout(this.#noticeTimer);
@@ -152,7 +155,7 @@ export class Attachment implements TerminalHolder, Disposable {
   };
 }
 
-/** A terminal shown inside itself would feed on its own output. */
+/** Refuses to show a terminal inside itself, where its output would loop forever. */
 function refuseToNest({ name, pid }: Terminal): void {
   if (readProcess(process.pid)?.session === pid)
     throw new VibexError("invalid_input", `This is terminal ${name} already.`, { next: "Name another one." });

@@ -8,14 +8,16 @@ const PASTE_END = "\x1b[201~";
 
 export type EscapeCommand = "detach" | "reset";
 
-/** Finds ssh's kind of escape in what is typed: a tilde at the start of a line, and a key. Never in a paste. */
+/**
+ * Finds ssh-style escapes in typed input: a tilde at the start of a line, then a key. Pasted text is never an escape.
+ */
 export class Escapes {
   #atLineStart = true;
   #holdsTilde = false;
   #isPasting = false;
   #recent = "";
 
-  /** Gives what is for the terminal. Input after `detach` is dropped. */
+  /** Returns the input to send to the terminal, and any escape command. Input after `detach` is dropped. */
   scan(input: Uint8Array): { typed: Uint8Array; command?: EscapeCommand } {
     const typed: number[] = [];
     let command: EscapeCommand | undefined;

@@ -9,11 +9,11 @@ import { LEAVE_ALTERNATE_SCREEN, RESET_MODES } from "#protocol/terminals/modes.t
 const { stdin, stdout } = process;
 const SAVE_TITLE = "\x1b[22;0t";
 const RESTORE_TITLE = "\x1b[23;0t";
-/** Output after which the cost of `stopTranslating` is worth paying. */
+/** `stopTranslating` starts a process, so it is called only after this much output. */
 const FLOOD_BYTES = 256 * 1024;
 const BARE_LINE_FEED = /(?<!\r)\n/g;
 
-/** The user's own terminal, while a remote one is shown on it. It is put back as it was on every way out. */
+/** The user's own terminal, while a remote one is shown on it. Its state is restored however the command ends. */
 export class LocalScreen implements Disposable {
   #isTaken = false;
   #bytesUntilFlood = 0;
@@ -29,7 +29,7 @@ export class LocalScreen implements Disposable {
     return this.#isTaken;
   }
 
-  /** Moves what is on the screen into the scrollback, and passes every key through. */
+  /** Moves the screen's contents into the scrollback, and switches to raw mode so that every key is passed on. */
   take(): void {
     if (this.#isTaken) return;
     this.#isTaken = true;
@@ -47,7 +47,7 @@ export class LocalScreen implements Disposable {
     return hasRoom || once(stdout, "drain");
   }
 
-  /** Draws over the bottom right corner, where scrolling output has nothing. Repaint after hiding it. */
+  /** Draws a notice in the bottom right corner, which scrolling output leaves empty. Repaint after hiding it. */
   showNotice(message: string): void {
     const { size } = this;
     if (!size || !this.#isTaken) return;
@@ -78,14 +78,19 @@ export class LocalScreen implements Disposable {
   }
 }
 
-/** Node's raw mode still turns a line feed into CR LF. Index moves the same way, and is left alone. */
+/**
+ * Replaces each line feed with the Index sequence. Both move down a line, but Node's raw mode turns only LF into CR LF.
+ */
 function withoutBareLineFeeds(bytes: Uint8Array): Uint8Array {
   const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
   const kept = text.replace(BARE_LINE_FEED, "\x1bD");
   return kept.length === text.length ? bytes : Buffer.from(kept, "latin1");
 }
 
-/** The kernel's translation of line feeds is slower than all the rest of a flood's way. Leaving raw mode undoes this. */
+/**
+ * Turns off the kernel's translation of LF to CR LF, which is the slowest step for heavy output. Leaving raw mode turns
+ * it on again.
+ */
 function stopTranslating(): void {
   if (stdin.isTTY && process.platform !== "win32")
     spawnSync("stty", ["-opost"], { stdio: ["inherit", "ignore", "ignore"] });

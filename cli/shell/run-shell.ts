@@ -22,7 +22,7 @@ export async function runShell(cli: Cli, runtime: Runtime, request: ShellRequest
     next: `${command("term", "restart")} starts it again in ${ended.cwd}.`,
   });
   if (wasAttached) cli.note("");
-  // Keys meant for the lost process must not answer a question.
+  // Do not ask whether to restart if the user was typing, because those keys could answer the question by accident.
   if (wasAttached || !process.stdin.isTTY) throw stale;
   await cli.confirm(`${message}\nStart it again in ${ended.cwd}?`).catch(() => Promise.reject(stale));
   await runtime.call("terminal.restart", { terminal: ended.id });

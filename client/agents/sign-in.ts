@@ -8,7 +8,7 @@ import type { Remote } from "../remote.ts";
 import { Conversation } from "./conversation.ts";
 
 const SCREEN_POLL_MS = 250;
-/** An agent that shows link after link must not open tab after tab. */
+/** Limits how many browser tabs an agent can cause to be opened. */
 export const MAX_SIGN_IN_LINKS = 5;
 
 /** Where the agent showed a link. Only one that it sent as a question is certain to be for signing in. */
@@ -17,9 +17,11 @@ export type LinkSource = "output" | "question" | "terminal";
 /** The parts of a sign-in that each view does in its own way. */
 export interface SignInView {
   chooseMethod(methods: AgentDetails["signInMethods"]): string | Promise<string>;
-  /** Gets each link once. */
+  /** Called once for each link. */
   showLink(link: string, source: LinkSource): void | Promise<void>;
-  /** Left out by a view that shows the timeline, where the user can already answer. */
+  /**
+   * Answers a question from the agent. A view that shows the timeline leaves this out, as the user can answer there.
+   */
   readonly answer?: (
     question: BodyOf<"question">,
     tools: { showLink: (link: string) => Promise<void>; signal: AbortSignal },
@@ -32,7 +34,7 @@ export interface SignInView {
   readonly keepsFailedTerminal?: boolean;
 }
 
-/** Signs an agent in by one of its own methods, and gives the session as it is afterwards. */
+/** Signs an agent in by one of its own methods, and returns the session as it is afterwards. */
 export async function signIn(
   remote: Remote,
   reference: string,

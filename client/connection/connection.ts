@@ -17,7 +17,7 @@ const MIN_DELAY_MS = 50;
 const STABLE_MS = 1_000;
 /** Before the first welcome only a closed connection is retried, as when the server is just being replaced. */
 const FIRST_CONNECT_RETRIES = 5;
-/** For three round trips, on a link that may take seconds for each. */
+/** Allows for three round trips on a link that may take seconds for each. */
 const GREETING_TIMEOUT_MS = 20_000;
 
 export interface ConnectionOptions {
@@ -36,13 +36,13 @@ export type ConnectionState =
 
 export interface ConnectionEvents {
   state: ConnectionState;
-  /** A new session, a round trip before its welcome. */
+  /** Emitted for each new session, one round trip before its welcome arrives. */
   session: Session;
   /** The round trip in milliseconds, every few seconds. */
   latency: number;
 }
 
-/** Gets to `ready`, and back there after every fault that a retry can mend. It starts when it is made. */
+/** Connects when it is constructed, and reconnects after every failure that a retry could fix. */
 export class Connection extends Emitter<ConnectionEvents> implements AsyncDisposable {
   state: ConnectionState = { phase: "connecting", progress: { step: "resolve" } };
   /** The latest session. It may have closed. */
@@ -67,7 +67,7 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
     });
   }
 
-  /** Checks the connection now, or tries again now. For a wake from sleep, a new network or a key press. */
+  /** Checks the connection now, or retries now. Call it after sleep, on a change of network, or on a key press. */
   reprobe(): void {
     this.#onReprobe?.();
   }

@@ -21,7 +21,9 @@ export interface Attempt {
 }
 
 export interface Greeting extends Credentials {
-  /** Gets as far as being able to open a transport. The signal is aborted if the greeting is given up. */
+  /**
+   * Opens the way to the server, and returns a function that opens a transport on it. The signal aborts on a timeout.
+   */
   reach(signal: AbortSignal): OpenTransport | Promise<OpenTransport>;
   /** Gets the session before anyone else does, a round trip before the welcome. */
   readonly onSession?: (session: Session) => void;

@@ -6,7 +6,7 @@ import { sleep } from "../async/sleep.ts";
 /** After a sleep or a change of network the old link is most likely dead, so it is given less time. */
 const SHORT_TIMEOUT_MS = 2_000;
 
-/** Closes a connection that has gone silent. Gives a function that pings at once, with the short timeout. */
+/** Closes a connection that has gone silent. Returns a function that pings at once, with the short timeout. */
 export function watchHeartbeat(wire: Wire, onRoundTrip: (milliseconds: number) => void): () => void {
   const timers = new Set<ReturnType<typeof setTimeout>>();
   let roundTrip = 0;

@@ -4,7 +4,7 @@ import type { Runtime } from "../runtime.ts";
 
 type Frame = Parameters<NonNullable<Session["onFrame"]>>[0];
 
-/** How many events are held while the state is being fetched. If more come, the gap leads to another fetch. */
+/** How many events are buffered while the state is being fetched. If more arrive, the state is fetched again. */
 const MAX_HELD_FRAMES = 10_000;
 
 /** Keeps a copy of the server's collections current, across drops, and reports each new one. Use one per runtime. */

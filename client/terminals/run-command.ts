@@ -9,7 +9,7 @@ import type { Runtime } from "../runtime.ts";
 export interface CommandRequest {
   readonly command: string[];
   readonly workspace?: string;
-  /** Absolute, or within the workspace. */
+  /** An absolute path, or one relative to the workspace. */
   readonly cwd?: string;
   readonly stdin?: AsyncIterable<Uint8Array>;
   /** Returning a promise holds further output back until it settles. */
@@ -18,7 +18,7 @@ export interface CommandRequest {
   readonly signal?: AbortSignal;
 }
 
-/** Runs a command with no PTY and gives its exit code. No byte is lost or repeated if the link drops. */
+/** Runs a command with no PTY and returns its exit code. No byte is lost or repeated if the link drops. */
 export async function runCommand(runtime: Runtime, request: CommandRequest): Promise<number> {
   const { command, workspace, cwd, stdin, output, signal } = request;
   using stream = new ResumableStream<never, DownOf<RemoteApi, "exec">>();

@@ -47,7 +47,7 @@ export class TerminalSession implements Disposable {
   #request: TerminalRequest;
   #generation: number | undefined;
   #outputOffset: number | undefined;
-  /** Set once the terminal has said how much input it has. */
+  /** The current attachment. It is set only once the host has said how much of our input it has received. */
   #stream: CallerStream<RemoteApi, "terminal.view"> | undefined;
   #unconfirmed: Uint8Array[] = [];
   #unconfirmedBytes = 0;
@@ -109,7 +109,7 @@ export class TerminalSession implements Disposable {
     return this.#unconfirmedBytes === 0;
   }
 
-  /** Detaches. The terminal goes on. */
+  /** Detaches. The terminal keeps running. */
   [Symbol.dispose](): void {
     this.#stop.abort();
     this.#room.resolve();
@@ -132,7 +132,7 @@ export class TerminalSession implements Disposable {
           }),
       });
       if (terminal.state !== "running") return terminal;
-      // It was restarted. What was typed for the old process is not for the new one.
+      // The terminal was restarted. Drop the input that was typed for the old process.
       this.#confirm(this.#confirmedOffset + this.#unconfirmedBytes);
       this.#confirmedOffset = 0;
       this.#generation = this.#outputOffset = undefined;

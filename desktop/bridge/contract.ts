@@ -9,14 +9,14 @@ const Port = z.int().min(1).max(65_535);
 const StorageKey = z.string().min(1).max(8192);
 /** The name and input are then checked against Remote v2's own contract. */
 const Remote = z.object({ host: Host, name: z.string(), input: z.unknown() });
-/** Only the host process writes these, so they have types and no checks. */
+/** A type without validation, for values that only the host process sends. */
 const trusted = <Value>() => z.custom<Value>();
 
 /** All that a window can ask of the host process. A name that is not here is refused, and every input is checked. */
 export const bridgeContract = {
   methods: {
     "hosts.discover": { input: Empty, output: trusted<Discovery>() },
-    /** Answers at once. How it goes is in the host's view. `pair` pairs a revoked device again. */
+    /** Returns at once, and reports progress in the host's view. `pair` pairs a revoked device again. */
     "host.connect": { input: OnHost.extend({ pair: z.boolean().optional() }), output: OnHost },
     "host.disconnect": { input: OnHost, output: Empty },
     "host.remove": { input: OnHost, output: Empty },
@@ -32,7 +32,7 @@ export const bridgeContract = {
     "backup.list": { input: OnHost, output: trusted<BackupList>() },
     "backup.make": { input: OnHost, output: z.string() },
     "backup.restore": { input: OnHost.extend({ name: z.string().regex(/^[^/\\]+\.backup$/) }), output: z.string() },
-    /** Null declines. */
+    /** An answer of null declines the question. */
     "question.answer": { input: z.object({ id: Id, answer: z.string().max(65_536).nullable() }), output: Empty },
     "forward.open": { input: OnHost.extend({ port: Port, localPort: Port.optional() }), output: trusted<Forward>() },
     "forward.close": { input: OnHost.extend({ port: Port }), output: Empty },
@@ -45,7 +45,7 @@ export const bridgeContract = {
     "remote.attach": {
       input: Remote.extend({
         window: z.int().positive().optional(),
-        /** While the link is down, waits for it. Otherwise the attachment is refused at once. */
+        /** If set, waits for a link that is down. Otherwise the attachment is refused at once. */
         waitsForLink: z.boolean().optional(),
       }),
       up: z.unknown(),

@@ -6,7 +6,7 @@ export const SESSION_PATH = "/session";
 
 /** All that Electron's preload gives the page. */
 export interface ElectronShell {
-  /** Opens the bridge, and gives the function that sends a frame on it. */
+  /** Opens the bridge, and returns a function that sends a frame on it. */
   connect(onFrame: (frame: string | Uint8Array) => void): (frame: string | Uint8Array) => void;
   /** Reports a command chosen from the native menu. */
   onCommand(run: (id: string) => void): void;

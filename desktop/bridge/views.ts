@@ -4,7 +4,7 @@ import type { ErrorShape } from "#protocol/errors.ts";
 /** The kind of link, as in `ssh` or `wsl`. It only chooses an icon. */
 export type HostKind = string;
 
-/** Somewhere the user could connect to. */
+/** A target that the user could connect to. */
 export interface Candidate {
   readonly host: string;
   readonly kind: HostKind;
@@ -29,19 +29,19 @@ export interface Forward {
 }
 
 export interface HostView {
-  /** The target, in its one spelling. */
+  /** The target in its normalised form. */
   readonly id: string;
   readonly kind: HostKind;
   readonly isThisMachine: boolean;
   readonly phase: "disconnected" | "connecting" | "ready" | "reconnecting" | "failed";
-  /** Goes up each time the host becomes ready, so that views know to ask again. */
+  /** Goes up each time the host becomes ready, so that views know to reload their data. */
   readonly epoch: number;
-  /** Of the last attempt to connect. */
+  /** The steps of the latest attempt to connect. */
   readonly steps: readonly StepView[];
   /** Why it failed, or why it is reconnecting. */
   readonly error?: ErrorShape;
   readonly latencyMs?: number;
-  /** As of the last time that it was ready. */
+  /** The server's status when the host was last ready. */
   readonly status?: ServerStatus;
   /** Whether this device is paired at a level that cannot type or change anything. */
   readonly onlyWatches?: boolean;
@@ -81,12 +81,12 @@ export interface Examination {
 }
 
 export interface BackupList {
-  /** On this computer. */
+  /** The backup's folder on this computer. */
   readonly folder: string;
   readonly backups: readonly { readonly name: string; readonly bytes: number; readonly madeAt: number }[];
 }
 
-/** A bare id stands for the entity as it was last sent. */
+/** A collection's entities in order. An entity that has not changed since the last update is sent as its id alone. */
 export type CollectionPatch = readonly (string | { readonly id: string })[];
 
 /** What has changed. The first update has everything. */

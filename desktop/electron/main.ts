@@ -8,7 +8,7 @@ import { applicationMenu } from "./menu.ts";
 import { guardSession, SCHEME } from "./session.ts";
 import { openWindow, raise } from "./window.ts";
 
-/** How long connections get to say goodbye. */
+/** How long connections get to close properly when the app quits. */
 const FAREWELL_MS = 2000;
 /** The `appId` of electron-builder.yml, which the installer gives its shortcut. */
 const INSTALLED_ID = "dev.vibex-remote.desktop";
@@ -21,7 +21,7 @@ delete process.env.VIBEX_DESKTOP_SETTINGS;
 app.setName("Vibex Remote");
 // Windows shows notifications only for an id that a shortcut in the Start menu has.
 if (process.platform === "win32") app.setAppUserModelId(app.isPackaged ? INSTALLED_ID : process.execPath);
-// The lock is kept in this folder, so each VIBEX_HOME has one instance. Electron wants it to exist already.
+// Electron keeps its single-instance lock here, so each VIBEX_HOME has one instance. The folder must already exist.
 const userData = join(clientPaths(options.home).home, "electron");
 mkdirSync(userData, { recursive: true, mode: 0o700 });
 app.setPath("userData", userData);

@@ -20,7 +20,7 @@ export async function openWindow(desktop: Desktop): Promise<void> {
       contextIsolation: true,
       sandbox: true,
       nodeIntegration: false,
-      // It would fetch dictionaries.
+      // The spell checker would download dictionaries.
       spellcheck: false,
     },
   });
@@ -43,7 +43,9 @@ export function raise(window: BrowserWindow): void {
   window.show();
 }
 
-/** The port closes with its page, so a reload ends all that the page had open. */
+/**
+ * A transport on a page's message port. The port closes with the page, so a reload ends the page's calls and streams.
+ */
 function portTransport(port: MessagePortMain): Transport {
   const transport: Transport = {
     listener: undefined,

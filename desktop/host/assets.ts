@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { extname } from "node:path";
 import { packagePath } from "#orchestrator/package/package-path.ts";
 
-/** The build makes only such names, and none of them can lead out of the folder. */
+/** Matches every file name that the build produces, and no path that leads out of the folder. */
 const ASSET_PATH = /^\/(?:chunks\/)?[\w-]+(?:\.[\w-]+)+$/;
 
 const TYPES: Readonly<Record<string, string>> = {
@@ -33,7 +33,7 @@ export interface Asset {
   readonly headers: Readonly<Record<string, string>>;
 }
 
-/** One file of the built renderer, by its URL's path, with the headers that both shells send. */
+/** Reads one file of the built renderer by its URL path, with the headers to serve it with. */
 export async function readAsset(pathname: string): Promise<Asset | undefined> {
   const path = pathname === "/" ? "/index.html" : pathname;
   const type = TYPES[extname(path)];
@@ -41,7 +41,7 @@ export async function readAsset(pathname: string): Promise<Asset | undefined> {
   const body = await readFile(packagePath("dist/desktop/renderer", path)).catch(() => undefined);
   const headers = {
     "content-type": type,
-    // A chunk is named by its contents.
+    // A chunk's name includes a hash of its contents, so it can be cached forever.
     "cache-control": path.startsWith("/chunks/") ? "max-age=31536000, immutable" : "no-cache",
     "content-security-policy": CONTENT_SECURITY_POLICY,
     "cross-origin-opener-policy": "same-origin",

@@ -8,7 +8,7 @@ import type { Call } from "#protocol/wire/callee.ts";
 import type { Host } from "./host.ts";
 import { confirmInWindow, separateLogin } from "./upkeep.ts";
 
-/** Latest first. */
+/** Lists a host's backups, newest first. */
 export async function listBackups(host: Host, call: Call): Promise<BackupList> {
   const folder = folderOf(host, call);
   const backups = await Array.fromAsync(glob("*.backup", { cwd: folder }), async (name) => {
@@ -36,7 +36,7 @@ export async function restoreBackup(host: Host, name: string, call: Call): Promi
   return "The backup was restored.";
 }
 
-/** A window names no path on this computer, so each host's backups have a folder of their own. */
+/** A window may not choose paths on this computer, so each host has a fixed folder for its backups. */
 function folderOf(host: Host, { signal }: Call): string {
   const name = `host-${encodeURIComponent(host.view.id)}`;
   return join(clientPaths(host.settings(signal).home).home, "backups", name);

@@ -16,16 +16,20 @@ type SavedHosts = z.infer<typeof SavedHosts>;
 
 const FIRST_HOSTS: SavedHosts = process.platform === "win32" ? [] : [{ id: "local", kind: "local", connect: true }];
 
-/** The app without its windows: the user's hosts, their connections, and the questions that those have. */
+/**
+ * The app's state outside its windows: the user's hosts, their connections, and the questions that logins are asking.
+ */
 export class Desktop extends EventEmitter<{ change: [] }> implements AsyncDisposable {
   readonly options: DesktopOptions;
   readonly hosts = new Map<string, Host>();
   readonly questions = new Questions(() => this.emit("change"));
   readonly storage: Storage;
-  /** An alias in another ssh config is another host. */
+  /**
+   * The storage key of the host list. Each ssh config has its own list, because an alias can mean another host there.
+   */
   readonly #hostsKey: string;
 
-  /** Connects again to the hosts that were connected last time. */
+  /** Loads the saved hosts, and reconnects to those that were connected last time. */
   static async open(options: DesktopOptions): Promise<Desktop> {
     const desktop = new Desktop(options);
     for (const { target, connect } of parseSaved(await desktop.storage.get(desktop.#hostsKey))) {
@@ -49,7 +53,7 @@ export class Desktop extends EventEmitter<{ change: [] }> implements AsyncDispos
     return host;
   }
 
-  /** Adds the host if it is new, starts to connect, and gives its id. */
+  /** Adds the host if it is new, starts to connect, and returns the host's id. */
   async connect(text: string, options: { pair?: boolean }): Promise<string> {
     const target = await parseTarget(text).resolve();
     const id = target.key;
@@ -71,7 +75,9 @@ export class Desktop extends EventEmitter<{ change: [] }> implements AsyncDispos
     await this.#save();
   }
 
-  /** After sleep or on a new network, a link may be dead long before its heartbeat would say so. */
+  /**
+   * Checks every connection now. After sleep or a change of network, the heartbeat would be slow to find a dead link.
+   */
   wake(): void {
     for (const host of this.hosts.values()) host.reprobe();
   }

@@ -17,7 +17,7 @@ export interface HostContext {
   readonly settings: HostSettings;
   readonly questions: Questions;
   readonly changed: () => void;
-  /** The user has declined a question that connecting needed answered. */
+  /** Called when the user declines a question that the login needs answered. */
   readonly declined: () => void;
 }
 
@@ -25,7 +25,7 @@ export interface HostContext {
 export class Host implements AsyncDisposable {
   readonly target: Target;
   view: HostView;
-  /** Kept through drops, so that the windows go on showing what was there. */
+  /** The server's collections. They are kept during a drop, so that windows still show the last known state. */
   projection: Projection | undefined;
   readonly #context: HostContext;
   readonly #forwards = new Map<number, Promise<Forward & AsyncDisposable>>();
@@ -55,7 +55,7 @@ export class Host implements AsyncDisposable {
     return this.#connected.runtime;
   }
 
-  /** Throws while the host is not ready. Calls that waited would pile up, and then run when the user no longer expects it. */
+  /** Throws unless the host is ready. Queued calls would run later, when the user no longer expects them. */
   get readyRuntime(): HostRuntime {
     if (this.view.phase !== "ready") throw this.#notConnected();
     return this.runtime;
@@ -84,7 +84,7 @@ export class Host implements AsyncDisposable {
     });
   }
 
-  /** Connects to a server that has just been replaced, unless the user has left the host meanwhile. */
+  /** Reconnects after the server has been replaced, unless the user has disconnected meanwhile. */
   resume(): void {
     if (this.view.phase !== "disconnected") this.connect();
   }
@@ -99,7 +99,7 @@ export class Host implements AsyncDisposable {
     await this.#release();
   }
 
-  /** For logging in to this host, with its questions put to the user until the signal is aborted. */
+  /** The settings for logging in to this host. The login's questions go to the user until the signal is aborted. */
   settings(signal: AbortSignal): HostSettings {
     const ask = (body: QuestionBody, own?: AbortSignal) =>
       this.ask(body, own ? AbortSignal.any([signal, own]) : signal);
@@ -121,7 +121,7 @@ export class Host implements AsyncDisposable {
     this.#update({ notices: [...new Set([...this.view.notices, text])].slice(-MAX_NOTICES) });
   }
 
-  /** A port that is forwarded already stays as it is. */
+  /** Forwards a port, or returns the existing forward if there is one. */
   async openForward(port: number, localPort?: number): Promise<Forward> {
     const opening = this.#forwards.get(port) ?? forwardPort(this.readyRuntime, { port, localPort });
     this.#forwards.set(port, opening);

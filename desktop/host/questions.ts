@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Question, QuestionBody } from "#desktop/bridge/views.ts";
 import { VibexError } from "#protocol/errors.ts";
 
-/** What connections are waiting to hear from the user. Any window may answer, and a reload loses none. */
+/** The questions that logins are waiting on. Any window may answer them, and they survive a reload. */
 export class Questions {
   readonly #open = new Map<string, { question: Question; settle: (answer: string | null) => void }>();
   readonly #changed: () => void;

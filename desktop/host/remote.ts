@@ -16,7 +16,7 @@ export async function callRemote(host: Host, name: string, input: unknown, call:
     signal: call.signal,
     onProgress: call.progress,
   });
-  // The records that a call changed reach the window first, so that it can show what it has just made.
+  // Wait a turn, so that changed records reach the window before the reply does. It can then show what it just created.
   await setImmediate();
   return output;
 }
@@ -40,7 +40,7 @@ export async function attachRemote(
       try {
         await copyItems(far, near);
       } catch (error) {
-        // A new error, so that `follow` does not attach again. Only the window knows where to go on from.
+        // Throw a new error, so that `follow` does not attach again here. Only the window knows where to resume.
         throw error === caller.wire.reason ? new VibexError("connection_lost") : error;
       }
       await near.end();
@@ -49,7 +49,7 @@ export async function attachRemote(
   });
 }
 
-/** The server checks the input, against the same contract. */
+/** Checks only the name. The server validates the input. */
 function allow<Table extends object>(table: Table, name: string): asserts name is keyof Table & string {
   if (!Object.hasOwn(table, name) || WITHHELD.includes(name)) {
     throw new VibexError("method_unknown", `A window cannot use ${JSON.stringify(name)}.`);

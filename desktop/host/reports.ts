@@ -15,7 +15,7 @@ export async function examine(host: Host, { signal }: Call): Promise<Examination
   return { checks: diagnosis.checks, report: publicReport(diagnosis) };
 }
 
-/** For a bug report. It has no secret and no terminal output. */
+/** Collects diagnostics for a bug report. They include no secrets and no terminal output. */
 export async function diagnostics(host: Host): Promise<string> {
   const { id, phase, error, status, notices, log } = host.view;
   const serverLog = await Promise.try(() => readLog(host.readyRuntime.login.route, DIAGNOSTIC_LOG_LINES)).catch(

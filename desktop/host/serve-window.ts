@@ -11,7 +11,7 @@ import type { Desktop } from "./desktop.ts";
 import { attachRemote, callRemote } from "./remote.ts";
 import { watchApp } from "./watch-app.ts";
 
-/** Answers one window's bridge. Whoever calls this has made sure that the window is ours. */
+/** Serves the bridge to one window. The caller must already have authenticated that window. */
 export function serveWindow(desktop: Desktop, transport: Transport): Wire {
   const handlers = handlersFor(desktop);
   return serve(transport, {

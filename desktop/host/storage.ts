@@ -4,7 +4,7 @@ import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { hasCode } from "#protocol/errors.ts";
 
-/** Text by key, one private file each. Operations happen in the order that they were asked for. */
+/** Stores text by key, in one private file for each key. Operations run in the order in which they were called. */
 export class Storage implements AsyncDisposable {
   readonly #folder: string;
   #last: Promise<unknown> = Promise.resolve();

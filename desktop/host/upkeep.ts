@@ -45,7 +45,10 @@ export async function uninstall(host: Host, purge: boolean, call: Call): Promise
   return kept && !purge ? `Removed the server. Its data stays in ${kept}.` : "Removed the server.";
 }
 
-/** The app's own connection may close its login when the server goes away, which would cut the work short. */
+/**
+ * Opens a second login. The app's own connection may close its login when the server stops, which would interrupt the
+ * work.
+ */
 export async function separateLogin(host: Host, { signal }: Call): Promise<Route> {
   // A live connection's profile has the password, so the user is not asked again.
   const profile =

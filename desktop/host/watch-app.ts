@@ -5,7 +5,9 @@ import type { Stream } from "#protocol/wire/stream.ts";
 import type { Desktop } from "./desktop.ts";
 import type { Host } from "./host.ts";
 
-/** Sends a window the app's state, and then what changes. Changes made while it is busy go as one. */
+/**
+ * Sends a window the app's state, and then each change. Changes made while the window is busy are sent as one update.
+ */
 export async function watchApp(desktop: Desktop, stream: Stream<AppUpdate>): Promise<void> {
   const sent = new WeakMap<Host, Projection>();
   while (!stream.signal.aborted) {

@@ -15,9 +15,11 @@ export interface WebServer extends AsyncDisposable {
   newLink(): string;
 }
 
-/** Serves the app on 127.0.0.1. Its code is no secret; the bridge needs a session, which only a link can begin. */
+/**
+ * Serves the app on 127.0.0.1. Its files are public. The bridge needs a session, which starts from a single-use link.
+ */
 export async function serveOnLoopback(desktop: Desktop): Promise<WebServer> {
-  // Digests, so that the time a comparison takes says nothing about a secret.
+  // Secrets are kept as digests, so that the time a comparison takes reveals nothing about them.
   let link: string | undefined;
   const sessions = new Set<string>();
 

@@ -7,7 +7,9 @@ import { CLIENT_VERSION } from "../package/client-version.ts";
 import type { Route } from "./route.ts";
 
 export interface PairingRequest {
-  /** From `device pair` on another device. Without one, the link grants full control. */
+  /**
+   * A code from `device pair` on another device. Without one, this device pairs with full control through its login.
+   */
   readonly code?: string;
 }
 
@@ -15,7 +17,7 @@ export interface LoginAttempt {
   readonly route: Route;
   readonly report: ReportProgress;
   readonly signal: AbortSignal;
-  /** The user asked for this connection, so it may upgrade the host. */
+  /** True if the user asked for this connection. Only then may it upgrade the host. */
   readonly isFirst: boolean;
   /** Probes even a known host. */
   readonly probe?: boolean;
@@ -25,7 +27,7 @@ export interface LoginAttempt {
   readonly greet: (server: KnownServer, code?: string) => Promise<Greeted>;
 }
 
-/** Gets from a login to a welcome. A known host is greeted at once, and probed only if that fails. */
+/** Takes a login as far as the server's welcome. A known host is greeted at once, and probed only if that fails. */
 export async function establish(attempt: LoginAttempt): Promise<Greeted> {
   const { route, isFirst, probe, pair } = attempt;
   const known = route.profile.record?.server;

@@ -2,7 +2,7 @@ import type { AgentMessage } from "#protocol/contract/ssh-agent.ts";
 import { messagesOf, type Stream } from "#protocol/wire/stream.ts";
 import { answerForwarded } from "#tunnels/ssh/agent.ts";
 
-/** Answers the host's requests from the agent at `path`, until the stream ends. Never rejects. */
+/** Passes the host's requests to the local SSH agent at `path`, until the stream ends. Never rejects. */
 export async function forwardSshAgent(stream: Stream<AgentMessage, AgentMessage>, path: string): Promise<void> {
   try {
     // One at a time, so that a host cannot flood the agent.
@@ -11,7 +11,7 @@ export async function forwardSshAgent(stream: Stream<AgentMessage, AgentMessage>
       await stream.send({ id, message: answer.toString("base64") });
     }
   } catch {
-    // The connection broke, the device may not do this, or the server is too old. The work goes on without an agent.
+    // The connection broke, the device lacks permission, or the server is too old. Carry on without agent forwarding.
   } finally {
     stream.close();
   }

@@ -36,7 +36,7 @@ export class LoginDialer implements Dialer {
   constructor(target: Target, options: LoginOptions) {
     this.#target = target;
     this.#options = options;
-    // Pairing anew ends this device's other connections, so a shared login would end with its owner's.
+    // Pairing again ends this device's other connections, including that of a process whose login we might share.
     this.#needsOwnLogin = options.pair !== undefined;
   }
 
@@ -72,7 +72,8 @@ export class LoginDialer implements Dialer {
   }
 
   willRetry(error: VibexError): void {
-    // If the server closed its socket, the link is fine. After silence, either may be at fault.
+    // If the server closed its socket, the link is fine and is kept. After a timeout the link may be dead, so it is
+    // replaced.
     if (error.code === "connection_lost" && !this.#route?.reason) return;
     this.#needsOwnLogin ||= error.code === "server_unresponsive" && this.#route?.linkKind === "shared";
     this.#closeRoute();

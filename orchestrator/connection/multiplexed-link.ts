@@ -8,7 +8,7 @@ import { socketTransport } from "#protocol/wire/transport.ts";
 import type { ShellEnd, ShellProcess } from "#tunnels/link.ts";
 import { joinedWrites } from "#tunnels/streams/joined-writes.ts";
 
-/** Shells and sockets on the host, all carried by one byte stream: the bridge, or another client's connection. */
+/** Carries many shells and sockets over one byte stream, which leads to `vibex-server bridge` or to a shared login. */
 export class MultiplexedLink implements AsyncDisposable {
   readonly caller: Caller<LinkServiceApi>;
   readonly closed: Promise<VibexError>;
@@ -18,7 +18,9 @@ export class MultiplexedLink implements AsyncDisposable {
     this.closed = this.caller.closed;
   }
 
-  /** Waits for no reply. If nothing listens there, the stream fails with `socket_unavailable`. */
+  /**
+   * Returns without waiting for the host. If nothing listens at the path, the stream fails with `socket_unavailable`.
+   */
   openSocket = async (path: string): Promise<Duplex> => duplexOf(this.caller.attach("socket", { path }));
 
   async shell(): Promise<ShellProcess> {
@@ -75,6 +77,6 @@ function duplexOf(stream: Stream): Duplex {
       done(error);
     },
   });
-  // It may fail before the caller has had a turn to listen.
+  // The stream may fail before the caller has added an error listener, which would crash the process.
   return duplex.on("error", () => {});
 }

@@ -19,7 +19,7 @@ export interface RouteOptions extends Pick<LinkOptions, "reconnecting" | "onlyIf
  */
 export class Route implements AsyncDisposable {
   readonly profile: HostProfile;
-  /** Resolves with the reason once the route is of no more use. */
+  /** Resolves with the reason once the route has ended. */
   readonly closed: Promise<VibexError>;
   reason: VibexError | undefined;
   readonly #link: Link | MultiplexedLink;
@@ -30,7 +30,7 @@ export class Route implements AsyncDisposable {
   #sharing: Promise<AsyncDisposable | undefined> | undefined;
 
   static async open(profile: HostProfile, { ownLogin, ...options }: RouteOptions = {}): Promise<Route> {
-    // A shared login may use another SSH client than the one that the user has named.
+    // If the user named an SSH client, do not use a shared login, which may have been made with the other client.
     const shared = ownLogin || profile.linkOptions.transport ? undefined : await joinSharedLogin(profile);
     return new Route(profile, shared ?? (await profile.target.open({ ...profile.linkOptions, ...options })));
   }
@@ -113,7 +113,7 @@ export class Route implements AsyncDisposable {
     await this.#link[Symbol.asyncDispose]();
   }
 
-  /** Some hosts allow only one session, and a process that shares this login may need it. */
+  /** Closes the idle shell. Some hosts allow only one session, and a process that shares this login may need it. */
   #releaseShell(): void {
     this.#shellTurn = this.#shellTurn.then(() => this.#shell?.[Symbol.asyncDispose]());
   }

@@ -10,14 +10,16 @@ import type { HostProfile } from "../hosts/host-profile.ts";
 import { fileNameOf } from "../hosts/host-store.ts";
 import { MultiplexedLink } from "./multiplexed-link.ts";
 
-/** A process that shares its login and takes longer than this to answer has been suspended. */
+/** A process that shares its login is taken to be suspended if it does not answer within this time. */
 const ANSWER_TIMEOUT_MS = 2_000;
-/** A process that is exiting waits this long for other processes' scripts on its login, since those cannot resume. */
+/**
+ * Before exiting, a process waits this long for scripts that others are running on its login, as those cannot resume.
+ */
 export const LINGER_MS = 10_000;
-/** The shortest limit on a socket's address, which is macOS's. */
+/** The longest path of a Unix socket on macOS, which has the lowest limit. */
 const MAX_SOCKET_PATH_BYTES = 103;
 
-/** Another Vibex process's login to this host, if one is being shared. */
+/** Connects to another Vibex process's login to this host, if one is being shared. */
 export async function joinSharedLogin(profile: HostProfile): Promise<MultiplexedLink | undefined> {
   const path = sharingSocket(profile);
   const socket = path && (await connectTo(path));
@@ -60,7 +62,7 @@ export async function shareLogin(
     rmSync(path, { force: true });
     await once(server.listen(path), "listening");
   } catch {
-    // The others then log in by themselves, as they do when nobody is connected.
+    // Sharing is optional. Without it, other processes log in by themselves.
     return undefined;
   }
   return {
@@ -76,7 +78,9 @@ export async function shareLogin(
   };
 }
 
-/** Nothing on Windows, where Node has no kind of socket that a private folder would protect. */
+/**
+ * The path of the socket for sharing. Undefined on Windows, where Node has no socket that a private folder can protect.
+ */
 function sharingSocket({ target, key, paths }: HostProfile): string | undefined {
   const path = join(paths.home, "run", `${fileNameOf(key)}.sock`);
   const isPossible = process.platform !== "win32" && Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES;

@@ -16,13 +16,14 @@ export function webSocketOver(socket: Duplex): OpenTransport {
         createConnection: () => socket as Socket,
         perMessageDeflate: false,
         maxPayload: MAX_FRAME_BYTES,
-        // Masking protects caching proxies from scripts in browsers. There is neither here, and ws skips a mask of zeros.
+        // Masking protects caching proxies from browser scripts. Neither is involved here, and ws skips the work for a
+        // zero mask.
         generateMask: (mask) => mask.fill(0),
       }),
     );
 }
 
-/** One session that does not reconnect. The socket is destroyed if the hello fails. */
+/** Opens one session that does not reconnect. The socket is destroyed if the hello fails. */
 export async function openSession(
   socket: Duplex,
   { identity, ...credentials }: Credentials & { readonly identity: ClientIdentity },

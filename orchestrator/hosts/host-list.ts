@@ -7,7 +7,7 @@ import { HostStore } from "./host-store.ts";
 
 export interface ListedHost extends ListedTarget {
   readonly provider: LinkProvider;
-  /** As of the last connection. Null for a host that this client has not paired with. */
+  /** The server as it was at the last connection. Null for a host that this client has not paired with. */
   readonly runtime: { readonly version: string; readonly serverId: string } | null;
 }
 

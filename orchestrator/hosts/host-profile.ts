@@ -11,7 +11,7 @@ export interface HostSettings {
   readonly configFile?: string;
   /** Where this client keeps its state, in place of `VIBEX_HOME`. */
   readonly home?: string;
-  /** Where the server is installed on the host. Remembered. */
+  /** Where the server is installed on the host. It is remembered for later connections. */
   readonly installDir?: string;
   readonly transport?: LinkOptions["transport"];
   /** Without one, a question fails with `answer_needed`. */
@@ -54,7 +54,7 @@ export class HostProfile {
     return this.#installDir ?? this.record?.installDir;
   }
 
-  /** What was stored at the last connection. Nothing if the user has now named another install folder. */
+  /** What was stored at the last connection. Undefined if the user has now named a different install folder. */
   get record(): HostRecord | undefined {
     const record = this.store.read(this.key);
     return (this.#installDir ?? record?.installDir) === record?.installDir ? record : undefined;

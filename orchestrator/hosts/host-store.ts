@@ -3,17 +3,17 @@ import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, wri
 import { join } from "node:path";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 
-/** Of every file in the store. A file with a higher one is refused and left as it is. */
+/** The format number in each of the store's files. A file with a higher number is refused and left unchanged. */
 const STORE_FORMAT = 1;
 
-/** A target, as read through one ssh config. The same alias in another config is another host. */
+/** Identifies a host by its target and ssh config, because the same alias in another config can be another host. */
 export interface HostKey {
   readonly target: string;
   readonly configFile?: string;
 }
 
 export interface KnownServer {
-  /** Pinned when pairing. */
+  /** The server's key, which is pinned when pairing. */
   readonly publicKey: string;
   readonly serverId: string;
   readonly version: string;
@@ -33,8 +33,8 @@ export interface ClientIdentity {
 }
 
 /**
- * This client's identity and the hosts that it has paired with. Each is a file of its own, mode 0600, that appears
- * or is replaced in one step, so several processes need no lock.
+ * Stores this client's identity and the hosts that it has paired with. Each is one file of mode 0600 that is written
+ * atomically, so several processes need no lock.
  */
 export class HostStore {
   readonly home: string;
@@ -67,7 +67,7 @@ export class HostStore {
     writeFileAtomic.sync(this.#pathOf(record), storedText(record), { mode: 0o600 });
   }
 
-  /** Changes nothing on the host. False if it was not known. */
+  /** Deletes the record of a host, and changes nothing on that host. Returns false if there was no record. */
   forget(key: HostKey): boolean {
     const wasKnown = existsSync(this.#pathOf(key));
     rmSync(this.#pathOf(key), { force: true });
@@ -89,7 +89,7 @@ function createIdentity(home: string, path: string): void {
   mkdirSync(home, { recursive: true, mode: 0o700 });
   try {
     writeFileSync(draft, storedText({ privateKey }), { mode: 0o600, flush: true });
-    // Unlike a rename, this fails if another process was first, whose identity then stands.
+    // Unlike a rename, a link fails if another process has already created an identity. That identity is then used.
     linkSync(draft, path);
   } catch (error) {
     if (!hasCode(error, "EEXIST")) throw error;
@@ -115,7 +115,7 @@ function readStored<Stored, Value>(path: string, interpret: (stored: Stored) => 
   }
 }
 
-/** By hand, because loading a schema library would slow every command. */
+/** Validates a record without zod, because loading it would slow every command. */
 function checkRecord({ target, configFile, installDir, server }: HostRecord): HostRecord {
   const { publicKey, serverId, version, machine, launcher, socket } = server;
   const known = { publicKey, serverId, version, machine, launcher, socket };

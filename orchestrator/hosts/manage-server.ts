@@ -1,4 +1,4 @@
-// What the CLI and the app do to a host's installation. Each view only words the result.
+// Upgrading and uninstalling, as both the CLI and the app do them. Each of those only puts the result in words.
 import type { ReportProgress } from "#client/connection/progress.ts";
 import type { Route } from "../connection/route.ts";
 import type { HostShell } from "../install/host-shell.ts";

@@ -1,12 +1,12 @@
 import { basename } from "node:path";
 
-/** What a copy of this path is called. `folder/.` has no name of its own: it stands for what the folder holds. */
+/** The name that a copy of this path gets. As in `cp`, `folder/.` means the folder's contents and has no name. */
 export function ownName(path: string): string {
   const name = basename(path);
   return name === "." || name === ".." ? "" : name;
 }
 
-/** Never `~`: whoever later ran `rm -r ~` on such a copy would delete their home folder. */
+/** Like `ownName`, but never `~`. Running `rm -r ~` on a copy with that name would delete the home folder. */
 export function nameOnHost(path: string): string {
   return /^~\/*$/.test(path) ? "" : ownName(path);
 }

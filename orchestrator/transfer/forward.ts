@@ -6,11 +6,11 @@ import { splice } from "#protocol/wire/splice.ts";
 import { openLoopbackTunnel } from "#tunnels/loopback-tunnel.ts";
 
 export interface ForwardOptions {
-  /** On the host's loopback. Nothing need listen there yet. */
+  /** A port on the host's loopback address. Nothing has to be listening on it yet. */
   readonly port: number;
   /** By default the same number if it is free, and otherwise any. */
   readonly localPort?: number;
-  /** Told of each connection that failed. The forward goes on. */
+  /** Called for each connection that fails. The forward stays open. */
   readonly onFailure?: (error: VibexError) => void;
 }
 
@@ -23,7 +23,7 @@ export interface Forward extends AsyncDisposable {
 export async function forwardPort(runtime: Runtime, options: ForwardOptions): Promise<Forward> {
   const { port, localPort, onFailure = () => {} } = options;
   const { status } = await runtime.ready();
-  // WSL has the name of its Windows, and by default a loopback of its own.
+  // A WSL distro has the same host name as its Windows, but by default a separate loopback, so it is another machine.
   const isThisMachine = process.platform !== "win32" && status.hostname === hostname();
   if (isThisMachine && localPort === port) {
     throw new VibexError("port_in_use", `The host is this machine, so port ${port} would lead to itself.`);

@@ -5,16 +5,16 @@ export type StreamItem<Message> =
   | { readonly message: Message; readonly bytes?: undefined; readonly lane?: undefined };
 
 /**
- * One attachment: bytes and typed messages, in order, in both directions. Each item arrives whole, as it was sent.
- * Iterating it is what lets the other side send more. The iteration finishes when the other side ends or closes
- * the stream, and throws if that was with an error or the connection broke.
+ * A stream carries bytes and typed messages, in order, in both directions. Each item arrives whole, as it was sent. The
+ * other side can send more only as this side iterates. The iteration finishes when the other side ends or closes the
+ * stream. It throws if the stream was closed with an error or the connection broke.
  */
 export interface Stream<Outgoing = never, Incoming = never> extends AsyncIterable<StreamItem<Incoming>>, Disposable {
   /** Aborted once the stream is closed, by either side. Items that have arrived can still be read. */
   readonly signal: AbortSignal;
-  /** Resolves, never rejects, once the bytes are on the link: awaiting it is the flow control. False if closed. */
+  /** Resolves once the bytes have been sent, so awaiting it gives flow control. Never rejects: false means closed. */
   write(bytes: Uint8Array, lane?: number): Promise<boolean>;
-  /** As `write`, for a message. */
+  /** Like `write`, for a message. */
   send(message: Outgoing): Promise<boolean>;
   /** Ends this direction, after what is queued. */
   end(): Promise<boolean>;
@@ -30,7 +30,7 @@ export async function* messagesOf<Message>(stream: AsyncIterable<StreamItem<Mess
   for await (const item of stream) if (!item.bytes) yield item.message;
 }
 
-/** Sends all of a source, or as much as goes before the stream closes. */
+/** Sends everything from a source, stopping early if the stream closes. */
 export async function writeAll(
   stream: Pick<Stream, "write">,
   source: AsyncIterable<Uint8Array>,

@@ -11,14 +11,14 @@ export interface TransportListener {
 
 /** Carries whole frames, in order. */
 export interface Transport {
-  /** Replaceable, so that the hello can hand a connection on without missing a frame. */
+  /** The listener can be replaced, so that the hello can pass the connection to the wire without missing a frame. */
   listener: TransportListener | undefined;
   send(frame: Frame): void;
-  /** Sends what it can of what is pending, and lets go. */
+  /** Sends pending frames if it can, and closes the connection. */
   close(): void;
 }
 
-/** As much of a Node duplex stream as this folder needs. */
+/** The part of a Node duplex stream that is used here. This folder cannot import Node's types. */
 export interface ByteSocket {
   readonly destroyed?: boolean;
   on(event: "data", listener: (chunk: Uint8Array) => void): unknown;
@@ -33,7 +33,7 @@ export interface ByteSocket {
   destroy(error?: Error): unknown;
 }
 
-/** As much of a `ws` WebSocket as this folder needs. */
+/** The part of a `ws` WebSocket that is used here. */
 export interface MessageSocket {
   on(event: "message", listener: (data: Uint8Array, isBinary: boolean) => void): unknown;
   on(event: "error", listener: (error: Error) => void): unknown;
@@ -57,7 +57,7 @@ export function webSocketTransport(socket: MessageSocket): Transport {
 const TEXT_FLAG = 0x80000000;
 const PREFIX_BYTES = 4;
 
-/** Frames on a plain byte stream: each follows its length in four bytes, whose top bit marks text. */
+/** Sends frames over a plain byte stream. Each starts with a four-byte length, whose top bit is set for text. */
 export function socketTransport(socket: ByteSocket): Transport {
   const transport: Transport = {
     listener: undefined,

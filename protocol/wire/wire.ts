@@ -17,11 +17,13 @@ import { Pacer } from "./pacer.ts";
 import type { Frame, Transport } from "./transport.ts";
 import { Parts, tooLarge, WireStream } from "./wire-stream.ts";
 
-/** A longer JSON frame is bulk data: it is sent in parts and takes its turn. */
+/** A longer JSON frame is sent in parts, taking turns with the streams, so that it does not delay them. */
 const DIRECT_JSON_CHARACTERS = 8192;
 
 export interface WireOptions {
-  /** Set where the connection crosses a link. Between processes of one machine, stream credit is enough. */
+  /**
+   * Limits the data in flight to what the link can carry. Between local processes, each stream's own window is enough.
+   */
   readonly paced?: boolean;
 }
 
@@ -37,7 +39,7 @@ export class Wire {
   readonly #pacer = new Pacer();
   readonly #closing = Promise.withResolvers<VibexError>();
   readonly #streams = new Map<number, Pick<WireStream<never, unknown>, "receive" | "detached">>();
-  /** In the order of their turns. */
+  /** The outboxes that have something to send, in the order in which they will be served. */
   readonly #ready = new Set<Outbox>();
   readonly #largeFrames = new Outbox(0, Number.POSITIVE_INFINITY);
   readonly #largeFrameParts = new Parts();
@@ -64,7 +66,7 @@ export class Wire {
     return this.#streams.size;
   }
 
-  /** Sent, and not yet confirmed by the other side. */
+  /** Bytes that are queued or sent, and not yet confirmed by the other side. */
   get backlogBytes(): number {
     return this.#pacer.inFlight + this.#largeFrames.queuedBytes;
   }
@@ -81,7 +83,7 @@ export class Wire {
     const bytes = encodeText(text);
     if (bytes.length > MAX_ITEM_BYTES) throw tooLarge();
     void this.#largeFrames.push(BinaryKind.message, 0, bytes);
-    // Nothing may overtake the others: the frames of a stream need its attach first, and events are numbered.
+    // Other frames must keep their order: a stream's data must follow its attach frame, and events are numbered.
     const mayWait = frame.type === "rpc_request" || frame.type === "rpc_response";
     if (mayWait) this.#schedule(this.#largeFrames);
     else while (this.#largeFrames.isReady) this.#sendPiece(this.#largeFrames);

@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { VibexError } from "#protocol/errors.ts";
 import type { Link, ShellEnd, ShellProcess } from "../link.ts";
 
-/** This machine as a host. */
+/** Opens a link to this machine. */
 export function openLocalLink(): Link {
   if (process.platform === "win32") {
     throw new VibexError("target_invalid", "The target `local` needs Linux or macOS.", {
@@ -22,7 +22,8 @@ export function openLocalLink(): Link {
 
     async shell(): Promise<ShellProcess> {
       if (ended) throw ended;
-      // A session of its own keeps Ctrl-C in the user's terminal away from it, as on a remote host.
+      // Started in its own session, so that Ctrl-C in the user's terminal does not reach it, just as with a remote
+      // host.
       const child = spawn("/bin/sh", { cwd: homedir(), detached: true });
       child.stdin.on("error", () => {});
       const stop = () => {

@@ -14,7 +14,7 @@ import { bridge } from "./connection.ts";
 export type RemoteMethod = MethodName<RemoteApi>;
 export type RemoteAttachment = AttachmentName<RemoteApi>;
 
-/** Calls Remote v2 on a host. A call that a drop interrupts goes on once the link is back, and happens once. */
+/** Calls a Remote v2 method on a host, exactly once. If the link drops, the call continues when it is back. */
 export async function call<Name extends RemoteMethod>(
   host: string,
   name: Name,

@@ -12,19 +12,21 @@ import { accelerate } from "./accelerate.ts";
 
 /** Output that may wait for xterm.js to parse it. With less, the effect of Ctrl-C shows sooner. */
 const MAX_UNPARSED_BYTES = 128 * 1024;
-/** Output that may be on its way, once between the host and the app and once more in the bridge. */
+/** The flow-control window for output. It applies twice: between the host and the app, and again in the bridge. */
 const WINDOW_BYTES = 320 * 1024;
 /** A layout passes through odd sizes while it changes, and each would rewrap the scrollback and redraw the program. */
 const SETTLE_MS = 40;
 const CLEAR_SCROLLBACK = encodeText("\x1b[?1049l\x1b[3J");
 
 export interface ScreenEvents {
-  /** With the size while another viewer's applies, and with none when it is ours again. */
+  /** Called with another viewer's size when that applies, and with undefined when our own size applies again. */
   readonly onForeignSize: (size: TerminalSize | undefined) => void;
   readonly onLink: (event: MouseEvent, link: string) => void;
 }
 
-/** An xterm.js terminal that shows one on a host. Its size is whatever the host says, so that both wrap alike. */
+/**
+ * Shows a host's terminal in xterm.js. It always takes the size that the host reports, so that lines wrap the same way.
+ */
 export class Screen {
   readonly xterm: Terminal;
   readonly search = new SearchAddon();
@@ -84,7 +86,7 @@ export class Screen {
     }
   }
 
-  /** Asks for the size that there is room for, once that has settled, if it has changed. */
+  /** Asks the host for the size that fits the element, once the layout has stopped changing. */
   fit(): void {
     clearTimeout(this.#settling);
     this.#settling = setTimeout(() => {
@@ -117,7 +119,7 @@ export class Screen {
     this.xterm.dispose();
   }
 
-  /** Gives a promise to wait for when xterm.js has too much left to parse. */
+  /** Writes to xterm.js. Returns a promise to wait for if it has too much left to parse. */
   #draw(bytes: Uint8Array): Promise<void> | undefined {
     this.#unparsedBytes += bytes.length;
     const parsed = this.#write(bytes).then(() => {
@@ -137,7 +139,7 @@ export class Screen {
     return new Promise((resolve) => this.xterm.write(data, resolve));
   }
 
-  /** Nothing while the terminal is hidden or has no room yet. */
+  /** The size that fits the element. Undefined while the terminal is hidden or too small. */
   #room(): TerminalSize | undefined {
     const size = this.xterm.element?.checkVisibility() ? this.#fit.proposeDimensions() : undefined;
     if (!size || !(size.cols > 2 && size.rows > 1)) return undefined;

@@ -25,7 +25,7 @@ import { Screen } from "./screen.ts";
 // xterm.js measures its cells once, so the font must be there first.
 await document.fonts.load('13px "JetBrains Mono Variable"').catch(() => {});
 
-/** Without Shift these are the shell's, except on a Mac. */
+/** Ctrl-C, Ctrl-V and Ctrl-F belong to the shell, so the shortcuts also need Shift. A Mac uses the Command key. */
 const MODIFIERS = IS_MAC ? "$mod" : "$mod+Shift";
 
 export default function TerminalView(props: TabProps) {
