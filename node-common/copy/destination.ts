@@ -1,6 +1,6 @@
 import type { CopyEntry, EntryPath, FileEntry } from "#protocol/contract/transfer.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import { below, type Disk, type Facts, hashStart, io, orMissing, writeAt } from "./disk.ts";
+import { below, type Disk, type Facts, hashStart, io, orMissing, writeAt } from "./file-system.ts";
 
 /** Windows reads these as separators, streams or devices, or drops them and so reaches another file. */
 const NOT_ON_WINDOWS = /[\\:*?"<>|\0-\x1f]|[. ]$|^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)/i;

@@ -1,7 +1,7 @@
 import type { FileEntry } from "#protocol/contract/transfer.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Destination, Place } from "./destination.ts";
-import { below, type Disk, type Facts, type Hash, hashStart, io, writeAt } from "./disk.ts";
+import { below, type Disk, type Facts, type Hash, hashStart, io, writeAt } from "./file-system.ts";
 
 /**
  * A large file on its way, beside its place. It stays there when the copy breaks off. Its name comes from the source's

@@ -3,7 +3,7 @@ import { failureReason, fileError } from "#protocol/errors/file-error.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Stream, StreamItem } from "#protocol/wire/stream.ts";
 import { Destination, isSkippable, refused, unstorable } from "./destination.ts";
-import { below, type Disk, mapFew } from "./disk.ts";
+import { below, type Disk, mapFew } from "./file-system.ts";
 import type { CopyObserver } from "./observer.ts";
 import { PartialFile } from "./partial-file.ts";
 

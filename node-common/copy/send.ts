@@ -3,9 +3,9 @@ import { failureReason } from "#protocol/errors/file-error.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { joinBytes, NO_BYTES } from "#protocol/wire/frames.ts";
 import { messagesOf, type Stream } from "#protocol/wire/stream.ts";
-import { below, CHUNK_BYTES, type Disk, type Facts, hashStart, io, mapFew, readRange } from "./disk.ts";
+import { below, CHUNK_BYTES, type Disk, type Facts, hashStart, io, mapFew, readRange } from "./file-system.ts";
+import { comparePaths, survey } from "./list-entries.ts";
 import type { CopyObserver } from "./observer.ts";
-import { comparePaths, survey } from "./survey.ts";
 
 const BATCH_ENTRIES = 256;
 /** Asking what the receiver has costs a round trip, which is little beside a file of this size. */

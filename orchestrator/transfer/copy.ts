@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import * as files from "node:fs";
 import type { Runtime } from "#client/runtime.ts";
-import { type Disk, locateCopy } from "#node-common/copy/disk.ts";
+import { type Disk, locateCopy } from "#node-common/copy/file-system.ts";
+import { comparePaths } from "#node-common/copy/list-entries.ts";
 import type { CopyObserver } from "#node-common/copy/observer.ts";
 import { receiveCopy } from "#node-common/copy/receive.ts";
 import { sendCopy } from "#node-common/copy/send.ts";
-import { comparePaths } from "#node-common/copy/survey.ts";
 import type { EntryPath, Skipped } from "#protocol/contract/transfer.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { nameOnHost, ownName } from "./location.ts";

@@ -4,11 +4,11 @@ import type { Handlers, InputOf, OutputOf } from "#protocol/wire/api.ts";
 import { serve, trustingService } from "#protocol/wire/callee.ts";
 import { copyItems, forwardStream } from "#protocol/wire/stream.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
-import type { Layout } from "../layout.ts";
-import type { FirstKeeperApi, KeeperApi } from "./api.ts";
-import { endKeepers } from "./reach/end-keepers.ts";
-import { Holders } from "./reach/holders.ts";
-import { KeeperLink } from "./reach/keeper-link.ts";
+import type { Layout } from "../host/layout.ts";
+import type { FirstKeeperApi, KeeperApi } from "../keeper-api/api.ts";
+import { endKeepers } from "../keeper-api/end-keepers.ts";
+import { Holders } from "../keeper-api/holders.ts";
+import { KeeperLink } from "../keeper-api/keeper-link.ts";
 
 const SMALL_WINDOW = { window: INITIAL_CREDIT_BYTES };
 

@@ -4,13 +4,13 @@ import { format } from "node:util";
 import type { Handlers } from "#protocol/wire/api.ts";
 import { serve, trustingService } from "#protocol/wire/callee.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
-import type { Layout } from "../layout.ts";
-import { listenOn } from "../private-socket.ts";
+import type { Layout } from "../host/layout.ts";
+import { listenOn } from "../host/private-socket.ts";
+import type { KeeperApi } from "../keeper-api/api.ts";
+import { combinedSocket, keeperSocket, leaveSockets } from "../keeper-api/sockets.ts";
 import { holdAgents } from "./agents/holding.ts";
-import type { KeeperApi } from "./api.ts";
 import { holdCommands } from "./commands/holding.ts";
 import { ParserPool } from "./parsers/parser-pool.ts";
-import { combinedSocket, keeperSocket, leaveSockets } from "./reach/sockets.ts";
 import { holdTerminals } from "./terminal/holding.ts";
 
 /** How often a keeper with no server asks whether it still has a reason to live. Longer than a server's restart. */

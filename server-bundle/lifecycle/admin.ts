@@ -1,8 +1,8 @@
 import type { PairingOffer, ServerStatus } from "#protocol/contract/runtime.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { Permission } from "#protocol/session/permission.ts";
-import type { Layout } from "../layout.ts";
-import { connectAdmin } from "../server/admin-client.ts";
+import { connectAdmin } from "../host/admin-api.ts";
+import type { Layout } from "../host/layout.ts";
 import { takeLifecycleLock } from "./lifecycle-lock.ts";
 
 const ANSWER_MS = 30_000;
@@ -27,7 +27,7 @@ export async function stop(layout: Layout, endWork: boolean): Promise<{ stopped:
   using _lock = await takeLifecycleLock(layout);
   const stopped = await stopServer(layout, endWork);
   // A keeper goes on holding work after its server has died.
-  const endedKeepers = endWork && (await (await import("../keeper/reach/end-keepers.ts")).endKeepers(layout));
+  const endedKeepers = endWork && (await (await import("../keeper-api/end-keepers.ts")).endKeepers(layout));
   return { stopped: stopped || endedKeepers };
 }
 

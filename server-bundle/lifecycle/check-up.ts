@@ -2,10 +2,10 @@ import { existsSync, statfsSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { CheckUp } from "#protocol/installation/check-up.ts";
-import type { Layout } from "../layout.ts";
-import { asDamage } from "../server/database.ts";
-import { SCHEMA_VERSION } from "../server/migrations.ts";
-import { logoutPolicy } from "./logout-policy.ts";
+import type { Layout } from "../host/layout.ts";
+import { logoutPolicy } from "../host/logout-policy.ts";
+import { asDamage } from "../server/storage/database.ts";
+import { SCHEMA_VERSION } from "../server/storage/migrations.ts";
 
 /** What `vibex doctor` cannot see from outside. It needs no server, and changes no data. */
 export async function checkUp({ stateDir, database }: Layout): Promise<CheckUp> {

@@ -2,8 +2,8 @@ import { flushCompileCache } from "node:module";
 import { parseArgs } from "node:util";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { PERMISSIONS, type Permission } from "#protocol/session/permission.ts";
-import { type Layout, readLayout } from "../layout.ts";
-import { blameReadOnlyFolder } from "../read-only-folder.ts";
+import { type Layout, readLayout } from "../host/layout.ts";
+import { blameReadOnlyFolder } from "../host/read-only-folder.ts";
 
 const OPTIONS = {
   json: { type: "boolean" },
@@ -83,7 +83,7 @@ const COMMANDS: Readonly<Record<string, Command>> = {
   },
   bridge: {
     usage: " Relays sockets and shells over stdin and stdout, for a link that forwards none.",
-    run: async () => (await import("../bridge.ts")).runBridge(),
+    run: async () => (await import("./bridge.ts")).runBridge(),
   },
   serve: {
     run: (layout, { daemon, takeover }) =>
@@ -93,7 +93,7 @@ const COMMANDS: Readonly<Record<string, Command>> = {
     run: (layout, { daemon }) =>
       runDaemon("vibex-keeper", daemon, async () => {
         const [{ holdOwnVersion }, { runKeeper }] = await Promise.all([
-          import("./versions.ts"),
+          import("../host/versions.ts"),
           import("../keeper/run.ts"),
         ]);
         holdOwnVersion(layout);
@@ -149,7 +149,7 @@ function permissionOf(text: string | undefined): Permission | undefined {
 }
 
 async function runDaemon(name: string, spawned: boolean | undefined, run: () => Promise<void>): Promise<undefined> {
-  const { nameProcess, reportStart } = await import("./daemon.ts");
+  const { nameProcess, reportStart } = await import("../host/daemon.ts");
   nameProcess(name);
   await (spawned ? reportStart(() => run().catch((error: unknown) => Promise.reject(explain(error)))) : run());
   // Node writes the cache at exit, which for a daemon may be never.

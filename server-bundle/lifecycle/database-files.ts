@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Layout } from "../layout.ts";
+import type { Layout } from "../host/layout.ts";
 
 /** With the files that SQLite keeps beside it. */
 export function removeDatabase(path: string): void {

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
-import { userEnvironment } from "./user-environment.ts";
+import { userEnvironment } from "../host/user-environment.ts";
 
 const LOOKUP_MS = 3_000;
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import type { Layout } from "../layout.ts";
+import type { Layout } from "../host/layout.ts";
 
 const POLL_MS = 10;
 const TIMEOUT_MS = 120_000;

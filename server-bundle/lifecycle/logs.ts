@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { VibexError } from "#protocol/errors.ts";
-import type { Layout } from "../layout.ts";
+import type { Layout } from "../host/layout.ts";
 
 /** The last lines of each log that has any, under its name, with the one written last at the end. */
 export function readLogs({ logDir }: Layout, lines = "200"): string {

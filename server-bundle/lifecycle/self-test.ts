@@ -3,7 +3,7 @@ import { mkdtempDisposableSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { VibexError } from "#protocol/errors.ts";
-import type { Layout } from "../layout.ts";
+import type { Layout } from "../host/layout.ts";
 
 const TERMINAL_MS = 60_000;
 

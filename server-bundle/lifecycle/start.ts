@@ -4,14 +4,14 @@ import type { ServerStatus } from "#protocol/contract/runtime.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { StartReport } from "#protocol/installation/reports.ts";
 import type { Permission } from "#protocol/session/permission.ts";
-import type { Layout } from "../layout.ts";
+import { spawnDaemon } from "../host/daemon.ts";
+import type { Layout } from "../host/layout.ts";
+import { logoutPolicy } from "../host/logout-policy.ts";
+import { layoutOf, linkedVersion, linkVersion, ownVersion } from "../host/versions.ts";
 import { findServerOnceSettled, pairingCode } from "./admin.ts";
-import { spawnDaemon } from "./daemon.ts";
 import { groupsWarning } from "./groups.ts";
 import { takeActivationLock } from "./lifecycle-lock.ts";
-import { logoutPolicy } from "./logout-policy.ts";
 import type { Takeover } from "./serve.ts";
-import { layoutOf, linkedVersion, linkVersion, ownVersion } from "./versions.ts";
 
 /** Each further attempt needs another client to have changed the version, or stopped the server, at that moment. */
 const MAX_ATTEMPTS = 4;

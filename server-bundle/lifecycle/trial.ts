@@ -14,9 +14,9 @@ import { copyFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import Database from "better-sqlite3";
 import { hasCode } from "#protocol/errors.ts";
-import type { Layout } from "../layout.ts";
+import type { Layout } from "../host/layout.ts";
+import { linkedVersion, linkVersion, ownVersion } from "../host/versions.ts";
 import { removeDatabase, removeWriteAheadLog } from "./database-files.ts";
-import { linkedVersion, linkVersion, ownVersion } from "./versions.ts";
 
 /**
  * A change of version is a trial until the `current` link moves, which is the commit. Until then no client is served,

@@ -1,8 +1,8 @@
 import { renameSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { join } from "node:path";
-import type { Layout } from "../layout.ts";
-import { listenOn } from "../private-socket.ts";
+import type { Layout } from "../host/layout.ts";
+import { listenOn } from "../host/private-socket.ts";
 
 const MAX_WAITING = 512;
 

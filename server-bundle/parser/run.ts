@@ -1,7 +1,7 @@
 import { serve, trustingService } from "#protocol/wire/callee.ts";
 import { bytesOf } from "#protocol/wire/stream.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
-import { pipeSocket } from "../pipe-socket.ts";
+import { pipeSocket } from "../host/pipe-socket.ts";
 import type { ParserApi } from "./api.ts";
 import { resizeScreen, writeScreen } from "./screen/update-screen.ts";
 import { shortenMessage } from "./shorten-message.ts";

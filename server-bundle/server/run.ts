@@ -4,31 +4,41 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Database } from "better-sqlite3";
+import type { Area } from "#protocol/contract/declare.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { Manifest } from "#protocol/installation/manifest.ts";
 import { PROTOCOL_RANGE } from "#protocol/session/version.ts";
 import { serve, trustingService } from "#protocol/wire/callee.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
-import type { Layout } from "../layout.ts";
-import { userEnvironment } from "../lifecycle/user-environment.ts";
-import { listenOn } from "../private-socket.ts";
-import { Audit } from "./access/audit.ts";
-import { Devices } from "./access/devices.ts";
-import { claimIdentity } from "./access/identity.ts";
-import type { AdminApi } from "./admin-client.ts";
-import type { Foundation, ServerContext } from "./context.ts";
-import { asDamage, lockInstance, openDatabase } from "./database.ts";
-import { dispatch } from "./dispatch.ts";
-import { Environment } from "./environment.ts";
-import { Events } from "./events.ts";
-import { createFeatures } from "./features.ts";
-import { createGateway } from "./gateway.ts";
-import { Keepers } from "./keepers.ts";
-import { openLog } from "./log.ts";
-import { SCHEMA_VERSION } from "./migrations.ts";
-import { Mutations } from "./mutations.ts";
-import { Terminals } from "./terminals/terminals.ts";
-import { Workspaces } from "./workspaces/workspaces.ts";
+import type { AdminApi } from "../host/admin-api.ts";
+import type { Layout } from "../host/layout.ts";
+import { listenOn } from "../host/private-socket.ts";
+import { userEnvironment } from "../host/user-environment.ts";
+import { Audit } from "./core/access/audit.ts";
+import { Devices } from "./core/access/devices.ts";
+import { claimIdentity } from "./core/access/identity.ts";
+import type { Feature, ServerContext } from "./core/context.ts";
+import { type AllHandlers, dispatch } from "./core/dispatch.ts";
+import { Environment } from "./core/environment.ts";
+import { Events } from "./core/events.ts";
+import type { Foundation } from "./core/foundation.ts";
+import { Keepers } from "./core/keepers.ts";
+import { openLog } from "./core/log.ts";
+import { Mutations } from "./core/mutations.ts";
+import { createGateway } from "./core/websocket-listener.ts";
+import { agentsFeature } from "./features/agents/feature.ts";
+import { filesFeature } from "./features/files/feature.ts";
+import { gitFeature } from "./features/git/feature.ts";
+import { runtimeFeature } from "./features/runtime/feature.ts";
+import { sshAgentFeature } from "./features/ssh-agent/feature.ts";
+import { terminalsFeature } from "./features/terminals/feature.ts";
+import { Terminals } from "./features/terminals/terminals.ts";
+import { transferFeature } from "./features/transfer/feature.ts";
+import { upkeepFeature } from "./features/upkeep/feature.ts";
+import { workspacesFeature } from "./features/workspaces/feature.ts";
+import { Workspaces } from "./features/workspaces/workspaces.ts";
+import { asDamage, lockInstance, openDatabase } from "./storage/database.ts";
+import { SCHEMA_VERSION } from "./storage/migrations.ts";
 
 /** With no client and no work for this long the server leaves, so that it does not hold a WSL distro for ever. */
 const IDLE_EXIT_MS = Number(process.env.VIBEX_IDLE_EXIT_MS) || 15 * 60_000;
@@ -81,7 +91,6 @@ async function serveFrom(layout: Layout, database: Database, { beforeServing }: 
     ...foundation,
     devices,
     workspaces,
-    terminals: new Terminals(foundation, workspaces),
     work: () => features.all.flatMap((feature) => feature.work?.() ?? []),
     async clearWorkspace(id) {
       for (const feature of features.all) await feature.clearWorkspace?.(id);
@@ -105,7 +114,7 @@ async function serveFrom(layout: Layout, database: Database, { beforeServing }: 
       work: context.work().map(({ description }) => description),
     }),
   };
-  const features = createFeatures(context);
+  const features = createFeatures(context, workspaces);
   const mutations = new Mutations(database);
   const gateway = createGateway(context, identity, (device) =>
     dispatch(foundation, features.handlers, mutations, device),
@@ -155,4 +164,40 @@ async function serveFrom(layout: Layout, database: Database, { beforeServing }: 
     void stop(isCutOff ? "replaced" : "idle");
   }, UPKEEP_INTERVAL_MS);
   return gateway;
+}
+
+interface Features {
+  readonly all: readonly Omit<Feature<Area>, "handlers">[];
+  readonly handlers: AllHandlers;
+}
+
+/** A method or attachment of the contract that has no handler here does not compile. */
+function createFeatures(context: ServerContext, workspaceStore: Workspaces): Features {
+  const terminalStore = new Terminals(context, workspaceStore);
+  const runtime = runtimeFeature(context, terminalStore, () =>
+    all.flatMap(({ collections }) => Object.entries(collections)),
+  );
+  const terminals = terminalsFeature(context, terminalStore);
+  const workspaces = workspacesFeature({ ...context, workspaces: workspaceStore, terminals: terminalStore });
+  const files = filesFeature(context);
+  const git = gitFeature(context);
+  const transfer = transferFeature(context);
+  const agents = agentsFeature(context, terminalStore);
+  const upkeep = upkeepFeature(context);
+  const sshAgent = sshAgentFeature(context);
+  const all: Features["all"] = [runtime, agents, terminals, workspaces, files, git, transfer, upkeep, sshAgent];
+  return {
+    all,
+    handlers: {
+      ...runtime.handlers,
+      ...terminals.handlers,
+      ...workspaces.handlers,
+      ...files.handlers,
+      ...git.handlers,
+      ...transfer.handlers,
+      ...agents.handlers,
+      ...upkeep.handlers,
+      ...sshAgent.handlers,
+    },
+  };
 }

@@ -8,7 +8,7 @@ import os from "node:os";
 import { join } from "node:path";
 import Sqlite, { type Database } from "better-sqlite3";
 import { backUp } from "#orchestrator/backup/back-up.ts";
-import { SCHEMA_VERSION } from "#server-bundle/server/migrations.ts";
+import { SCHEMA_VERSION } from "#server-bundle/server/storage/migrations.ts";
 import { installScriptedAgent } from "../agents/scripted-agent.ts";
 import { startRun } from "../support/run.ts";
 import { runtimeOf } from "../support/runtime.ts";

@@ -1,7 +1,7 @@
 import type { ClientContext } from "@agentclientprotocol/sdk";
 import type { Access } from "#protocol/contract/agents.ts";
 import type { VibexError } from "#protocol/errors.ts";
-import type { AgentLaunch } from "./api.ts";
+import type { AgentLaunch } from "../../keeper-api/agents.ts";
 import type { EventLog } from "./event-log.ts";
 import type { Transcript } from "./transcript.ts";
 

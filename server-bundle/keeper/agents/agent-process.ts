@@ -2,12 +2,12 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import type { AnyMessage, Stream } from "@agentclientprotocol/sdk";
+import { AGENT_VARIABLE, endProcessTree } from "../../host/process-tree.ts";
+import type { AgentLaunch } from "../../keeper-api/agents.ts";
 import type { ParserPool } from "../parsers/parser-pool.ts";
 import { spawnChild } from "../spawn-child.ts";
-import type { AgentLaunch } from "./api.ts";
 import { type Reading, readMessages } from "./message-reader.ts";
 import { OpenRequests } from "./open-requests.ts";
-import { AGENT_VARIABLE, endProcessTree } from "./process-tree.ts";
 
 const STDERR_CHARACTERS = 4_000;
 const STDERR_LINES = 30;

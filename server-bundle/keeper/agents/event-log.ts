@@ -2,7 +2,7 @@ import type { Image, TimelineEvent } from "#protocol/agents/items.ts";
 import { WakeUp } from "#protocol/async/wake-up.ts";
 import type { CalleeStream } from "#protocol/wire/api.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
-import type { AgentKeeperApi, AgentStatus, Batch } from "./api.ts";
+import type { AgentKeeperApi, AgentStatus, Batch } from "../../keeper-api/agents.ts";
 
 /** With this much unacknowledged the agent's output is not read, so the agent waits for a server and nothing is lost. */
 const MAX_UNACKNOWLEDGED_BYTES = 8 * 2 ** 20;

@@ -1,8 +1,8 @@
 import { VibexError } from "#protocol/errors.ts";
+import type { AgentKeeperApi, KeptAgent, Receipt } from "../../keeper-api/agents.ts";
 import { collectGarbageSoon } from "../collect-garbage.ts";
 import type { Holding } from "../holding.ts";
 import type { ParserPool } from "../parsers/parser-pool.ts";
-import type { AgentKeeperApi, KeptAgent, Receipt } from "./api.ts";
 import type { LiveAgent } from "./live-agent.ts";
 
 const MAX_RUNNING_AGENTS = 100;

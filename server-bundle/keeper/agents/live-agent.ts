@@ -8,10 +8,10 @@ import {
 } from "@agentclientprotocol/sdk";
 import type { Access } from "#protocol/contract/agents.ts";
 import { VibexError } from "#protocol/errors.ts";
+import type { AgentLaunch, AgentStatus, TerminalSignIn } from "../../keeper-api/agents.ts";
 import type { ParserPool } from "../parsers/parser-pool.ts";
 import type { AgentParts } from "./agent-parts.ts";
 import { AgentProcess } from "./agent-process.ts";
-import type { AgentLaunch, AgentStatus, TerminalSignIn } from "./api.ts";
 import { EventLog } from "./event-log.ts";
 import { canResume, initialize, isSignedOut, openSession } from "./open-session.ts";
 import { toProblem } from "./problems.ts";

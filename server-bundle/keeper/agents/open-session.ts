@@ -7,7 +7,7 @@ import {
   PROTOCOL_VERSION,
 } from "@agentclientprotocol/sdk";
 import { VibexError } from "#protocol/errors.ts";
-import type { AgentLaunch } from "./api.ts";
+import type { AgentLaunch } from "../../keeper-api/agents.ts";
 
 /** Offers neither `fs` nor `terminal`: agents run beside their files, and Gemini CLI cannot make a file through `fs`. */
 export async function initialize(acp: ClientContext): Promise<InitializeResponse> {

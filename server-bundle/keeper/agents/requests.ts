@@ -9,8 +9,8 @@ import {
 import type { Answer, BodyOf, Tool } from "#protocol/agents/items.ts";
 import type { AgentSession } from "#protocol/contract/agents.ts";
 import { VibexError } from "#protocol/errors.ts";
+import type { Reply } from "../../keeper-api/agents.ts";
 import type { AgentParts } from "./agent-parts.ts";
-import type { Reply } from "./api.ts";
 import { fromPiDialog } from "./pi-dialog.ts";
 import { decide, type Verdict } from "./policy.ts";
 import { checkValues, toFields } from "./questions.ts";

@@ -3,8 +3,8 @@ import * as z from "zod";
 import { findLinks } from "#protocol/agents/sign-in-link.ts";
 import type { AgentDetails } from "#protocol/contract/agents.ts";
 import { VibexError } from "#protocol/errors.ts";
+import type { TerminalSignIn } from "../../keeper-api/agents.ts";
 import type { AgentParts } from "./agent-parts.ts";
-import type { TerminalSignIn } from "./api.ts";
 
 const MAX_OUTPUT_CHARACTERS = 64_000;
 const LINK_POLL_MS = 100;

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { VibexError } from "#protocol/errors.ts";
 import { whenAborted } from "#protocol/wire/stream.ts";
-import type { Layout } from "../../layout.ts";
+import type { Layout } from "../../host/layout.ts";
+import type { CommandKeeperApi, KeptCommand } from "../../keeper-api/commands.ts";
 import type { Holding } from "../holding.ts";
-import type { CommandKeeperApi, KeptCommand } from "./api.ts";
 import { LiveCommand } from "./live-command.ts";
 
 /** A process of another user, or one stuck in the kernel, must not keep the keeper from exiting. */

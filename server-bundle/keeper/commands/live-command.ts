@@ -5,9 +5,9 @@ import { VibexError } from "#protocol/errors.ts";
 import { OFFLINE_TIMEOUT_MS } from "#protocol/limits.ts";
 import { ResumableStream } from "#protocol/wire/resumable.ts";
 import { bytesOf, type Stream, writeAll } from "#protocol/wire/stream.ts";
-import type { Layout } from "../../layout.ts";
-import type { CommandExit, CommandLaunch } from "./api.ts";
-import { endGroup, noteGroup } from "./process-groups.ts";
+import type { Layout } from "../../host/layout.ts";
+import { endGroup, noteGroup } from "../../host/process-groups.ts";
+import type { CommandExit, CommandLaunch } from "../../keeper-api/commands.ts";
 import { spawnPiped } from "./spawn-piped.ts";
 
 /** Longer than a client that is awake goes on trying. */

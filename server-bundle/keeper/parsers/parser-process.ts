@@ -5,9 +5,9 @@ import { readProcess, residentBytes } from "#node-common/processes/process-table
 import { VibexError } from "#protocol/errors.ts";
 import { Caller } from "#protocol/wire/caller.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
-import { userEnvironment } from "../../lifecycle/user-environment.ts";
+import { pipeSocket } from "../../host/pipe-socket.ts";
+import { userEnvironment } from "../../host/user-environment.ts";
 import type { ParserApi } from "../../parser/api.ts";
-import { pipeSocket } from "../../pipe-socket.ts";
 import { spawnChild } from "../spawn-child.ts";
 
 const MIB = 2 ** 20;

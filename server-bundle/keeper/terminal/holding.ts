@@ -1,9 +1,9 @@
 import { VibexError } from "#protocol/errors.ts";
 import { whenAborted } from "#protocol/wire/stream.ts";
+import type { KeptTerminal, TerminalKeeperApi } from "../../keeper-api/terminals.ts";
 import type { Holding } from "../holding.ts";
 import { TERMINAL_MEMORY_BYTES } from "../host-memory.ts";
 import type { ParserPool } from "../parsers/parser-pool.ts";
-import type { KeptTerminal, TerminalKeeperApi } from "./api.ts";
 import { LiveTerminal } from "./live-terminal.ts";
 import { MemoryBudget } from "./memory-budget.ts";
 import { Viewer } from "./viewer.ts";

@@ -1,4 +1,4 @@
-import { deflatePart, inflateParts } from "../../deflate-part.ts";
+import { deflatePart, inflateParts } from "../../host/deflate-part.ts";
 import { ByteQueue } from "../byte-queue.ts";
 
 /** A viewer that is no further behind than this gets every byte. One that is gets a snapshot. */

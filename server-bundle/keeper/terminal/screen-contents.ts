@@ -1,7 +1,7 @@
 import { deflateRawSync } from "node:zlib";
 import type { TerminalSize } from "#protocol/contract/terminals.ts";
 import { LEAVE_ALTERNATE_SCREEN, RESET_MODES } from "#protocol/terminals/modes.ts";
-import { deflatePart } from "../../deflate-part.ts";
+import { deflatePart } from "../../host/deflate-part.ts";
 import {
   blankScreen,
   endsMidLine,

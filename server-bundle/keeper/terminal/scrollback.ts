@@ -1,5 +1,5 @@
 import { SCROLLBACK_LINES } from "#protocol/limits.ts";
-import { inflateParts } from "../../deflate-part.ts";
+import { inflateParts } from "../../host/deflate-part.ts";
 import { ByteQueue } from "../byte-queue.ts";
 
 const MAX_PACKED_BYTES = 2 * 2 ** 20;

@@ -2,13 +2,13 @@ import { createPrivateKey } from "node:crypto";
 import { existsSync } from "node:fs";
 import type { Database } from "better-sqlite3";
 import { VibexError } from "#protocol/errors.ts";
-import type { KeptAgent } from "../../keeper/agents/api.ts";
-import { KeeperLink } from "../../keeper/reach/keeper-link.ts";
-import type { KeptTerminal } from "../../keeper/terminal/api.ts";
-import type { Layout } from "../../layout.ts";
-import { loseAgent } from "../../server/agents/lost-agent.ts";
-import { type AgentRecord, hasProcess } from "../../server/agents/records.ts";
-import { Timelines } from "../../server/agents/timelines.ts";
+import type { Layout } from "../../host/layout.ts";
+import type { KeptAgent } from "../../keeper-api/agents.ts";
+import { KeeperLink } from "../../keeper-api/keeper-link.ts";
+import type { KeptTerminal } from "../../keeper-api/terminals.ts";
+import { loseAgent } from "../../server/features/agents/lost-agent.ts";
+import { type AgentRecord, hasProcess } from "../../server/features/agents/records.ts";
+import { Timelines } from "../../server/features/agents/timelines.ts";
 
 const AUDIT_COLUMNS = "at, deviceId, deviceName, action, subject, outcome";
 

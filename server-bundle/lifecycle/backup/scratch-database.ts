@@ -1,4 +1,4 @@
-import type { Layout } from "../../layout.ts";
+import type { Layout } from "../../host/layout.ts";
 import { removeDatabase } from "../database-files.ts";
 
 /** A free name beside the database, for whoever holds the lifecycle lock. What a killed holder left there goes. */

@@ -8,10 +8,10 @@ import Sqlite from "better-sqlite3";
 import { VibexError } from "#protocol/errors.ts";
 import { type BackupSummary, backupHeader } from "#protocol/installation/backup.ts";
 import { releaseOf } from "#protocol/installation/reports.ts";
-import type { Layout } from "../../layout.ts";
-import { asDamage } from "../../server/database.ts";
+import type { Layout } from "../../host/layout.ts";
+import { ownVersion } from "../../host/versions.ts";
+import { asDamage } from "../../server/storage/database.ts";
 import { takeLifecycleLock } from "../lifecycle-lock.ts";
-import { ownVersion } from "../versions.ts";
 import { scratchDatabase } from "./scratch-database.ts";
 
 /** The server's private key, and what is of use only for moments. */

@@ -1,4 +1,4 @@
-import { deflatePart } from "../../deflate-part.ts";
+import { deflatePart } from "../../host/deflate-part.ts";
 import { endsMidLine, MAX_BLOCK_ROWS, type SavedScreen, type ScrollbackBlock } from "../api.ts";
 
 /** Larger blocks would compress a little better, but up to one block of each terminal waits uncompressed. */

@@ -1,0 +1,44 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { AgentDetails, agentsArea } from "#protocol/contract/agents.ts";
+import type { ServerApi } from "#protocol/contract/declare.ts";
+import { permits } from "#protocol/session/permission.ts";
+import type { AttachInputOf, CalleeStream } from "#protocol/wire/api.ts";
+import type { Device } from "../../core/access/devices.ts";
+import type { Sessions } from "./sessions.ts";
+
+type AgentsApi = ServerApi<typeof agentsArea>;
+
+/** Sends only what is committed, read back at this client's own pace. So a slow client holds no memory, and nobody up. */
+export async function follow(
+  { records, timelines }: Sessions,
+  { agent, after }: AttachInputOf<AgentsApi, "agent.follow">,
+  stream: CalleeStream<AgentsApi, "agent.follow">,
+  device: Device,
+): Promise<void> {
+  const { id } = records.find(agent);
+  // A client that is ahead has seen events that a restore has since taken back.
+  let sequence = after !== undefined && after <= timelines.lastSequence(id) ? after : undefined;
+  let seen: AgentDetails | undefined;
+  while (!stream.signal.aborted) {
+    const { details } = records.find(id).status;
+    if (details !== seen) {
+      const isSame = JSON.stringify(details) === JSON.stringify(seen);
+      seen = details;
+      if (!isSame) await stream.send({ type: "details", details: detailsFor(device, details) });
+    } else if (sequence === undefined) {
+      const page = timelines.page(id);
+      sequence = page.sequence;
+      await stream.send({ type: "page", page });
+    } else {
+      const events = timelines.eventsAfter(id, sequence);
+      sequence = events.at(-1)?.sequence ?? sequence;
+      if (events.length === 0) await records.changes(id).next(stream.signal);
+      else if (await stream.send({ type: "events", events })) await nextTurn();
+    }
+  }
+}
+
+/** Whoever has a sign-in link can choose the account that the agent is signed in to. */
+export function detailsFor(device: Device, details: AgentDetails): AgentDetails {
+  return permits(device.permission, "full-control") ? details : { ...details, signInLinks: [] };
+}

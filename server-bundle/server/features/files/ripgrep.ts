@@ -1,0 +1,49 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { VibexError } from "#protocol/errors.ts";
+import type { Layout } from "../../../host/layout.ts";
+
+const MAX_COMPLAINT_LENGTH = 2000;
+/** Output shorter than this is a trickle. */
+const TRICKLE_LENGTH = 16_384;
+
+interface Options {
+  readonly signal?: AbortSignal;
+  /** After a trickle, lets output gather for this long, or until ripgrep ends. */
+  readonly gatherMs?: number;
+}
+
+/** Runs ripgrep over a folder and yields its output. Leaving the loop ends it. Paths in the output begin with `./`. */
+export async function* ripgrep(
+  { versionDir }: Pick<Layout, "versionDir">,
+  root: string,
+  args: readonly string[],
+  { signal, gatherMs }: Options = {},
+): AsyncGenerator<string, void> {
+  // With no messages about unreadable files, all that is left on stderr is about the arguments. The last glob wins.
+  const all = ["--no-config", "--no-messages", "--hidden", ...args, "--glob=!.git", "--", "."];
+  const program = join(versionDir, "node_modules/bin/rg");
+  const child = spawn(program, all, { cwd: root, stdio: ["ignore", "pipe", "pipe"], signal });
+  let complaint = "";
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    complaint = (complaint + text).slice(0, MAX_COMPLAINT_LENGTH);
+  });
+  const closed = once(child, "close");
+  closed.catch(() => {});
+  const exited = new Promise((resolve) => child.on("exit", resolve));
+  try {
+    for await (const output of child.stdout.setEncoding("utf8") as AsyncIterable<string>) {
+      yield output;
+      if (gatherMs && output.length < TRICKLE_LENGTH) await Promise.race([exited, setTimeout(gatherMs)]);
+    }
+    await closed;
+  } finally {
+    child.kill();
+  }
+  if (child.signalCode) throw new VibexError("file_failed", `The search was ended by ${child.signalCode}.`);
+  if (child.exitCode === 2 && complaint) {
+    throw new VibexError("search_invalid", undefined, { detail: complaint.replace(/^rg: /, "").trim() });
+  }
+}

@@ -1,0 +1,155 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { hasCode, VibexError } from "#protocol/errors.ts";
+import type { Call } from "#protocol/wire/callee.ts";
+import type { Environment, Variables } from "../../core/environment.ts";
+import { explainFailure, printedLines } from "./failures.ts";
+import { requireLinked } from "./git-folder.ts";
+import { endTagged, TAG_VARIABLE } from "./tagged-processes.ts";
+
+const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
+const PROGRESS_INTERVAL_MS = 100;
+/** A hook may leave a daemon behind that holds Git's pipes open. */
+const PIPE_GRACE_MS = 1000;
+
+/** These would point Git at another repository, change what it prints, or open a prompt that nobody sees. */
+const WITHHELD =
+  /^(GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|DIFF_OPTS|\w+_PATHSPECS)|GPG_TTY|SSH_ASKPASS|(WAYLAND_)?DISPLAY)$/;
+/** The server has no terminal, so with these whatever would ask a question fails at once. */
+const UNATTENDED = {
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_ASKPASS: "",
+  SSH_ASKPASS_REQUIRE: "never",
+  GCM_INTERACTIVE: "never",
+  GIT_EDITOR: "true",
+  GIT_SEQUENCE_EDITOR: "true",
+  // Failures are told apart by their words.
+  LANGUAGE: "en",
+};
+
+export interface RunOptions {
+  readonly input?: string | Buffer;
+  readonly config?: string[];
+  /** Exit codes besides 0 that are an answer and not a failure. */
+  readonly answers?: number[];
+  /** Stops Git once it has printed this much, and gives what there is. */
+  readonly truncateAt?: number;
+}
+
+export interface GitOutput {
+  readonly stdout: Buffer;
+  readonly exitCode: number;
+  readonly truncated: boolean;
+}
+
+export type GitCall = Call & { readonly key: string };
+
+/** The user's own Git, in one folder, for one call. */
+export class Git {
+  readonly cwd: string;
+  readonly #environment: Environment;
+  readonly #call: GitCall;
+
+  constructor(environment: Environment, cwd: string, call: GitCall) {
+    this.cwd = cwd;
+    this.#environment = environment;
+    this.#call = call;
+  }
+
+  /** What it prints, without the last line end. */
+  async text(args: string[], options?: RunOptions): Promise<string> {
+    return (await this.run(args, options)).stdout.toString().replace(/\n$/, "");
+  }
+
+  /** The commit that a name stands for, if there is one. */
+  async commitOf(name: string): Promise<string | undefined> {
+    return (await this.text(["rev-parse", "--quiet", "--verify", `${name}^{commit}`], { answers: [1] })) || undefined;
+  }
+
+  async run(args: string[], { input, config = [], answers = [], truncateAt }: RunOptions = {}): Promise<GitOutput> {
+    const { signal, key } = this.#call;
+    const [{ simpleGit }, { file, env: login }] = await Promise.all([import("simple-git"), this.#locate()]);
+    signal.throwIfAborted();
+    const tag = `${key}/${randomUUID()}`;
+    const kept = Object.entries(login).filter(([name]) => !WITHHELD.test(name));
+    // Git passes over a damaged `.git`, and would take the whole folder for untracked files of a repository above it.
+    const ceiling = existsSync(join(this.cwd, ".git")) && { GIT_CEILING_DIRECTORIES: dirname(this.cwd) };
+    const env = { ...Object.fromEntries(kept), ...UNATTENDED, ...ceiling, [TAG_VARIABLE]: `${tag}/` };
+    const stopper = new AbortController();
+    const stop = (): void => {
+      // simple-git signals Git alone, which would leave its hooks and its ssh running.
+      if (!stopper.signal.aborted) endTagged(tag);
+      stopper.abort();
+    };
+    let result = { stdOut: [] as Buffer[], stdErr: [] as Buffer[], exitCode: -1 };
+    const client = simpleGit({
+      baseDir: this.cwd,
+      binary: file,
+      config,
+      abort: stopper.signal,
+      completion: { onClose: true, onExit: PIPE_GRACE_MS },
+      input: () => input,
+      // Its own verdict takes a silent failure, or death by a signal, for success.
+      errors: (_error, finished) => void (result = finished),
+      // The environment is the user's own, and their hooks must run as they do in a terminal.
+      allowEnvironment: Object.keys(env),
+      allowConfig: ["*"],
+      unsafe: { allowUnsafeCustomBinary: true, allowAbbreviatedOptions: true, allowUnsafeConfigEnvCount: true },
+    });
+    let size = 0;
+    client.env(env).outputHandler((_command, stdout, stderr) => {
+      for (const pipe of [stdout, stderr]) {
+        pipe.on("data", (chunk: Buffer) => {
+          size += chunk.length;
+          if (size > (truncateAt ?? MAX_OUTPUT_BYTES)) stop();
+        });
+      }
+      this.#reportProgress(stderr);
+      // simple-git waits 50 ms more after a command that it has heard nothing from.
+      queueMicrotask(() => stdout.emit("data", Buffer.alloc(0)));
+    });
+    signal.addEventListener("abort", stop);
+    // Whatever its types say, what it returns has no `finally`.
+    await Promise.resolve(client.raw(args)).finally(() => signal.removeEventListener("abort", stop));
+    // A process that was just starting may have been missed the first time.
+    if (signal.aborted) endTagged(tag);
+    signal.throwIfAborted();
+
+    const { exitCode } = result;
+    const output = { stdout: Buffer.concat(result.stdOut), exitCode, truncated: stopper.signal.aborted };
+    if (output.truncated && truncateAt === undefined) {
+      throw new VibexError("git_failed", `Git printed more than ${MAX_OUTPUT_BYTES / 1024 / 1024} MiB.`, {
+        next: "Add generated folders to .gitignore, or run Git in a terminal.",
+      });
+    }
+    if (output.truncated || exitCode === 0 || answers.includes(exitCode)) return output;
+    requireLinked(this.cwd);
+    throw explainFailure(args, Buffer.concat([output.stdout, ...result.stdErr]));
+  }
+
+  async #locate(): Promise<{ file: string; env: Variables }> {
+    try {
+      return await this.#environment.locate("git");
+    } catch (error) {
+      throw hasCode(error, "command_not_found") ? new VibexError("git_missing", "The host has no Git.") : error;
+    }
+  }
+
+  #reportProgress(stderr: NodeJS.ReadableStream): void {
+    let quietUntil = 0;
+    stderr.on("data", (chunk: Buffer) => {
+      if (Date.now() < quietUntil) return;
+      const line = printedLines(chunk.toString().replaceAll("\r", "\n")).at(-1);
+      if (!line) return;
+      quietUntil = Date.now() + PROGRESS_INTERVAL_MS;
+      const [, stage, percent] = /^(?:remote: )?([^:]+): +(\d+)%/.exec(line) ?? [];
+      this.#call.progress(stage ? { label: stage, fraction: Number(percent) / 100 } : { label: line.slice(0, 200) });
+    });
+  }
+}
+
+/** Ends the options, and keeps a `*` or a `:` in a file's name from meaning anything. */
+export function literally(paths: readonly string[]): string[] {
+  return ["--", ...paths.map((path) => `:(literal)${path}`)];
+}

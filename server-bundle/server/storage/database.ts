@@ -1,0 +1,66 @@
+import { join } from "node:path";
+import Sqlite, { type Database } from "better-sqlite3";
+import { hasCode, VibexError } from "#protocol/errors.ts";
+import type { Layout } from "../../host/layout.ts";
+import { MIGRATIONS } from "./migrations.ts";
+
+/** A server that has been told to stop lets go of its lock within this. */
+const LOCK_WAIT_MS = 1_000;
+/** Too large to check at every start, and not needed for one. `doctor` checks these too. */
+const LARGE_TABLES = ["agentEvents", "agentImages", "audit", "mutations", "notebooks"];
+
+/** Makes this process the only server of its data for as long as it holds the result. The kernel frees it on death. */
+export function lockInstance(layout: Layout): Database {
+  const lock = new Sqlite(join(layout.stateDir, "server.lock"), { timeout: LOCK_WAIT_MS });
+  try {
+    lock.pragma("journal_mode = MEMORY");
+    return lock.exec("BEGIN EXCLUSIVE");
+  } catch (error) {
+    lock.close();
+    throw hasCode(error, "SQLITE_BUSY") ? new VibexError("server_already_running") : error;
+  }
+}
+
+/** Opens and migrates. Data that is damaged, or newer than these migrations, is refused and left untouched. */
+export function openDatabase(path: string, migrations: readonly string[] = MIGRATIONS): Database {
+  const database = new Sqlite(path);
+  try {
+    const version = database.pragma("user_version", { simple: true }) as number;
+    if (version > migrations.length) {
+      throw new VibexError(
+        "data_too_new",
+        `${path} has format ${version}; this server reads up to ${migrations.length}.`,
+      );
+    }
+    if (!isSound(database)) throw new VibexError("data_damaged", `The database ${path} is damaged.`);
+    // A commit survives any crash of ours. Only a crash of the whole host can take the last few back.
+    database.pragma("journal_mode = WAL");
+    database.pragma("synchronous = NORMAL");
+    database.pragma("foreign_keys = ON");
+    database.pragma("cache_size = -2000");
+    database.transaction(() => {
+      for (const migration of migrations.slice(version)) database.exec(migration);
+      if (version < migrations.length) database.pragma(`user_version = ${migrations.length}`);
+    })();
+    return database;
+  } catch (error) {
+    database.close();
+    throw asDamage(error, path);
+  }
+}
+
+/** Asked before the first write, so that a start leaves damaged data as it found it. */
+function isSound(database: Database): boolean {
+  return database
+    .prepare<[], string>("SELECT name FROM sqlite_schema WHERE type = 'table'")
+    .pluck()
+    .all()
+    .filter((table) => !LARGE_TABLES.includes(table))
+    .every((table) => database.pragma(`quick_check("${table}")`, { simple: true }) === "ok");
+}
+
+/** Names the cause where SQLite has found the file unreadable. */
+export function asDamage(error: unknown, path: string): unknown {
+  if (!hasCode(error, "SQLITE_NOTADB", "SQLITE_CORRUPT")) return error;
+  return new VibexError("data_damaged", `The database ${path} is damaged.`, { cause: error });
+}
