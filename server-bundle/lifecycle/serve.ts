@@ -54,7 +54,7 @@ export async function serve(layout: Layout, takeoverName?: string): Promise<void
   const waitingRoom = running && (await prepareWaitingRoom(layout));
   if (waitingRoom) await stopServer(layout, false, () => waitingRoom.open());
   if (trial) await beginTrial(layout, trial);
-  const gateway = await runServer(layout, {
+  const listener = await runServer(layout, {
     beforeServing: () => {
       if (trial) commitTrial(layout);
       else if (!current) linkVersion(layout, "current", own);
@@ -66,7 +66,7 @@ export async function serve(layout: Layout, takeoverName?: string): Promise<void
     if (!current && hasCode(error, "data_damaged")) linkVersion(layout, "current", own);
     throw error;
   });
-  waitingRoom?.admitTo(gateway);
+  waitingRoom?.admitTo(listener);
   lock[Symbol.dispose]();
 }
 

@@ -14,6 +14,7 @@ import type { AdminApi } from "../host/admin-api.ts";
 import type { Layout } from "../host/layout.ts";
 import { listenOn } from "../host/private-socket.ts";
 import { userEnvironment } from "../host/user-environment.ts";
+import type { Admission } from "./core/access/accept.ts";
 import { Audit } from "./core/access/audit.ts";
 import { Devices } from "./core/access/devices.ts";
 import { claimIdentity } from "./core/access/identity.ts";
@@ -25,7 +26,7 @@ import type { Foundation } from "./core/foundation.ts";
 import { Keepers } from "./core/keepers.ts";
 import { openLog } from "./core/log.ts";
 import { Mutations } from "./core/mutations.ts";
-import { createGateway } from "./core/websocket-listener.ts";
+import { createWebSocketListener } from "./core/websocket-listener.ts";
 import { agentsFeature } from "./features/agents/feature.ts";
 import { filesFeature } from "./features/files/feature.ts";
 import { gitFeature } from "./features/git/feature.ts";
@@ -56,16 +57,16 @@ export async function runServer(layout: Layout, hooks: ServerHooks = {}): Promis
   using cleanUp = new DisposableStack();
   const lock = cleanUp.adopt(lockInstance(layout), (held) => held.close());
   const database = cleanUp.adopt(openDatabase(layout.database), (opened) => opened.close());
-  let gateway: Server;
+  let listener: Server;
   try {
-    gateway = await serveFrom(layout, database, hooks);
+    listener = await serveFrom(layout, database, hooks);
   } catch (error) {
     throw asDamage(error, layout.database);
   }
   cleanUp.move();
   // Also keeps the lock from being collected.
   process.on("exit", () => [database, lock].map((file) => file.close()));
-  return gateway;
+  return listener;
 }
 
 async function serveFrom(layout: Layout, database: Database, { beforeServing }: ServerHooks): Promise<Server> {
@@ -116,15 +117,18 @@ async function serveFrom(layout: Layout, database: Database, { beforeServing }: 
   };
   const features = createFeatures(context, workspaces);
   const mutations = new Mutations(database);
-  const gateway = createGateway(context, identity, (device) =>
-    dispatch(foundation, features.handlers, mutations, device),
-  );
+  const admission: Admission = {
+    ...context,
+    identity,
+    serviceFor: (device) => dispatch(foundation, features.handlers, mutations, device),
+  };
+  const listener = createWebSocketListener(admission);
 
   async function stop(why: "stopped" | "replaced" | "idle"): Promise<void> {
     log.info({ why }, "stopping");
     await Promise.race([mutations.settled(), sleep(DRAIN_MS)]);
     // Closing would delete the socket's name, which the next server has taken by now.
-    if (why !== "replaced") gateway.close();
+    if (why !== "replaced") listener.close();
     const reason = new VibexError(why === "stopped" ? "server_stopped" : "connection_lost");
     for (const wire of devices.connections.keys()) wire.close(reason);
     if (why !== "replaced") await keepers.quit(why === "stopped").catch((error: unknown) => log.error(error));
@@ -139,7 +143,7 @@ async function serveFrom(layout: Layout, database: Database, { beforeServing }: 
   });
   const admin = createServer((socket) => serve(socketTransport(socket), adminService));
   const sockets = new Map<Server, string>([
-    [gateway, layout.serverSocket],
+    [listener, layout.serverSocket],
     [admin, layout.adminSocket],
   ]);
 
@@ -151,7 +155,7 @@ async function serveFrom(layout: Layout, database: Database, { beforeServing }: 
   process.once("SIGTERM", () => void stop("replaced"));
 
   let busyAt = performance.now();
-  gateway.on("connection", () => {
+  listener.on("connection", () => {
     busyAt = performance.now();
   });
   const upkeep = setInterval(() => {
@@ -163,7 +167,7 @@ async function serveFrom(layout: Layout, database: Database, { beforeServing }: 
     clearInterval(upkeep);
     void stop(isCutOff ? "replaced" : "idle");
   }, UPKEEP_INTERVAL_MS);
-  return gateway;
+  return listener;
 }
 
 interface Features {

@@ -25,8 +25,8 @@ export interface Challenge {
 }
 
 /** The server's half of the hello. */
-export function challenge(query: URLSearchParams, identity: Identity, version: string): Challenge {
-  const opening = Opening.safeParse(Object.fromEntries(query)).data;
+export function challenge(rawOpening: unknown, identity: Identity, version: string): Challenge {
+  const opening = Opening.safeParse(rawOpening).data;
   if (!opening) throw malformed("a hello with no protocol range or nonce");
   const revision = negotiate(PROTOCOL_RANGE, opening);
   if (revision === undefined) {
