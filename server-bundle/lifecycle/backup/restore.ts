@@ -19,7 +19,6 @@ import { carryOver } from "./carry-over.ts";
 import { scratchDatabase } from "./scratch-database.ts";
 
 const ACCOUNT = { id: null, name: "the account" };
-const MAX_NAMED_FOLDERS = 10;
 
 /** Puts the backup on stdin in place of the database. It needs no server, and leaves one running. */
 export async function restore(layout: Layout): Promise<RestoreReport> {
@@ -48,7 +47,7 @@ async function replaceData(layout: Layout, summary: BackupSummary, gzipped: Uint
   await stopServer(layout, false);
   held.adopt(lockInstance(layout), (lock) => lock.close());
   const kept = keepCopy(layout);
-  const warnings = [...(await carryOver(database, layout)), ...missingFolders(database)];
+  const warnings = await carryOver(database, layout);
   const name = `${summary.hostname} ${new Date(summary.createdAt).toISOString()}`;
   new Audit(database, console).record(ACCOUNT, "backup.restore", { name });
   // Unlike closing, this fails if the log cannot be written into the file and flushed.
@@ -101,17 +100,4 @@ function keepCopy(layout: Layout): string | undefined {
     if (existsSync(database + suffix)) copyFileSync(database + suffix, kept + suffix, constants.COPYFILE_EXCL);
   }
   return kept;
-}
-
-function missingFolders(database: Database): string[] {
-  const missing = database
-    .prepare<[], string>("SELECT rootPath FROM projects UNION SELECT worktreePath FROM workspaces")
-    .pluck()
-    .all()
-    .filter((path) => path && !existsSync(path));
-  if (missing.length === 0) return [];
-  const more = missing.length > MAX_NAMED_FOLDERS ? ` and ${missing.length - MAX_NAMED_FOLDERS} more` : "";
-  return [
-    `The backup names folders that this host lacks: ${missing.slice(0, MAX_NAMED_FOLDERS).join(", ")}${more}. Put them there, or use \`vibex workspace relocate\`.`,
-  ];
 }

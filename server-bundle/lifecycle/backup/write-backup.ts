@@ -12,10 +12,8 @@ import type { Layout } from "../../host/layout.ts";
 import { ownVersion } from "../../host/versions.ts";
 import { asDamage } from "../../server/storage/database.ts";
 import { takeLifecycleLock } from "../lifecycle-lock.ts";
+import { BACKUP_PARTS } from "./parts.ts";
 import { scratchDatabase } from "./scratch-database.ts";
-
-/** The server's private key, and what is of use only for moments. */
-const LEFT_OUT = ["identity", "pairingCodes", "mutations"];
 
 /** Prints a backup file, whether or not a server runs. */
 export async function writeBackup(layout: Layout): Promise<undefined> {
@@ -51,7 +49,7 @@ async function snapshot(layout: Layout): Promise<{ summary: BackupSummary; bytes
 
   const copy = open(scratch.path);
   copy.exec("PRAGMA journal_mode = MEMORY; PRAGMA secure_delete = ON");
-  for (const table of LEFT_OUT) copy.exec(`DELETE FROM ${table}`);
+  for (const table of BACKUP_PARTS.flatMap((part) => part.omittedTables ?? [])) copy.exec(`DELETE FROM ${table}`);
   const tables = copy.prepare<[], string>("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
   const count = (table: string) => Number(copy.prepare(`SELECT count(*) FROM "${table}"`).pluck().get());
   const summary = {
