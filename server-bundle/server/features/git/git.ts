@@ -1,3 +1,4 @@
+import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -69,55 +70,47 @@ export class Git {
 
   async run(args: string[], { input, config = [], answers = [], truncateAt }: RunOptions = {}): Promise<GitOutput> {
     const { signal, key } = this.#call;
-    const [{ simpleGit }, { file, env: login }] = await Promise.all([import("simple-git"), this.#locate()]);
+    const { file, env: login } = await this.#locate();
     signal.throwIfAborted();
     const tag = `${key}/${randomUUID()}`;
     const kept = Object.entries(login).filter(([name]) => !WITHHELD.test(name));
     // Git passes over a damaged `.git`, and would take the whole folder for untracked files of a repository above it.
     const ceiling = existsSync(join(this.cwd, ".git")) && { GIT_CEILING_DIRECTORIES: dirname(this.cwd) };
     const env = { ...Object.fromEntries(kept), ...UNATTENDED, ...ceiling, [TAG_VARIABLE]: `${tag}/` };
-    const stopper = new AbortController();
+    const child = spawn(file, [...config.flatMap((setting) => ["-c", setting]), ...args], { cwd: this.cwd, env });
+    const stdout: Buffer[] = [];
+    const stderr: Buffer[] = [];
+    // If Git cannot be started, `close` follows with a negative exit code.
+    child.on("error", (error) => stderr.push(Buffer.from(error.message)));
+    const finished = exitCodeOf(child);
+
+    let isStopped = false;
     const stop = (): void => {
-      // simple-git signals Git alone, which would leave its hooks and its ssh running.
-      if (!stopper.signal.aborted) endTagged(tag);
-      stopper.abort();
+      if (isStopped) return;
+      isStopped = true;
+      // Signalling Git alone would leave its hooks and its ssh running. But with no /proc, that is all we can do.
+      endTagged(tag);
+      child.kill("SIGINT");
     };
-    let result = { stdOut: [] as Buffer[], stdErr: [] as Buffer[], exitCode: -1 };
-    const client = simpleGit({
-      baseDir: this.cwd,
-      binary: file,
-      config,
-      abort: stopper.signal,
-      completion: { onClose: true, onExit: PIPE_GRACE_MS },
-      input: () => input,
-      // Its own verdict takes a silent failure, or death by a signal, for success.
-      errors: (_error, finished) => void (result = finished),
-      // The environment is the user's own, and their hooks must run as they do in a terminal.
-      allowEnvironment: Object.keys(env),
-      allowConfig: ["*"],
-      unsafe: { allowUnsafeCustomBinary: true, allowAbbreviatedOptions: true, allowUnsafeConfigEnvCount: true },
-    });
     let size = 0;
-    client.env(env).outputHandler((_command, stdout, stderr) => {
-      for (const pipe of [stdout, stderr]) {
-        pipe.on("data", (chunk: Buffer) => {
-          size += chunk.length;
-          if (size > (truncateAt ?? MAX_OUTPUT_BYTES)) stop();
-        });
-      }
-      this.#reportProgress(stderr);
-      // simple-git waits 50 ms more after a command that it has heard nothing from.
-      queueMicrotask(() => stdout.emit("data", Buffer.alloc(0)));
-    });
+    const collectInto = (chunks: Buffer[]) => (chunk: Buffer) => {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > (truncateAt ?? MAX_OUTPUT_BYTES)) stop();
+    };
+    child.stdout.on("data", collectInto(stdout));
+    child.stderr.on("data", collectInto(stderr));
+    this.#reportProgress(child.stderr);
+    // Git may exit without reading its input.
+    child.stdin.on("error", () => {}).end(input);
+
     signal.addEventListener("abort", stop);
-    // Whatever its types say, what it returns has no `finally`.
-    await Promise.resolve(client.raw(args)).finally(() => signal.removeEventListener("abort", stop));
+    const exitCode = await finished;
+    signal.removeEventListener("abort", stop);
     // A process that was just starting may have been missed the first time.
     if (signal.aborted) endTagged(tag);
     signal.throwIfAborted();
-
-    const { exitCode } = result;
-    const output = { stdout: Buffer.concat(result.stdOut), exitCode, truncated: stopper.signal.aborted };
+    const output = { stdout: Buffer.concat(stdout), exitCode, truncated: isStopped };
     if (output.truncated && truncateAt === undefined) {
       throw new VibexError("git_failed", `Git printed more than ${MAX_OUTPUT_BYTES / 1024 / 1024} MiB.`, {
         next: "Add generated folders to .gitignore, or run Git in a terminal.",
@@ -125,7 +118,7 @@ export class Git {
     }
     if (output.truncated || exitCode === 0 || answers.includes(exitCode)) return output;
     requireLinked(this.cwd);
-    throw explainFailure(args, Buffer.concat([output.stdout, ...result.stdErr]));
+    throw explainFailure(args, Buffer.concat([output.stdout, ...stderr]));
   }
 
   async #locate(): Promise<{ file: string; env: Variables }> {
@@ -152,4 +145,18 @@ export class Git {
 /** Ends the options, and keeps a `*` or a `:` in a file's name from meaning anything. */
 export function literally(paths: readonly string[]): string[] {
   return ["--", ...paths.map((path) => `:(literal)${path}`)];
+}
+
+/** Resolves once Git has exited and its output has been read. Gives -1 if a signal ended it. */
+function exitCodeOf(child: ChildProcess): Promise<number> {
+  return new Promise((resolve) => {
+    let grace: NodeJS.Timeout | undefined;
+    child.on("exit", (code) => {
+      grace = setTimeout(() => resolve(code ?? -1), PIPE_GRACE_MS);
+    });
+    child.on("close", (code) => {
+      clearTimeout(grace);
+      resolve(code ?? -1);
+    });
+  });
 }
