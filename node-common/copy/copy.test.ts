@@ -1,5 +1,5 @@
-import { createHash, hash, randomBytes } from "node:crypto";
-import * as files from "node:fs";
+import { hash, randomBytes } from "node:crypto";
+import { chownSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, readFile, rm, stat, symlink, utimes, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -10,7 +10,6 @@ import { serve, trustingService } from "#protocol/wire/callee.ts";
 import { Caller } from "#protocol/wire/caller.ts";
 import type { Stream } from "#protocol/wire/stream.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
-import type { Disk } from "./file-system.ts";
 import { receiveCopy } from "./receive.ts";
 import { sendCopy } from "./send.ts";
 
@@ -18,7 +17,6 @@ type Sender = (stream: Stream<CopyMessage, CopyReply>) => Promise<void>;
 type Api = { methods: object; attachments: { copy: { input: null; up: CopyReply; down: CopyMessage } } };
 
 const MIB = 2 ** 20;
-const disk: Disk = { files, createHash, platform: "linux", user: process.getuid?.() };
 
 async function scratch() {
   const top = await mkdtemp(join(tmpdir(), "copy-"));
@@ -34,7 +32,8 @@ async function receive(to: string, sender: Sender, { platform = "linux", recursi
   using stream = caller.attach("copy", null);
   const skipped: Skipped[] = [];
   let moved = 0;
-  await receiveCopy({ ...disk, platform }, to, stream, {
+  await receiveCopy(to, stream, {
+    platform,
     recursive,
     stored: (_last, more) => skipped.push(...more),
     moved(bytes) {
@@ -121,7 +120,7 @@ test("damaged bytes never replace a file", async () => {
 
 test("a part left by a broken copy is not used once the source differs from it", async () => {
   const { top, from, to } = await scratch();
-  const sender: Sender = (stream) => sendCopy(disk, from, stream, { recursive: false });
+  const sender: Sender = (stream) => sendCopy(from, stream, { recursive: false });
   const [first, second] = [randomBytes(4 * MIB), randomBytes(4 * MIB)];
   await writeFile(from, first);
   await utimes(from, 1, 1);
@@ -138,10 +137,10 @@ test("a file that is replaced keeps its owner and group", async () => {
   const { to } = await scratch();
   await writeFile(to, "old");
   // Root may choose any. Another account has only its own groups.
-  const isRoot = disk.user === 0;
+  const isRoot = process.getuid?.() === 0;
   const { uid, gid } = await stat(to);
   const owner = isRoot ? { uid: 1234, gid: 5678 } : { uid, gid: process.getgroups?.().find((id) => id !== gid) ?? gid };
-  files.chownSync(to, owner.uid, owner.gid);
+  chownSync(to, owner.uid, owner.gid);
   await receive(to, scripted([file()]));
   expect(await stat(to)).toMatchObject({ ...owner, size: 1 });
 });

@@ -1,11 +1,25 @@
+import { constants, type Stats } from "node:fs";
 import type { CopyEntry, EntryPath, FileEntry } from "#protocol/contract/transfer.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import { below, type Disk, type Facts, hashStart, io, orMissing, writeAt } from "./file-system.ts";
+import {
+  access,
+  below,
+  chmod,
+  chown,
+  close,
+  hashStart,
+  lstat,
+  mkdir,
+  open,
+  orMissing,
+  rename,
+  symlink,
+  unlink,
+  writeAt,
+} from "./file-system.ts";
 
 /** Windows reads these as separators, streams or devices, or drops them and so reaches another file. */
 const NOT_ON_WINDOWS = /[\\:*?"<>|\0-\x1f]|[. ]$|^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)/i;
-/** `W_OK`. */
-const MAY_WRITE = 2;
 const PROTECTED = "a write-protected file has that name";
 
 /** A file's place, once its name and its folder have been accepted. */
@@ -21,18 +35,18 @@ export interface Place {
  * folder that this copy has made or seen to be a real one, and no link is ever followed, so nothing lands elsewhere.
  */
 export class Destination {
-  readonly #disk: Disk;
+  readonly #platform: NodeJS.Platform;
   readonly #top: string;
   readonly #recursive: boolean;
   readonly #folders = new Map<string, "new" | "old" | "failed">();
   /** Where names that differ only in case or composition are the same name. */
   readonly #spellings: Set<string> | undefined;
 
-  constructor(disk: Disk, top: string, recursive: boolean) {
-    this.#disk = disk;
+  constructor(top: string, recursive: boolean, platform = process.platform) {
+    this.#platform = platform;
     this.#top = top;
     this.#recursive = recursive;
-    this.#spellings = ["win32", "darwin"].includes(disk.platform) ? new Set() : undefined;
+    this.#spellings = ["win32", "darwin"].includes(platform) ? new Set() : undefined;
   }
 
   /** Throws `copy_refused` for what no honest sender asks, and another error for a name that cannot be stored here. */
@@ -42,7 +56,7 @@ export class Destination {
     if (kind === "folder") this.#folders.set(keyOf(path), "failed");
     if (name === undefined) {
       if (kind === "link" || (kind === "folder" && !this.#recursive)) throw refused(`a ${kind} in place of a file`);
-      const folder = this.#top.replace(this.#disk.platform === "win32" ? /[^/\\]*$/ : /[^/]*$/, ".");
+      const folder = this.#top.replace(this.#platform === "win32" ? /[^/\\]*$/ : /[^/]*$/, ".");
       return { path: this.#top, folder, isNew: false };
     }
     const state = this.#folders.get(keyOf(parent));
@@ -50,7 +64,7 @@ export class Destination {
       throw refused(`the path ${JSON.stringify(path.join("/"))}`);
     }
     if (state === "failed") throw unstorable("its folder was not copied");
-    if (this.#disk.platform === "win32" && NOT_ON_WINDOWS.test(name)) throw unstorable("Windows allows no such name");
+    if (this.#platform === "win32" && NOT_ON_WINDOWS.test(name)) throw unstorable("Windows allows no such name");
     const spelling = this.#spellings && keyOf(path).normalize().toLowerCase();
     if (spelling && this.#spellings?.has(spelling)) throw unstorable("another name here differs from it only in case");
     if (spelling) this.#spellings?.add(spelling);
@@ -58,10 +72,9 @@ export class Destination {
   }
 
   async makeFolder(entry: Extract<CopyEntry, { kind: "folder" }>): Promise<void> {
-    const { files } = this.#disk;
     const { path } = this.place(entry);
     try {
-      await io((done) => files.mkdir(path, (entry.mode & 0o777) | 0o700, done));
+      await mkdir(path, (entry.mode & 0o777) | 0o700);
       this.#folders.set(keyOf(entry.path), "new");
     } catch (error) {
       const existing = await this.#existing(path);
@@ -74,7 +87,7 @@ export class Destination {
   async makeLink(entry: Extract<CopyEntry, { kind: "link" }>): Promise<void> {
     const place = this.place(entry);
     const sibling = siblingOf(place);
-    await io((done) => this.#disk.files.symlink(entry.target, sibling, done));
+    await symlink(entry.target, sibling);
     await this.moveIn(sibling, place, false);
   }
 
@@ -83,7 +96,7 @@ export class Destination {
     const path = place.isNew ? place.path : siblingOf(place);
     const file = await this.create(path, entry, place);
     try {
-      await writeAt(this.#disk, file, content, 0).finally(() => io((done) => this.#disk.files.close(file, done)));
+      await writeAt(file, content, 0).finally(() => close(file));
     } catch (error) {
       await this.discard(path);
       throw error;
@@ -95,12 +108,11 @@ export class Destination {
   async create(path: string, { mode, size }: FileEntry, place: Place): Promise<number> {
     const old = place.isNew ? undefined : await this.#replaceable(place);
     if (old?.isFile() && old.size !== size && (await this.#isProtected(place))) throw unstorable(PROTECTED);
-    return io((done) => this.#disk.files.open(path, "wx", (old?.isFile() ? old.mode : mode) & 0o777, done));
+    return open(path, "wx", (old?.isFile() ? old.mode : mode) & 0o777);
   }
 
   /** A file that is replaced keeps its mode, and the owner and group that the mode speaks of. */
   async moveIn(sibling: string, place: Place, isFile: boolean): Promise<void> {
-    const { files } = this.#disk;
     try {
       const old = await this.#replaceable(place);
       if (old?.isFile() && (await this.#isProtected(place))) {
@@ -111,12 +123,12 @@ export class Destination {
       }
       if (isFile && old?.isFile()) {
         // Only root may give a file away, and some file systems have neither owners nor modes.
-        await io((done) => files.chown(sibling, old.uid, old.gid, done))
-          .catch(() => io((done) => files.chown(sibling, -1, old.gid, done)))
+        await chown(sibling, old.uid, old.gid)
+          .catch(() => chown(sibling, -1, old.gid))
           .catch(() => {});
-        await io((done) => files.chmod(sibling, old.mode & 0o777, done)).catch(() => {});
+        await chmod(sibling, old.mode & 0o777).catch(() => {});
       }
-      await io((done) => files.rename(sibling, place.path, done));
+      await rename(sibling, place.path);
     } catch (error) {
       await this.discard(sibling);
       throw error;
@@ -124,10 +136,10 @@ export class Destination {
   }
 
   discard(path: string): Promise<void> {
-    return io((done) => this.#disk.files.unlink(path, done)).catch(() => {});
+    return unlink(path).catch(() => {});
   }
 
-  async #replaceable({ path }: Place): Promise<Facts | undefined> {
+  async #replaceable({ path }: Place): Promise<Stats | undefined> {
     const old = await this.#existing(path);
     if (!old || old.isFile() || old.isSymbolicLink()) return old;
     throw unstorable(`${old.isDirectory() ? "a folder" : "a socket, a pipe or a device"} has that name`);
@@ -135,25 +147,24 @@ export class Destination {
 
   /** A rename would get past a file's own write protection. */
   #isProtected({ path }: Place): Promise<boolean> {
-    return io((done) => this.#disk.files.access(path, MAY_WRITE, done)).then(
+    return access(path, constants.W_OK).then(
       () => false,
       (error: unknown) => hasCode(error, "EACCES", "EPERM"),
     );
   }
 
   async #hash(path: string): Promise<string> {
-    const { files } = this.#disk;
-    const file = await io<number>((done) => files.open(path, "r", 0, done));
+    const file = await open(path, "r");
     try {
-      const { size } = await io<Facts>((done) => files.lstat(path, done));
-      return (await hashStart(this.#disk, file, size)).digest("hex");
+      const { size } = await lstat(path);
+      return (await hashStart(file, size)).digest("hex");
     } finally {
-      await io((done) => files.close(file, done));
+      await close(file);
     }
   }
 
-  #existing(path: string): Promise<Facts | undefined> {
-    return io<Facts>((done) => this.#disk.files.lstat(path, done)).catch(orMissing);
+  #existing(path: string): Promise<Stats | undefined> {
+    return lstat(path).catch(orMissing);
   }
 }
 

@@ -1,17 +1,17 @@
+import type { Stats } from "node:fs";
 import type { CopyEntry, EntryPath } from "#protocol/contract/transfer.ts";
 import { failureReason, onFile } from "#protocol/errors/file-error.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { below, type Disk, type Facts, io, mapFew } from "./file-system.ts";
+import { below, lstat, mapFew, readdir, readlink, stat } from "./file-system.ts";
 
 /** Lists all that a copy holds, in the order of `comparePaths`. Only a link at the top is followed. */
-export async function survey(disk: Disk, top: string, recursive: boolean, signal: AbortSignal): Promise<CopyEntry[]> {
-  const { files } = disk;
-  const facts = await onFile(top, () => io<Facts>((done) => files.stat(top, done)));
-  if (facts.isDirectory() && !recursive) {
+export async function survey(top: string, recursive: boolean, signal: AbortSignal): Promise<CopyEntry[]> {
+  const stats = await onFile(top, () => stat(top));
+  if (stats.isDirectory() && !recursive) {
     throw new VibexError("file_wrong_kind", `${JSON.stringify(top)}: is a folder.`, { next: "Add -r to copy it." });
   }
   const entries: CopyEntry[] = [];
-  await add(await describe([], facts));
+  await add(await describe([], stats));
   return entries;
 
   async function add(entry: CopyEntry): Promise<void> {
@@ -19,7 +19,7 @@ export async function survey(disk: Disk, top: string, recursive: boolean, signal
     const { path } = entry;
     let names: string[] = [];
     try {
-      if (entry.kind === "folder") names = await io((done) => files.readdir(below(top, path), done));
+      if (entry.kind === "folder") names = await readdir(below(top, path));
       entries.push(entry);
     } catch (error) {
       entries.push({ kind: "skipped", path, reason: failureReason(error) });
@@ -30,17 +30,17 @@ export async function survey(disk: Disk, top: string, recursive: boolean, signal
     }
   }
 
-  async function describe(path: EntryPath, known?: Facts): Promise<CopyEntry> {
+  async function describe(path: EntryPath, known?: Stats): Promise<CopyEntry> {
     const place = below(top, path);
     try {
-      const facts = known ?? (await io<Facts>((done) => files.lstat(place, done)));
-      const mode = facts.mode & 0o777;
-      if (facts.isFile()) return { kind: "file", path, mode, size: facts.size };
+      const stats = known ?? (await lstat(place));
+      const mode = stats.mode & 0o777;
+      if (stats.isFile()) return { kind: "file", path, mode, size: stats.size };
       // Windows has no bit that lets a folder be entered.
-      if (facts.isDirectory()) return { kind: "folder", path, mode: disk.platform === "win32" ? 0o777 : mode };
-      if (!facts.isSymbolicLink()) return { kind: "skipped", path, reason: "is a socket, a pipe or a device" };
-      const target = await io<string>((done) => files.readlink(place, done));
-      return { kind: "link", path, target: disk.platform === "win32" ? target.replaceAll("\\", "/") : target };
+      if (stats.isDirectory()) return { kind: "folder", path, mode: process.platform === "win32" ? 0o777 : mode };
+      if (!stats.isSymbolicLink()) return { kind: "skipped", path, reason: "is a socket, a pipe or a device" };
+      const target = await readlink(place);
+      return { kind: "link", path, target: process.platform === "win32" ? target.replaceAll("\\", "/") : target };
     } catch (error) {
       const reason = path.at(-1)?.includes("\uFFFD") ? "its name is not UTF-8" : failureReason(error);
       return { kind: "skipped", path, reason };

@@ -1,7 +1,8 @@
+import { createHash, type Hash } from "node:crypto";
 import type { FileEntry } from "#protocol/contract/transfer.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Destination, Place } from "./destination.ts";
-import { below, type Disk, type Facts, type Hash, hashStart, io, writeAt } from "./file-system.ts";
+import { below, chmod, close, hashStart, lstat, open, writeAt } from "./file-system.ts";
 
 /**
  * A large file on its way, beside its place. It stays there when the copy breaks off. Its name comes from the source's
@@ -9,7 +10,6 @@ import { below, type Disk, type Facts, type Hash, hashStart, io, writeAt } from 
  */
 export class PartialFile {
   length = 0;
-  readonly #disk: Disk;
   readonly #destination: Destination;
   readonly #entry: FileEntry;
   readonly #place: Place;
@@ -17,12 +17,11 @@ export class PartialFile {
   #hash: Hash;
   #file: number | undefined;
 
-  constructor(disk: Disk, destination: Destination, entry: FileEntry, modifiedAt: number) {
-    this.#disk = disk;
+  constructor(destination: Destination, entry: FileEntry, modifiedAt: number) {
     this.#destination = destination;
     this.#entry = entry;
     this.#place = destination.place(entry);
-    this.#hash = disk.createHash("sha256");
+    this.#hash = createHash("sha256");
     const name = this.#place.path.slice(this.#place.folder.length - 1);
     const token = this.#hash.copy().update(`${name} ${entry.size} ${modifiedAt}`).digest("hex");
     this.#path = below(this.#place.folder, [`.vibex-${token.slice(0, 16)}.part`]);
@@ -34,17 +33,17 @@ export class PartialFile {
 
   /** Takes up what an earlier attempt left, if anything. */
   async recover(): Promise<void> {
-    const { files, user } = this.#disk;
-    const left = await io<Facts>((done) => files.lstat(this.#path, done)).catch(() => undefined);
+    const user = process.getuid?.();
+    const left = await lstat(this.#path).catch(() => undefined);
     if (!left?.isFile() || (user !== undefined && left.uid !== user) || left.size > this.#entry.size) return;
-    this.#file = await io<number>((done) => files.open(this.#path, "r+", 0, done));
-    this.#hash = await hashStart(this.#disk, this.#file, left.size);
+    this.#file = await open(this.#path, "r+");
+    this.#hash = await hashStart(this.#file, left.size);
     this.length = left.size;
   }
 
   async startAfresh(): Promise<void> {
     await this.discard();
-    this.#hash = this.#disk.createHash("sha256");
+    this.#hash = createHash("sha256");
     this.length = 0;
     // A file that its owner may not write to could not be taken up again.
     const entry = { ...this.#entry, mode: this.#entry.mode | 0o600 };
@@ -52,20 +51,19 @@ export class PartialFile {
   }
 
   async append(bytes: Uint8Array): Promise<void> {
-    const writing = writeAt(this.#disk, Number(this.#file), bytes, this.length);
+    const writing = writeAt(Number(this.#file), bytes, this.length);
     this.#hash.update(bytes);
     this.length += bytes.length;
     await writing;
   }
 
   async finish(sha256: string): Promise<void> {
-    const { files } = this.#disk;
     const { mode, size } = this.#entry;
     if (this.length !== size || this.sha256 !== sha256) throw new VibexError("copy_corrupt");
     await this.close();
     if ((mode & 0o600) !== 0o600) {
-      const created = await io<Facts>((done) => files.lstat(this.#path, done));
-      await io((done) => files.chmod(this.#path, created.mode & mode & 0o777, done));
+      const created = await lstat(this.#path);
+      await chmod(this.#path, created.mode & mode & 0o777);
     }
     await this.#destination.moveIn(this.#path, this.#place, true);
   }
@@ -78,6 +76,6 @@ export class PartialFile {
   async close(): Promise<void> {
     const file = this.#file;
     this.#file = undefined;
-    if (file !== undefined) await io((done) => this.#disk.files.close(file, done));
+    if (file !== undefined) await close(file);
   }
 }

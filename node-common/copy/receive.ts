@@ -1,14 +1,17 @@
+import { createHash } from "node:crypto";
 import type { CopyEntry, CopyMessage, CopyReply, FileEntry, Skipped } from "#protocol/contract/transfer.ts";
 import { failureReason, fileError } from "#protocol/errors/file-error.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Stream, StreamItem } from "#protocol/wire/stream.ts";
 import { Destination, isSkippable, refused, unstorable } from "./destination.ts";
-import { below, type Disk, mapFew } from "./file-system.ts";
+import { below, mapFew } from "./file-system.ts";
 import type { CopyObserver } from "./observer.ts";
 import { PartialFile } from "./partial-file.ts";
 
 export interface ReceiveOptions extends CopyObserver {
   readonly recursive: boolean;
+  /** The system whose rules for file names apply. Only tests set it. */
+  readonly platform?: NodeJS.Platform;
   /** Checks each message, where the stream has not. */
   readonly validate?: (message: unknown) => CopyMessage;
 }
@@ -17,12 +20,11 @@ type Of<Type> = Extract<CopyMessage, { type: Type }>;
 
 /** Stores what `sendCopy` sends, at `top`. A file takes its place only once it is whole and its hash is right. */
 export async function receiveCopy(
-  disk: Disk,
   top: string,
   stream: Stream<CopyReply, CopyMessage>,
   options: ReceiveOptions,
 ): Promise<void> {
-  const destination = new Destination(disk, top, options.recursive);
+  const destination = new Destination(top, options.recursive, options.platform);
   const items = stream[Symbol.asyncIterator]();
   const skipped: Skipped[] = [];
 
@@ -65,7 +67,7 @@ export async function receiveCopy(
   async function receiveBatch({ entries, sha256 }: Of<"batch">): Promise<CopyEntry | undefined> {
     const { bytes } = await next();
     if (!bytes) throw refused("something out of turn");
-    if (disk.createHash("sha256").update(bytes).digest("hex") !== sha256) throw new VibexError("copy_corrupt");
+    if (createHash("sha256").update(bytes).digest("hex") !== sha256) throw new VibexError("copy_corrupt");
     const files: [FileEntry, Uint8Array][] = [];
     let offset = 0;
     // Folders and links go one at a time, so that none changes what another has just seen.
@@ -98,7 +100,7 @@ export async function receiveCopy(
       }
     };
     await attempt(entry, () => {
-      partial = new PartialFile(disk, destination, entry, modifiedAt);
+      partial = new PartialFile(destination, entry, modifiedAt);
     });
     try {
       let offset = 0;

@@ -1,9 +1,11 @@
+import { createHash } from "node:crypto";
+import type { Stats } from "node:fs";
 import type { CopyEntry, CopyMessage, CopyReply, EntryPath, FileEntry } from "#protocol/contract/transfer.ts";
 import { failureReason } from "#protocol/errors/file-error.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { joinBytes, NO_BYTES } from "#protocol/wire/frames.ts";
 import { messagesOf, type Stream } from "#protocol/wire/stream.ts";
-import { below, CHUNK_BYTES, type Disk, type Facts, hashStart, io, mapFew, readRange } from "./file-system.ts";
+import { below, CHUNK_BYTES, close, hashStart, mapFew, open, readFile, readRange, stat } from "./file-system.ts";
 import { comparePaths, survey } from "./list-entries.ts";
 import type { CopyObserver } from "./observer.ts";
 
@@ -21,14 +23,12 @@ type Have = Extract<CopyReply, { type: "have" }>;
 
 /** Sends a file or a folder. Small files travel in batches, and nothing but a large file waits for an answer. */
 export async function sendCopy(
-  disk: Disk,
   top: string,
   stream: Stream<CopyMessage, CopyReply>,
   options: SendOptions,
 ): Promise<void> {
-  const { files } = disk;
   const { after } = options;
-  const all = await survey(disk, top, options.recursive, stream.signal);
+  const all = await survey(top, options.recursive, stream.signal);
   // The receiver writes only into folders that it has been sent.
   const due = all.filter(({ kind, path }) => !after || kind === "folder" || comparePaths(path, after) > 0);
   const count = all.filter(({ kind }) => kind === "file").length;
@@ -63,14 +63,14 @@ export async function sendCopy(
     const loaded = await mapFew(group, async (entry): Promise<[CopyEntry, Uint8Array]> => {
       if (entry.kind !== "file") return [entry, NO_BYTES];
       try {
-        const content = await io<Uint8Array>((done) => files.readFile(below(top, entry.path), done));
+        const content = await readFile(below(top, entry.path));
         return [{ ...entry, size: content.length }, content];
       } catch (error) {
         return [{ kind: "skipped", path: entry.path, reason: failureReason(error) }, NO_BYTES];
       }
     });
     const bytes = joinBytes(loaded.map(([, content]) => content));
-    const sha256 = disk.createHash("sha256").update(bytes).digest("hex");
+    const sha256 = createHash("sha256").update(bytes).digest("hex");
     void stream.send({ type: "batch", entries: loaded.map(([entry]) => entry), sha256 });
     await stream.write(bytes);
     options.moved?.(bytes.length);
@@ -78,41 +78,41 @@ export async function sendCopy(
 
   async function sendLarge(entry: FileEntry, ask: boolean): Promise<void> {
     const place = below(top, entry.path);
-    let facts: Facts;
+    let stats: Stats;
     let file: number;
     try {
-      facts = await io((done) => files.stat(place, done));
-      file = await io((done) => files.open(place, "r", 0, done));
+      stats = await stat(place);
+      file = await open(place, "r");
     } catch (error) {
       return sendBatch([{ kind: "skipped", path: entry.path, reason: failureReason(error) }]);
     }
-    let hash = disk.createHash("sha256");
+    let hash = createHash("sha256");
     let position = 0;
     let failure: string | undefined;
     try {
       answer = Promise.withResolvers();
-      void stream.send({ type: "large", entry: { ...entry, size: facts.size }, modifiedAt: facts.mtimeMs, ask });
+      void stream.send({ type: "large", entry: { ...entry, size: stats.size }, modifiedAt: stats.mtimeMs, ask });
       if (ask) {
         const have = await Promise.race([answer.promise, replies]);
-        const start = have && (await hashStart(disk, file, have.offset).catch(() => undefined));
+        const start = have && (await hashStart(file, have.offset).catch(() => undefined));
         if (have && start?.copy().digest("hex") === have.sha256) [hash, position] = [start, have.offset];
         void stream.send({ type: "from", offset: position });
         options.moved?.(position);
       }
       // The next chunk is read and hashed while this one is on its way.
       let sending = Promise.resolve(true);
-      for await (const chunk of readRange(disk, file, position, facts.size)) {
+      for await (const chunk of readRange(file, position, stats.size)) {
         hash.update(chunk);
         if (!(await sending)) return;
         sending = stream.write(chunk);
         position += chunk.length;
         options.moved?.(chunk.length);
       }
-      if (position < facts.size) failure = "it shrank while it was being read";
+      if (position < stats.size) failure = "it shrank while it was being read";
     } catch (error) {
       failure = failureReason(error);
     } finally {
-      await io((done) => files.close(file, done));
+      await close(file);
     }
     await stream.send({ type: "end", sha256: hash.digest("hex"), failure });
   }

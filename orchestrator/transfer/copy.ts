@@ -1,7 +1,5 @@
-import { createHash } from "node:crypto";
-import * as files from "node:fs";
 import type { Runtime } from "#client/runtime.ts";
-import { type Disk, locateCopy } from "#node-common/copy/file-system.ts";
+import { locateCopy } from "#node-common/copy/file-system.ts";
 import { comparePaths } from "#node-common/copy/list-entries.ts";
 import type { CopyObserver } from "#node-common/copy/observer.ts";
 import { receiveCopy } from "#node-common/copy/receive.ts";
@@ -13,8 +11,6 @@ import { nameOnHost, ownName } from "./location.ts";
 /** How long a copy waits for a lost link. Running it again later goes on from its large files' parts. */
 const TIMEOUT_MS = 5 * 60_000;
 const MAX_LISTED_SKIPS = 100;
-
-const disk: Disk = { files, createHash, platform: process.platform, user: process.getuid?.() };
 
 export interface CopyOptions {
   readonly recursive?: boolean;
@@ -44,8 +40,7 @@ export async function upload(
     signal,
     offlineTimeoutMs: TIMEOUT_MS,
     input: () => ({ path, recursive }),
-    use: (stream) =>
-      sendCopy(disk, from, stream, { ...journal.observe(stream.signal), recursive, after: journal.after }),
+    use: (stream) => sendCopy(from, stream, { ...journal.observe(stream.signal), recursive, after: journal.after }),
   });
   return journal.result(path);
 }
@@ -58,7 +53,7 @@ export async function download(
   options: CopyOptions = {},
 ): Promise<CopyResult> {
   const { recursive = false, signal } = options;
-  const path = await locateCopy(disk, to, nameOnHost(from));
+  const path = await locateCopy(to, nameOnHost(from));
   const { CopyMessage } = await import("#protocol/contract/transfer.ts");
   const validate = (message: unknown) => {
     const { data } = CopyMessage.safeParse(message);
@@ -70,7 +65,7 @@ export async function download(
     signal,
     offlineTimeoutMs: TIMEOUT_MS,
     input: () => ({ path: from, recursive, after: journal.after }),
-    use: (stream) => receiveCopy(disk, path, stream, { ...journal.observe(stream.signal), recursive, validate }),
+    use: (stream) => receiveCopy(path, stream, { ...journal.observe(stream.signal), recursive, validate }),
   });
   return journal.result(path);
 }

@@ -1,8 +1,6 @@
-import { createHash } from "node:crypto";
-import * as files from "node:fs";
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
-import { type Disk, locateCopy } from "#node-common/copy/file-system.ts";
+import { locateCopy } from "#node-common/copy/file-system.ts";
 import { receiveCopy } from "#node-common/copy/receive.ts";
 import { sendCopy } from "#node-common/copy/send.ts";
 import type { transferArea } from "#protocol/contract/transfer.ts";
@@ -12,7 +10,6 @@ import { PortScanner, watchPorts } from "./ports.ts";
 import { storeUpload } from "./uploads.ts";
 
 export function transferFeature({ environment, layout }: ServerContext): Feature<typeof transferArea> {
-  const disk: Disk = { files, createHash, platform: process.platform, user: process.getuid?.() };
   const fromHome = (path: string): string => {
     const rest = path.replace(/^~(\/+|$)/, "");
     return rest.startsWith("/") ? rest : `${resolve(environment.home)}/${rest}`;
@@ -23,12 +20,12 @@ export function transferFeature({ environment, layout }: ServerContext): Feature
     collections: {},
     handlers: {
       "copy.locate": async ({ path, name }) => {
-        const place = await locateCopy(disk, fromHome(path), name);
+        const place = await locateCopy(fromHome(path), name);
         // As with scp, `cp .bashrc HOST:` writes through a link of that name. Only a download has a sender to distrust.
         return { path: await realpath(place).catch(() => place) };
       },
-      "copy.download": ({ path, ...options }, stream) => sendCopy(disk, fromHome(path), stream, options),
-      "copy.upload": ({ path, recursive }, stream) => receiveCopy(disk, fromHome(path), stream, { recursive }),
+      "copy.download": ({ path, ...options }, stream) => sendCopy(fromHome(path), stream, options),
+      "copy.upload": ({ path, recursive }, stream) => receiveCopy(fromHome(path), stream, { recursive }),
       "upload.store": (input, stream) => storeUpload(layout, input, stream),
       "port.list": () => scanner.scan(),
       "port.watch": (_input, stream) => watchPorts(scanner, stream),
