@@ -6,7 +6,7 @@ test.for([
   ["protocol/a.ts", 'import type { Link } from "#tunnels/link.ts";'],
   ["tunnels/a.ts", 'export * from "#protocol/installation/manifest.ts";'],
   ["tunnels/wsl/a.ts", 'export { x } from "../../orchestrator/x.ts";'],
-  ["orchestrator/a.ts", 'await import("#server-bundle/host/layout.ts");'],
+  ["orchestrator/a.ts", 'await import("#server-bundle/layout.ts");'],
   ["orchestrator/a.ts", 'import "#protocol/../server-bundle/layout.ts";'],
   ["server-bundle/a.ts", 'type T = import("#client/connection/progress.ts").Step;'],
   ["server-bundle/a.ts", 'import "#test/support/hosts.ts";'],
