@@ -1,6 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 
-/** Makes a host's text safe to show: nothing in it can drive the terminal or reorder what stands around it. */
+/**
+ * Makes text from a host safe to show, by removing escape sequences, control characters and bidirectional overrides.
+ */
 export function printable(text: string): string {
   return stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, "");
 }

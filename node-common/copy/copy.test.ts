@@ -19,10 +19,10 @@ type Api = { methods: object; attachments: { copy: { input: null; up: CopyReply;
 const MIB = 2 ** 20;
 
 async function scratch() {
-  const top = await mkdtemp(join(tmpdir(), "copy-"));
-  onTestFinished(() => rm(top, { recursive: true }));
-  await mkdir(join(top, "outside"));
-  return { top, outside: join(top, "outside"), to: join(top, "to"), from: join(top, "from") };
+  const root = await mkdtemp(join(tmpdir(), "copy-"));
+  onTestFinished(() => rm(root, { recursive: true }));
+  await mkdir(join(root, "outside"));
+  return { root, outside: join(root, "outside"), to: join(root, "to"), from: join(root, "from") };
 }
 
 async function receive(to: string, sender: Sender, { platform = "linux", recursive = true, cutAt = Infinity } = {}) {
@@ -65,10 +65,10 @@ test.each([
   [[folder(), { kind: "link", path: ["a"], target: "../outside" }, file("a", "x")]],
   [[{ kind: "link", path: [], target: "outside" }, file("x")]],
 ] satisfies [CopyEntry[]][])("a sender cannot write outside the destination: %j", async (entries) => {
-  const { top, to, outside } = await scratch();
+  const { root, to, outside } = await scratch();
   await expect(receive(to, scripted(entries))).rejects.toMatchObject({ code: "copy_refused" });
   expect(await readdir(outside)).toEqual([]);
-  expect(await readdir(top)).not.toContain("x");
+  expect(await readdir(root)).not.toContain("x");
 });
 
 test("links in the destination are never followed, whoever made them", async () => {
@@ -83,10 +83,10 @@ test("links in the destination are never followed, whoever made them", async () 
 });
 
 test("a folder is refused where a file was asked for", async () => {
-  const { top, to } = await scratch();
+  const { root, to } = await scratch();
   const receiving = receive(to, scripted([folder(), file("x")]), { recursive: false });
   await expect(receiving).rejects.toMatchObject({ code: "copy_refused" });
-  expect(await readdir(top)).toEqual(["outside"]);
+  expect(await readdir(root)).toEqual(["outside"]);
 });
 
 test("on Windows, names that would reach another file are skipped and reported", async () => {
@@ -99,7 +99,7 @@ test("on Windows, names that would reach another file are skipped and reported",
 });
 
 test("damaged bytes never replace a file", async () => {
-  const { top, to } = await scratch();
+  const { root, to } = await scratch();
   await writeFile(to, "old");
   const large: Sender = async (stream) => {
     await stream.send({
@@ -115,22 +115,22 @@ test("damaged bytes never replace a file", async () => {
     await expect(receive(to, sender)).rejects.toMatchObject({ code: "copy_corrupt" });
   }
   expect(await readFile(to, "utf8")).toBe("old");
-  expect(await readdir(top)).toEqual(["outside", "to"]);
+  expect(await readdir(root)).toEqual(["outside", "to"]);
 });
 
 test("a part left by a broken copy is not used once the source differs from it", async () => {
-  const { top, from, to } = await scratch();
+  const { root, from, to } = await scratch();
   const sender: Sender = (stream) => sendCopy(from, stream, { recursive: false });
   const [first, second] = [randomBytes(4 * MIB), randomBytes(4 * MIB)];
   await writeFile(from, first);
   await utimes(from, 1, 1);
   await expect(receive(to, sender, { cutAt: 2 * MIB })).rejects.toMatchObject({ code: "connection_lost" });
-  expect((await readdir(top)).filter((name) => name.endsWith(".part"))).toHaveLength(1);
+  expect((await readdir(root)).filter((name) => name.endsWith(".part"))).toHaveLength(1);
   await writeFile(from, second);
   await utimes(from, 1, 1);
   await receive(to, sender);
   expect((await readFile(to)).equals(second)).toBe(true);
-  expect(await readdir(top)).toEqual(["from", "outside", "to"]);
+  expect(await readdir(root)).toEqual(["from", "outside", "to"]);
 });
 
 test("a file that is replaced keeps its owner and group", async () => {

@@ -3,61 +3,65 @@ import type { CopyEntry, EntryPath, FileEntry } from "#protocol/contract/transfe
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import {
   access,
-  below,
   chmod,
   chown,
   close,
-  hashStart,
+  hashPrefix,
+  joinPath,
   lstat,
   mkdir,
   open,
-  orMissing,
   rename,
   symlink,
+  undefinedIfMissing,
   unlink,
   writeAt,
 } from "./file-system.ts";
 
-/** Windows reads these as separators, streams or devices, or drops them and so reaches another file. */
+/** Names that Windows would read as a separator, a stream or a device, or would trim so that they name another file. */
 const NOT_ON_WINDOWS = /[\\:*?"<>|\0-\x1f]|[. ]$|^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)/i;
 const PROTECTED = "a write-protected file has that name";
 
-/** A file's place, once its name and its folder have been accepted. */
-export interface Place {
+/** Where an entry is stored, once its name and its folder have been checked. */
+export interface EntryLocation {
   readonly path: string;
   readonly folder: string;
-  /** This copy made the folder, so nothing in it can be lost. */
+  /** This copy created the folder, so it holds no file that could be overwritten. */
   readonly isNew: boolean;
 }
 
 /**
- * The folder or file that a copy is stored at. The sender is not trusted: an entry is accepted only directly inside a
- * folder that this copy has made or seen to be a real one, and no link is ever followed, so nothing lands elsewhere.
+ * The folder or file that a copy is written to. The sender is not trusted. An entry is accepted only directly inside a
+ * folder that this copy has created or has checked to be a real folder, and symlinks are never followed. So nothing can
+ * be written outside the destination.
  */
 export class Destination {
   readonly #platform: NodeJS.Platform;
-  readonly #top: string;
+  readonly #root: string;
   readonly #recursive: boolean;
   readonly #folders = new Map<string, "new" | "old" | "failed">();
-  /** Where names that differ only in case or composition are the same name. */
-  readonly #spellings: Set<string> | undefined;
+  /** The names seen so far. Only on systems that ignore case and Unicode normalization in names. */
+  readonly #foldedNames: Set<string> | undefined;
 
-  constructor(top: string, recursive: boolean, platform = process.platform) {
+  constructor(root: string, recursive: boolean, platform = process.platform) {
     this.#platform = platform;
-    this.#top = top;
+    this.#root = root;
     this.#recursive = recursive;
-    this.#spellings = ["win32", "darwin"].includes(platform) ? new Set() : undefined;
+    this.#foldedNames = ["win32", "darwin"].includes(platform) ? new Set() : undefined;
   }
 
-  /** Throws `copy_refused` for what no honest sender asks, and another error for a name that cannot be stored here. */
-  place({ kind, path }: CopyEntry): Place {
+  /**
+   * Throws `copy_refused` for an entry that a correct sender never sends, and `file_failed` for a name that cannot be
+   * stored here.
+   */
+  locate({ kind, path }: CopyEntry): EntryLocation {
     const name = path.at(-1);
     const parent = path.slice(0, -1);
     if (kind === "folder") this.#folders.set(keyOf(path), "failed");
     if (name === undefined) {
       if (kind === "link" || (kind === "folder" && !this.#recursive)) throw refused(`a ${kind} in place of a file`);
-      const folder = this.#top.replace(this.#platform === "win32" ? /[^/\\]*$/ : /[^/]*$/, ".");
-      return { path: this.#top, folder, isNew: false };
+      const folder = this.#root.replace(this.#platform === "win32" ? /[^/\\]*$/ : /[^/]*$/, ".");
+      return { path: this.#root, folder, isNew: false };
     }
     const state = this.#folders.get(keyOf(parent));
     if (!state || path.some((part) => /^\.{0,2}$|[/\0]/.test(part))) {
@@ -65,14 +69,15 @@ export class Destination {
     }
     if (state === "failed") throw unstorable("its folder was not copied");
     if (this.#platform === "win32" && NOT_ON_WINDOWS.test(name)) throw unstorable("Windows allows no such name");
-    const spelling = this.#spellings && keyOf(path).normalize().toLowerCase();
-    if (spelling && this.#spellings?.has(spelling)) throw unstorable("another name here differs from it only in case");
-    if (spelling) this.#spellings?.add(spelling);
-    return { path: below(this.#top, path), folder: below(this.#top, parent), isNew: state === "new" };
+    const foldedName = this.#foldedNames && keyOf(path).normalize().toLowerCase();
+    if (foldedName && this.#foldedNames?.has(foldedName))
+      throw unstorable("another name here differs from it only in case");
+    if (foldedName) this.#foldedNames?.add(foldedName);
+    return { path: joinPath(this.#root, path), folder: joinPath(this.#root, parent), isNew: state === "new" };
   }
 
   async makeFolder(entry: Extract<CopyEntry, { kind: "folder" }>): Promise<void> {
-    const { path } = this.place(entry);
+    const { path } = this.locate(entry);
     try {
       await mkdir(path, (entry.mode & 0o777) | 0o700);
       this.#folders.set(keyOf(entry.path), "new");
@@ -85,52 +90,58 @@ export class Destination {
   }
 
   async makeLink(entry: Extract<CopyEntry, { kind: "link" }>): Promise<void> {
-    const place = this.place(entry);
-    const sibling = siblingOf(place);
-    await symlink(entry.target, sibling);
-    await this.moveIn(sibling, place, false);
+    const location = this.locate(entry);
+    const temporary = temporaryPathFor(location);
+    await symlink(entry.target, temporary);
+    await this.commit(temporary, location, false);
   }
 
   async writeFile(entry: FileEntry, content: Uint8Array): Promise<void> {
-    const place = this.place(entry);
-    const path = place.isNew ? place.path : siblingOf(place);
-    const file = await this.create(path, entry, place);
+    const location = this.locate(entry);
+    const path = location.isNew ? location.path : temporaryPathFor(location);
+    const file = await this.create(path, entry, location);
     try {
       await writeAt(file, content, 0).finally(() => close(file));
     } catch (error) {
       await this.discard(path);
       throw error;
     }
-    if (!place.isNew) await this.moveIn(path, place, true);
+    if (!location.isNew) await this.commit(path, location, true);
   }
 
-  /** Opens a new file that is to take a place. It is never more open to others than the one that it will replace. */
-  async create(path: string, { mode, size }: FileEntry, place: Place): Promise<number> {
-    const old = place.isNew ? undefined : await this.#replaceable(place);
-    if (old?.isFile() && old.size !== size && (await this.#isProtected(place))) throw unstorable(PROTECTED);
+  /**
+   * Creates and opens the file that will end up at `location`. Its permissions are no wider than those of the file that
+   * it replaces.
+   */
+  async create(path: string, { mode, size }: FileEntry, location: EntryLocation): Promise<number> {
+    const old = location.isNew ? undefined : await this.#replaceable(location);
+    if (old?.isFile() && old.size !== size && (await this.#isProtected(location))) throw unstorable(PROTECTED);
     return open(path, "wx", (old?.isFile() ? old.mode : mode) & 0o777);
   }
 
-  /** A file that is replaced keeps its mode, and the owner and group that the mode speaks of. */
-  async moveIn(sibling: string, place: Place, isFile: boolean): Promise<void> {
+  /**
+   * Renames a finished temporary file to its location. If it replaces a file, it takes that file's mode, owner and
+   * group.
+   */
+  async commit(temporary: string, location: EntryLocation, isFile: boolean): Promise<void> {
     try {
-      const old = await this.#replaceable(place);
-      if (old?.isFile() && (await this.#isProtected(place))) {
-        // A copy that is resumed or repeated meets the read-only files that it has stored itself.
-        const isSame = isFile && (await this.#hash(sibling)) === (await this.#hash(place.path));
-        if (isSame) return await this.discard(sibling);
+      const old = await this.#replaceable(location);
+      if (old?.isFile() && (await this.#isProtected(location))) {
+        // A resumed or repeated copy finds the read-only files that it wrote earlier. Identical content is no error.
+        const isSame = isFile && (await this.#hash(temporary)) === (await this.#hash(location.path));
+        if (isSame) return await this.discard(temporary);
         throw unstorable(PROTECTED);
       }
       if (isFile && old?.isFile()) {
-        // Only root may give a file away, and some file systems have neither owners nor modes.
-        await chown(sibling, old.uid, old.gid)
-          .catch(() => chown(sibling, -1, old.gid))
+        // Only root may change a file's owner, and some file systems have neither owners nor modes.
+        await chown(temporary, old.uid, old.gid)
+          .catch(() => chown(temporary, -1, old.gid))
           .catch(() => {});
-        await chmod(sibling, old.mode & 0o777).catch(() => {});
+        await chmod(temporary, old.mode & 0o777).catch(() => {});
       }
-      await rename(sibling, place.path);
+      await rename(temporary, location.path);
     } catch (error) {
-      await this.discard(sibling);
+      await this.discard(temporary);
       throw error;
     }
   }
@@ -139,14 +150,14 @@ export class Destination {
     return unlink(path).catch(() => {});
   }
 
-  async #replaceable({ path }: Place): Promise<Stats | undefined> {
+  async #replaceable({ path }: EntryLocation): Promise<Stats | undefined> {
     const old = await this.#existing(path);
     if (!old || old.isFile() || old.isSymbolicLink()) return old;
     throw unstorable(`${old.isDirectory() ? "a folder" : "a socket, a pipe or a device"} has that name`);
   }
 
-  /** A rename would get past a file's own write protection. */
-  #isProtected({ path }: Place): Promise<boolean> {
+  /** Check write permission explicitly, because a rename would replace even a write-protected file. */
+  #isProtected({ path }: EntryLocation): Promise<boolean> {
     return access(path, constants.W_OK).then(
       () => false,
       (error: unknown) => hasCode(error, "EACCES", "EPERM"),
@@ -157,14 +168,14 @@ export class Destination {
     const file = await open(path, "r");
     try {
       const { size } = await lstat(path);
-      return (await hashStart(file, size)).digest("hex");
+      return (await hashPrefix(file, size)).digest("hex");
     } finally {
       await close(file);
     }
   }
 
   #existing(path: string): Promise<Stats | undefined> {
-    return lstat(path).catch(orMissing);
+    return lstat(path).catch(undefinedIfMissing);
   }
 }
 
@@ -172,7 +183,7 @@ export function refused(what: string): VibexError {
   return new VibexError("copy_refused", `The other side sent ${what}, so the copy was stopped.`);
 }
 
-/** Whether a failure is one entry's alone, so that the others can go on. */
+/** Whether a failure affects only one entry, so that the copy can continue with the others. */
 export function isSkippable(error: unknown): boolean {
   if (error instanceof VibexError) return error.code === "file_failed";
   return !hasCode(error, "ENOSPC", "EDQUOT");
@@ -182,8 +193,8 @@ export function unstorable(reason: string): VibexError {
   return new VibexError("file_failed", reason);
 }
 
-function siblingOf({ folder }: Place): string {
-  return below(folder, [`.vibex-${Math.random().toString(16).slice(2)}.tmp`]);
+function temporaryPathFor({ folder }: EntryLocation): string {
+  return joinPath(folder, [`.vibex-${Math.random().toString(16).slice(2)}.tmp`]);
 }
 
 function keyOf(path: EntryPath): string {

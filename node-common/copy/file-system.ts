@@ -25,29 +25,31 @@ const write = promisify(fs.write);
 
 export const CHUNK_BYTES = 1024 * 1024;
 
-/** Windows takes `/` too. */
-export function below(top: string, names: readonly string[]): string {
-  return [top, ...names].join("/");
+/** Joins with `/`, which Windows accepts too. */
+export function joinPath(root: string, names: readonly string[]): string {
+  return [root, ...names].join("/");
 }
 
-export function orMissing(error: unknown): undefined {
+export function undefinedIfMissing(error: unknown): undefined {
   if (!hasCode(error, "ENOENT")) throw error;
 }
 
-/** Where a copy of `name` goes, by the rule of `cp`. With no name, a folder's content goes to the path itself. */
+/**
+ * Where a copy of `name` goes, by the rules of `cp`. With an empty name, a folder's content goes to the path itself.
+ */
 export function locateCopy(path: string, name: string): Promise<string> {
   return onFile(path, async () => {
-    const isFolder = (await stat(path).catch(orMissing))?.isDirectory();
+    const isFolder = (await stat(path).catch(undefinedIfMissing))?.isDirectory();
     const trimmed = path.replace(process.platform === "win32" ? /[/\\]+$/ : /\/+$/, "");
     if (!isFolder && trimmed !== path && name) {
       throw new VibexError("file_not_found", `${JSON.stringify(path)}: no such folder.`, {
         next: "Create it, or leave out the last slash to give the copy that name.",
       });
     }
-    const place = isFolder && name ? below(trimmed, [name]) : path;
-    // A link that the user named is written through, as by any program. One inside the folder is replaced.
-    if (place !== path) return place;
-    return (await realpath(path).catch(orMissing)) ?? trimmed;
+    const location = isFolder && name ? joinPath(trimmed, [name]) : path;
+    // A symlink that the user named is followed, as any program would. A symlink inside the named folder is replaced.
+    if (location !== path) return location;
+    return (await realpath(path).catch(undefinedIfMissing)) ?? trimmed;
   });
 }
 
@@ -62,7 +64,7 @@ export async function* readRange(file: number, from: number, to: number): AsyncG
   }
 }
 
-export async function hashStart(file: number, length: number): Promise<Hash> {
+export async function hashPrefix(file: number, length: number): Promise<Hash> {
   const hash = createHash("sha256");
   for await (const chunk of readRange(file, 0, length)) hash.update(chunk);
   return hash;
@@ -74,11 +76,14 @@ export async function writeAt(file: number, bytes: Uint8Array, start: number): P
   }
 }
 
-/** Enough to keep the file threads busy, and few enough for any limit on open files. */
-const AT_ONCE = 16;
+/** Enough to keep Node's thread pool busy, and few enough for any limit on open files. */
+const CONCURRENCY = 16;
 
-/** `Promise.all` over `map`, a few at a time. After a failure it starts no more, and waits for those under way. */
-export async function mapFew<Item, Result>(
+/**
+ * Like `Promise.all` over `map`, with limited concurrency. After a failure it starts no more tasks, and waits for the
+ * running ones.
+ */
+export async function mapConcurrently<Item, Result>(
   items: readonly Item[],
   task: (item: Item) => Promise<Result>,
 ): Promise<Result[]> {
@@ -88,7 +93,7 @@ export async function mapFew<Item, Result>(
   const work = async (): Promise<void> => {
     for (const [index, item] of queue) if (failures.length === 0) results[index] = await task(item);
   };
-  await Promise.all(Array.from({ length: AT_ONCE }, () => work().catch((error: unknown) => failures.push(error))));
+  await Promise.all(Array.from({ length: CONCURRENCY }, () => work().catch((error: unknown) => failures.push(error))));
   if (failures.length > 0) throw failures[0];
   return results;
 }

@@ -1,18 +1,19 @@
 import { createHash, type Hash } from "node:crypto";
 import type { FileEntry } from "#protocol/contract/transfer.ts";
 import { VibexError } from "#protocol/errors.ts";
-import type { Destination, Place } from "./destination.ts";
-import { below, chmod, close, hashStart, lstat, open, writeAt } from "./file-system.ts";
+import type { Destination, EntryLocation } from "./destination.ts";
+import { chmod, close, hashPrefix, joinPath, lstat, open, writeAt } from "./file-system.ts";
 
 /**
- * A large file on its way, beside its place. It stays there when the copy breaks off. Its name comes from the source's
- * name, size and time, so the next attempt finds it, and an attempt that lingers can only write the same bytes to it.
+ * A large file that is being received, in a temporary file beside its destination. That file stays if the copy is
+ * interrupted. Its name is derived from the source's name, size and modification time. So the next attempt finds it,
+ * and an earlier attempt that is still running can only write the same bytes to it.
  */
 export class PartialFile {
   length = 0;
   readonly #destination: Destination;
   readonly #entry: FileEntry;
-  readonly #place: Place;
+  readonly #location: EntryLocation;
   readonly #path: string;
   #hash: Hash;
   #file: number | undefined;
@@ -20,34 +21,34 @@ export class PartialFile {
   constructor(destination: Destination, entry: FileEntry, modifiedAt: number) {
     this.#destination = destination;
     this.#entry = entry;
-    this.#place = destination.place(entry);
+    this.#location = destination.locate(entry);
     this.#hash = createHash("sha256");
-    const name = this.#place.path.slice(this.#place.folder.length - 1);
+    const name = this.#location.path.slice(this.#location.folder.length - 1);
     const token = this.#hash.copy().update(`${name} ${entry.size} ${modifiedAt}`).digest("hex");
-    this.#path = below(this.#place.folder, [`.vibex-${token.slice(0, 16)}.part`]);
+    this.#path = joinPath(this.#location.folder, [`.vibex-${token.slice(0, 16)}.part`]);
   }
 
   get sha256(): string {
     return this.#hash.copy().digest("hex");
   }
 
-  /** Takes up what an earlier attempt left, if anything. */
+  /** Resumes from the partial file of an earlier attempt, if there is one. */
   async recover(): Promise<void> {
     const user = process.getuid?.();
     const left = await lstat(this.#path).catch(() => undefined);
     if (!left?.isFile() || (user !== undefined && left.uid !== user) || left.size > this.#entry.size) return;
     this.#file = await open(this.#path, "r+");
-    this.#hash = await hashStart(this.#file, left.size);
+    this.#hash = await hashPrefix(this.#file, left.size);
     this.length = left.size;
   }
 
-  async startAfresh(): Promise<void> {
+  async restart(): Promise<void> {
     await this.discard();
     this.#hash = createHash("sha256");
     this.length = 0;
-    // A file that its owner may not write to could not be taken up again.
+    // The owner needs write permission, or a later attempt could not resume the file.
     const entry = { ...this.#entry, mode: this.#entry.mode | 0o600 };
-    this.#file = await this.#destination.create(this.#path, entry, this.#place);
+    this.#file = await this.#destination.create(this.#path, entry, this.#location);
   }
 
   async append(bytes: Uint8Array): Promise<void> {
@@ -65,7 +66,7 @@ export class PartialFile {
       const created = await lstat(this.#path);
       await chmod(this.#path, created.mode & mode & 0o777);
     }
-    await this.#destination.moveIn(this.#path, this.#place, true);
+    await this.#destination.commit(this.#path, this.#location, true);
   }
 
   async discard(): Promise<void> {

@@ -4,7 +4,7 @@ import { failureReason, fileError } from "#protocol/errors/file-error.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Stream, StreamItem } from "#protocol/wire/stream.ts";
 import { Destination, isSkippable, refused, unstorable } from "./destination.ts";
-import { below, mapFew } from "./file-system.ts";
+import { joinPath, mapConcurrently } from "./file-system.ts";
 import type { CopyObserver } from "./observer.ts";
 import { PartialFile } from "./partial-file.ts";
 
@@ -12,19 +12,21 @@ export interface ReceiveOptions extends CopyObserver {
   readonly recursive: boolean;
   /** The system whose rules for file names apply. Only tests set it. */
   readonly platform?: NodeJS.Platform;
-  /** Checks each message, where the stream has not. */
+  /** Validates each message. Needed only if the stream does not do that itself. */
   readonly validate?: (message: unknown) => CopyMessage;
 }
 
 type Of<Type> = Extract<CopyMessage, { type: Type }>;
 
-/** Stores what `sendCopy` sends, at `top`. A file takes its place only once it is whole and its hash is right. */
+/**
+ * Stores what `sendCopy` sends, at `root`. A file gets its final name only once it is complete and its hash matches.
+ */
 export async function receiveCopy(
-  top: string,
+  root: string,
   stream: Stream<CopyReply, CopyMessage>,
   options: ReceiveOptions,
 ): Promise<void> {
-  const destination = new Destination(top, options.recursive, options.platform);
+  const destination = new Destination(root, options.recursive, options.platform);
   const items = stream[Symbol.asyncIterator]();
   const skipped: Skipped[] = [];
 
@@ -51,14 +53,16 @@ export async function receiveCopy(
     await stream.send(reply);
   }
 
-  /** False if the entry had to be skipped. With the top there is nothing to go on to. */
+  /**
+   * Gives false if the entry had to be skipped. A system error on the root is thrown, as nothing else could be copied.
+   */
   async function attempt({ path }: CopyEntry, task: () => unknown): Promise<boolean> {
     try {
       await task();
       return true;
     } catch (error) {
       const isSystemError = !(error instanceof VibexError);
-      if (!isSkippable(error) || (path.length === 0 && isSystemError)) throw fileError(error, below(top, path));
+      if (!isSkippable(error) || (path.length === 0 && isSystemError)) throw fileError(error, joinPath(root, path));
       skipped.push({ path, reason: failureReason(error) });
       return false;
     }
@@ -70,7 +74,7 @@ export async function receiveCopy(
     if (createHash("sha256").update(bytes).digest("hex") !== sha256) throw new VibexError("copy_corrupt");
     const files: [FileEntry, Uint8Array][] = [];
     let offset = 0;
-    // Folders and links go one at a time, so that none changes what another has just seen.
+    // Folders and symlinks are created one at a time, so that none replaces a path that another has just checked.
     for (const entry of entries) {
       if (entry.kind === "folder") await attempt(entry, () => destination.makeFolder(entry));
       else if (entry.kind === "link") await attempt(entry, () => destination.makeLink(entry));
@@ -81,7 +85,7 @@ export async function receiveCopy(
       }
     }
     if (offset !== bytes.length) throw new VibexError("copy_corrupt");
-    await mapFew(files, ([entry, content]) => attempt(entry, () => destination.writeFile(entry, content)));
+    await mapConcurrently(files, ([entry, content]) => attempt(entry, () => destination.writeFile(entry, content)));
     options.moved?.(bytes.length);
     return entries.at(-1);
   }
@@ -112,7 +116,7 @@ export async function receiveCopy(
         offset = message.offset;
         options.moved?.(offset);
       }
-      if (offset === 0) await step((file) => file.startAfresh());
+      if (offset === 0) await step((file) => file.restart());
       else if (offset !== partial?.length) throw refused("the wrong part of a file");
       for (;;) {
         const { bytes, message } = await next();

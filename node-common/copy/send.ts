@@ -5,12 +5,22 @@ import { failureReason } from "#protocol/errors/file-error.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { joinBytes, NO_BYTES } from "#protocol/wire/frames.ts";
 import { messagesOf, type Stream } from "#protocol/wire/stream.ts";
-import { below, CHUNK_BYTES, close, hashStart, mapFew, open, readFile, readRange, stat } from "./file-system.ts";
-import { comparePaths, survey } from "./list-entries.ts";
+import {
+  CHUNK_BYTES,
+  close,
+  hashPrefix,
+  joinPath,
+  mapConcurrently,
+  open,
+  readFile,
+  readRange,
+  stat,
+} from "./file-system.ts";
+import { comparePaths, listEntries } from "./list-entries.ts";
 import type { CopyObserver } from "./observer.ts";
 
 const BATCH_ENTRIES = 256;
-/** Asking what the receiver has costs a round trip, which is little beside a file of this size. */
+/** Asking how much the receiver already has costs a round trip, which is negligible for a file of this size. */
 const ASK_FROM_BYTES = 16 * 1024 * 1024;
 
 export interface SendOptions extends CopyObserver {
@@ -21,18 +31,20 @@ export interface SendOptions extends CopyObserver {
 
 type Have = Extract<CopyReply, { type: "have" }>;
 
-/** Sends a file or a folder. Small files travel in batches, and nothing but a large file waits for an answer. */
+/**
+ * Sends a file or a folder. Small files are sent in batches. The sender waits for an answer only before a large file.
+ */
 export async function sendCopy(
-  top: string,
+  root: string,
   stream: Stream<CopyMessage, CopyReply>,
   options: SendOptions,
 ): Promise<void> {
   const { after } = options;
-  const all = await survey(top, options.recursive, stream.signal);
+  const all = await listEntries(root, options.recursive, stream.signal);
   // The receiver writes only into folders that it has been sent.
-  const due = all.filter(({ kind, path }) => !after || kind === "folder" || comparePaths(path, after) > 0);
+  const remaining = all.filter(({ kind, path }) => !after || kind === "folder" || comparePaths(path, after) > 0);
   const count = all.filter(({ kind }) => kind === "file").length;
-  const totals = { files: count, bytes: sizeOf(all), bytesDone: sizeOf(all) - sizeOf(due) };
+  const totals = { files: count, bytes: sizeOf(all), bytesDone: sizeOf(all) - sizeOf(remaining) };
   options.started?.(totals);
 
   let answer = Promise.withResolvers<Have>();
@@ -50,8 +62,8 @@ export async function sendCopy(
 
   async function sendAll(): Promise<void> {
     await stream.send({ type: "start", ...totals });
-    const interrupted = after && due.find(({ kind }) => kind !== "folder");
-    for (const group of groupsOf(due)) {
+    const interrupted = after && remaining.find(({ kind }) => kind !== "folder");
+    for (const group of groupsOf(remaining)) {
       if (stream.signal.aborted) return;
       if (Array.isArray(group)) await sendBatch(group);
       else await sendLarge(group, group.size >= ASK_FROM_BYTES || group === interrupted || group.path.length === 0);
@@ -60,10 +72,10 @@ export async function sendCopy(
   }
 
   async function sendBatch(group: CopyEntry[]): Promise<void> {
-    const loaded = await mapFew(group, async (entry): Promise<[CopyEntry, Uint8Array]> => {
+    const loaded = await mapConcurrently(group, async (entry): Promise<[CopyEntry, Uint8Array]> => {
       if (entry.kind !== "file") return [entry, NO_BYTES];
       try {
-        const content = await readFile(below(top, entry.path));
+        const content = await readFile(joinPath(root, entry.path));
         return [{ ...entry, size: content.length }, content];
       } catch (error) {
         return [{ kind: "skipped", path: entry.path, reason: failureReason(error) }, NO_BYTES];
@@ -77,12 +89,12 @@ export async function sendCopy(
   }
 
   async function sendLarge(entry: FileEntry, ask: boolean): Promise<void> {
-    const place = below(top, entry.path);
+    const location = joinPath(root, entry.path);
     let stats: Stats;
     let file: number;
     try {
-      stats = await stat(place);
-      file = await open(place, "r");
+      stats = await stat(location);
+      file = await open(location, "r");
     } catch (error) {
       return sendBatch([{ kind: "skipped", path: entry.path, reason: failureReason(error) }]);
     }
@@ -94,7 +106,7 @@ export async function sendCopy(
       void stream.send({ type: "large", entry: { ...entry, size: stats.size }, modifiedAt: stats.mtimeMs, ask });
       if (ask) {
         const have = await Promise.race([answer.promise, replies]);
-        const start = have && (await hashStart(file, have.offset).catch(() => undefined));
+        const start = have && (await hashPrefix(file, have.offset).catch(() => undefined));
         if (have && start?.copy().digest("hex") === have.sha256) [hash, position] = [start, have.offset];
         void stream.send({ type: "from", offset: position });
         options.moved?.(position);

@@ -36,7 +36,7 @@ export function readProcess(pid: number): ProcessEntry | undefined {
   const name = stat.slice(stat.indexOf("(") + 1, nameEnd);
   return {
     pid,
-    // Node names its main thread, and so hides its own name.
+    // Linux reports the name of the main thread, which Node sets to "MainThread".
     name: name === "MainThread" ? "node" : name,
     parent: Number(parent),
     group: Number(group),

@@ -4,7 +4,10 @@ import type { Caller } from "#protocol/wire/caller.ts";
 import type { Layout } from "./layout.ts";
 import { callerAt } from "./private-socket.ts";
 
-/** What the `vibex-server` commands ask of a running server, which may be of any other version. It only grows. */
+/**
+ * What the `vibex-server` commands ask of a running server. That may be of any other version, so never change or remove
+ * anything here.
+ */
 export interface AdminApi {
   readonly methods: {
     status: { input: object; output: ServerStatus };

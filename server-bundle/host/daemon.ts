@@ -18,7 +18,7 @@ import type { Layout } from "./layout.ts";
 import { logoutPolicy } from "./logout-policy.ts";
 import { userEnvironment } from "./user-environment.ts";
 
-/** Room for another process's upgrade and then our own migrations, on a slow disk. */
+/** Long enough for another process's upgrade followed by our own migrations, on a slow disk. */
 const READY_MS = 240_000;
 const MAX_CRASH_LOG_BYTES = 256 * 1024;
 const MAX_DETAIL_BYTES = 3_000;
@@ -30,12 +30,16 @@ interface DaemonReport {
   readonly error?: ErrorShape;
 }
 
-/** Starts the server or the keeper, cut loose from this process and its login. Resolves when it says it is ready. */
+/**
+ * Starts the server or a keeper, detached from this process and its login. Resolves when the daemon reports that it is
+ * ready.
+ */
 export async function spawnDaemon(layout: Layout, role: DaemonRole, args: readonly string[] = []): Promise<void> {
   const command = [role, "--daemon", ...args];
   const scope = ["--user", "--scope", "--quiet", "--collect", `--description=Vibex Remote (${role})`];
-  // By default systemd ends a whole scope when the kernel kills one of its processes for memory. Before version 253
-  // it refuses this option. And any scope is only an offer: the user's systemd may be out of reach.
+  // By default systemd ends a whole scope when the kernel kills one of its processes for memory. OOMPolicy prevents
+  // that, but systemd before 253 refuses it, so try without it next. If the user's systemd cannot be reached at all,
+  // use no scope.
   const scopeOptions = (await logoutPolicy()).useScope ? [["--property=OOMPolicy=continue"], []] : [];
   let outcome: Awaited<ReturnType<typeof run>> | undefined;
   for (const options of scopeOptions) {
@@ -52,7 +56,7 @@ export async function reportStart(start: () => Promise<void>): Promise<void> {
     try {
       writeFileSync(REPORT_FD, `${line}\n`);
     } catch {
-      // Whoever started us has gone. That is no reason to stop.
+      // The parent process has gone, and the daemon should start anyway.
     }
   };
   say("started");
@@ -67,7 +71,10 @@ export async function reportStart(start: () => Promise<void>): Promise<void> {
   closeSync(REPORT_FD);
 }
 
-/** For `top`, and for the launch script, which knows a live server by it. `process.title` would hide the path from `ps`. */
+/**
+ * Sets the name that `top` shows, and by which the launch script recognises a live server. `process.title` would also
+ * hide the path from `ps`.
+ */
 export function nameProcess(name: string): void {
   if (existsSync("/proc/self/comm")) writeFileSync("/proc/self/comm", name);
 }
@@ -93,7 +100,7 @@ async function run(layout: Layout, role: DaemonRole, program: string, args: stri
   const timer = setTimeout(() => child.kill("SIGKILL"), READY_MS);
   const [started, last] = (await text(child.stdio[REPORT_FD] as Readable).catch(() => "")).split("\n");
   const report = last ? (JSON.parse(last) as DaemonReport) : undefined;
-  // One that failed still holds its locks until it is gone.
+  // Wait for a failed daemon to exit, as it holds its locks until then.
   const how = report && !report.error ? undefined : await exited;
   clearTimeout(timer);
   child.unref();
@@ -118,7 +125,7 @@ function openCrashLog(layout: Layout, role: DaemonRole) {
     if (fstatSync(fd).size > MAX_CRASH_LOG_BYTES) ftruncateSync(fd);
     return { fd, offset: fstatSync(fd).size };
   } catch {
-    // A full disk must not keep the user from the terminal in which they would clear it.
+    // Ignore a full disk, because the user needs a terminal to free some space.
     return undefined;
   }
 }

@@ -1,27 +1,27 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { listProcesses, readProcess, signalProcess } from "#node-common/processes/process-table.ts";
 
-/** How long programs get to save and leave. */
+/** How long programs get to save their work and exit. */
 const GRACE_MS = 2_000;
 const POLL_MS = 10;
 
 /**
- * Ends a terminal as closing its window would, and more surely: every job of its session is hung up, and what is
- * left of the shell's own group and the foreground job is then killed. A background job under `nohup` lives on.
+ * Ends a terminal much as closing its window would. Every job of its session gets SIGHUP. What is then left of the
+ * shell's own group and of the foreground job gets SIGKILL. A background job under `nohup` keeps running.
  */
 export async function hangUp(leader: number, exited: Promise<void>): Promise<void> {
   const foreground = readProcess(leader)?.foregroundGroup ?? -1;
-  const doomed = new Set(foreground > 0 ? [leader, foreground] : [leader]);
+  const groupsToKill = new Set(foreground > 0 ? [leader, foreground] : [leader]);
   const members = listProcesses().filter(({ session }) => session === leader);
-  for (const group of new Set([...doomed, ...members.map((member) => member.group)])) {
+  for (const group of new Set([...groupsToKill, ...members.map((member) => member.group)])) {
     signalProcess(-group, "SIGHUP");
     signalProcess(-group, "SIGCONT");
   }
   const deadline = performance.now() + GRACE_MS;
   await Promise.race([exited, sleep(GRACE_MS)]);
-  const survives = (): boolean => members.some(({ pid, group }) => doomed.has(group) && readProcess(pid));
+  const survives = (): boolean => members.some(({ pid, group }) => groupsToKill.has(group) && readProcess(pid));
   while (survives() && performance.now() < deadline) await sleep(POLL_MS);
-  for (const group of doomed) signalProcess(-group, "SIGKILL");
+  for (const group of groupsToKill) signalProcess(-group, "SIGKILL");
   // A process of another user, or one stuck in the kernel, must not hold the caller for ever.
   await Promise.race([exited, sleep(GRACE_MS)]);
 }

@@ -15,7 +15,7 @@ export interface Layout {
   readonly logDir: string;
   /** Serves Remote v2. */
   readonly serverSocket: string;
-  /** Serves the `vibex-server` commands. No tunnel leads here: reaching it proves that one is the account's user. */
+  /** Serves the `vibex-server` commands. No tunnel leads here, so only the account's own user can connect. */
   readonly adminSocket: string;
 }
 

@@ -5,7 +5,7 @@ import { userEnvironment } from "./user-environment.ts";
 const LOGINCTL_MS = 3_000;
 
 export interface LogoutPolicy {
-  /** Whether a scope of its own under the user's systemd makes a daemon safer than it is in the login's. */
+  /** Whether a daemon is more likely to survive a logout in its own systemd scope than in the login's scope. */
   readonly useScope: boolean;
   /** Set where the host ends the account's processes at its last logout, wherever they are. */
   readonly warning?: string;

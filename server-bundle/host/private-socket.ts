@@ -6,7 +6,7 @@ import type { Api } from "#protocol/wire/api.ts";
 import { Caller } from "#protocol/wire/caller.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
 
-/** Takes the path over, so the caller must know that no live process listens there. */
+/** Replaces any socket at the path, so the caller must know that no live process listens there. */
 export async function listenOn(server: Server, path: string): Promise<void> {
   rmSync(path, { force: true });
   await once(server.listen(path), "listening");

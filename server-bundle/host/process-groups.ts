@@ -6,10 +6,13 @@ import type { Layout } from "./layout.ts";
 
 const KILL_AFTER_MS = 2_000;
 const POLL_MS = 20;
-/** A keeper's folder of notes ends in its process id. The one with no id was a server's, in version 0.1.0. */
-const NOTES_FOLDER = /^commands(?:\.(\d+))?$/;
+/**
+ * Matches the folder in which a keeper records its commands, which ends in the keeper's pid. In version 0.1.0 the
+ * server kept one, with no pid.
+ */
+const RECORDS_FOLDER = /^commands(?:\.(\d+))?$/;
 
-/** Hangs a process group up, and kills what is left of it after a moment. */
+/** Sends SIGHUP to a process group, and SIGKILL if any of it is left after a grace period. */
 export async function endGroup(leader: number): Promise<void> {
   if (!signalProcess(-leader, "SIGHUP")) return;
   for (let waited = 0; waited < KILL_AFTER_MS; waited += POLL_MS) {
@@ -19,11 +22,11 @@ export async function endGroup(leader: number): Promise<void> {
   signalProcess(-leader, "SIGKILL");
 }
 
-/** Notes a command of this keeper, so that it does not go on unseen if the keeper is killed. */
-export function noteGroup({ runDir }: Layout, leader: number): Disposable {
+/** Records a command's process group on disk, so that the server can end it if this keeper is killed. */
+export function recordGroup({ runDir }: Layout, leader: number): Disposable {
   const folder = join(runDir, `commands.${process.pid}`);
   const path = join(folder, nameOf(leader) ?? "gone");
-  // The disk may be full or read-only, and the command may be the one that mends that.
+  // Ignore failures: the disk may be full or read-only, and this command may be the one that fixes that.
   const ifPossible = (change: () => void): void => void Promise.try(change).catch(() => {});
   ifPossible(() => {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -35,7 +38,7 @@ export function noteGroup({ runDir }: Layout, leader: number): Disposable {
 /** Ends the commands of every keeper but these. */
 export function endAbandonedGroups({ runDir }: Layout, keeperPids: readonly (number | undefined)[]): void {
   for (const folder of readdirSync(runDir)) {
-    const match = NOTES_FOLDER.exec(folder);
+    const match = RECORDS_FOLDER.exec(folder);
     if (!match || keeperPids.includes(Number(match[1]))) continue;
     for (const name of readdirSync(join(runDir, folder))) {
       const leader = Number.parseInt(name, 10);
@@ -45,7 +48,7 @@ export function endAbandonedGroups({ runDir }: Layout, keeperPids: readonly (num
   }
 }
 
-/** With its start, since the id alone may be another process's by now. */
+/** A process's pid with its start time, since the pid alone may have been reused. */
 function nameOf(pid: number): string | undefined {
   const entry = readProcess(pid);
   return entry && `${pid}-${entry.startedAt}`;

@@ -2,15 +2,21 @@ import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { listProcesses, readProcess, signalProcess } from "#node-common/processes/process-table.ts";
 
-/** Set to the session's id. It finds the descendants that have left both their parent and their session. */
+/**
+ * Set to the agent session's id. It identifies descendants that have been reparented and have also left the process
+ * session.
+ */
 export const AGENT_VARIABLE = "VIBEX_AGENT";
-/** How long programs get to save and leave. */
+/** How long programs get to save their work and exit. */
 const GRACE_MS = 2_000;
 const POLL_MS = 20;
 /** A process may fork between being found and being killed. */
 const KILL_ROUNDS = 5;
 
-/** Ends everything that an agent started. Without `leader`, whose pid may be another's by now, only the mark counts. */
+/**
+ * Ends everything that an agent started. Leave out `leader` if its pid may have been reused: processes are then found
+ * by `AGENT_VARIABLE` alone.
+ */
 export async function endProcessTree(id: string, leader?: number): Promise<void> {
   let members = await findTree(id, leader);
   for (const pid of members) signalProcess(pid, "SIGTERM");

@@ -3,10 +3,10 @@ import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { Layout } from "./layout.ts";
 
 /**
- * Names the cause of an unexplained failure, if the server's own folder is read-only. That shows in too many ways to
- * list: a socket that refuses, a lock, a log or the database.
+ * Turns an unexplained failure into `data_read_only` if the server's own folder is read-only. That cause has too many
+ * symptoms to match one by one: a socket, a lock, a log or the database may fail.
  */
-export function blameReadOnlyFolder({ stateDir, runDir }: Layout, error: VibexError): VibexError {
+export function explainReadOnlyFolder({ stateDir, runDir }: Layout, error: VibexError): VibexError {
   const folder = hasCode(error, "internal", "lock_unavailable") && [stateDir, runDir].find(isReadOnly);
   if (!folder) return error;
   return new VibexError("data_read_only", `The server cannot write to ${folder}.`, { detail: error.message });

@@ -1,12 +1,13 @@
-/** Under this prefix the launch script keeps what the user had set and our Node must not see. */
-const SET_ASIDE = "VIBEX_USER_";
+/** The launch script renames the user's variables that must not affect our Node, by adding this prefix. */
+const HIDDEN_PREFIX = "VIBEX_USER_";
 /** Added by the launch script, by the shells on the way to it, and by systemd-run. */
-const NOT_THE_LOGINS = new Set([
+const ADDED_BY_LAUNCH = new Set([
   "VIBEX_VERSION_DIR",
   "VIBEX_STATE_DIR",
   "VIBEX_RUN_DIR",
   "MALLOC_ARENA_MAX",
-  // Marks what an agent started, all of which ends with it. A server that its `vibex` command started must not.
+  // Every process with this variable is killed when its agent ends. A server that the agent's `vibex` command started
+  // must survive that.
   "VIBEX_AGENT",
   "INVOCATION_ID",
   "SHLVL",
@@ -19,8 +20,8 @@ const NOT_THE_LOGINS = new Set([
 export function userEnvironment(environment = process.env): Record<string, string> {
   const user: Record<string, string> = {};
   for (const [name, value] of Object.entries(environment)) {
-    if (value === undefined || NOT_THE_LOGINS.has(name)) continue;
-    user[name.startsWith(SET_ASIDE) ? name.slice(SET_ASIDE.length) : name] = value;
+    if (value === undefined || ADDED_BY_LAUNCH.has(name)) continue;
+    user[name.startsWith(HIDDEN_PREFIX) ? name.slice(HIDDEN_PREFIX.length) : name] = value;
   }
   return user;
 }

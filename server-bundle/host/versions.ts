@@ -26,7 +26,7 @@ export function linkVersion(layout: Layout, link: string, id: string): void {
   renameSync(`${path}.new`, path);
 }
 
-/** The same machine, as another version sees it. */
+/** The layout of another installed version on this machine. */
 export function layoutOf(layout: Layout, id: string): Layout {
   const versionDir = join(dirname(layout.versionDir), id);
   return { ...layout, versionDir, launcher: join(versionDir, "vibex-server") };
@@ -53,7 +53,7 @@ export function holdOwnVersion(layout: Layout): void {
     mkdirSync(join(layout.stateDir, "in-use"), { recursive: true });
     linkVersion(layout, link, ownVersion(layout));
   } catch (error) {
-    // A full disk must not keep the user from the terminal in which they would clear it.
+    // Ignore a full disk, because the user needs a terminal to free some space.
     if (!hasCode(error, "ENOSPC", "EDQUOT")) throw error;
   }
   process.once("exit", () => rmSync(join(layout.stateDir, link), { force: true }));

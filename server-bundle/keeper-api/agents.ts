@@ -2,10 +2,11 @@ import type { Answer, FieldValue, Image, TimelineEvent } from "#protocol/agents/
 import type { McpServer } from "#protocol/agents/presets.ts";
 import type { Access, AgentDetails, AgentSession, PromptContent } from "#protocol/contract/agents.ts";
 
-/** What the server needs to make a record again, should it be restored from a backup that lacks one. */
+/** What the server needs to recreate an agent's record, if it is restored from a backup that lacks the record. */
 export interface AgentLabel extends Pick<AgentSession, "name" | "workspaceId" | "preset" | "createdAt"> {
-  /** Null where the preset gives it. */
+  /** Null if the command comes from the preset. */
   readonly command: string[] | null;
+  /** The user's own timeout for this session. Stored records fix this name. */
   readonly patienceSeconds: number | null;
 }
 
@@ -21,28 +22,29 @@ export interface AgentLaunch {
   readonly access: Access;
   /** False for an agent that acts without asking. */
   readonly asks: boolean;
-  /** The modes in which it asks, the usual one first. Null where that is not known. */
+  /** The modes in which the agent asks before it acts, with the default first. Null if they are not known. */
   readonly askingModes: string[] | null;
-  /** The preset's. */
+  /** The mode that the preset asks for. */
   readonly mode?: string;
-  /** The one that an earlier run was in, which comes first. */
+  /** The mode that the previous run was in. It takes precedence over `mode`. */
   readonly lastMode: string | null;
   readonly instructions?: string;
   readonly mcpServers: McpServer[];
-  /** Blanked out wherever the agent prints them. */
+  /** Values to redact wherever the agent prints them. */
   readonly secrets: string[];
   /** A request that names a path in here is refused. */
   readonly protectedFolder: string;
   /** Sent before a session is opened. */
   readonly authenticate?: { readonly methodId: string; readonly _meta: Record<string, unknown> };
-  /** Run the program with these to sign in, where it offers no way of its own that works with no browser. */
+  /** Arguments that make the program sign in, for an agent whose own sign-in methods all need a browser. */
   readonly loginArgs?: string[];
-  /** While this file exists, the stand-in for a browser adds each link to it. */
+  /** While this file exists, the script that replaces the browser appends each URL to it. */
   readonly linksFile: string;
+  /** How long the agent may take to answer, or stay silent in a turn. Version 0.1.0 fixes this name. */
   readonly patienceMs: number;
-  /** The conversation to go on with. */
+  /** The conversation to resume. */
   readonly conversation: string | null;
-  /** The last event of the timeline so far. */
+  /** The sequence number of the timeline's last event so far. */
   readonly sequence: number;
 }
 
@@ -50,12 +52,12 @@ export interface AgentStatus
   extends Pick<AgentSession, "state" | "title" | "requests" | "problem" | "resumable" | "pid"> {
   /** The agent's own id for the conversation, once there is one. */
   readonly conversation: string | null;
-  /** The mode to resume in. A run that never got as far as taking a mode leaves it as it was. */
+  /** The mode to resume in. It stays unchanged if this run ended before the agent accepted a mode. */
   readonly mode: string | null;
   readonly details: AgentDetails;
 }
 
-/** The server commits a batch whole, so a status always agrees with the timeline beside it. */
+/** The server commits a batch in one transaction, so a stored status always agrees with the stored timeline. */
 export interface Batch {
   readonly number: number;
   readonly events: TimelineEvent[];
@@ -71,7 +73,7 @@ export interface Reply {
   readonly option?: string;
   readonly values: Record<string, FieldValue>;
   readonly by: Answer["by"];
-  /** A repeat of the answer that won is no error. */
+  /** The idempotency key. Repeating the answer that was accepted is not an error. */
   readonly key: string;
 }
 
@@ -80,7 +82,7 @@ export interface TerminalSignIn {
   readonly env: Record<string, string>;
 }
 
-/** The batch that holds all that a call did. */
+/** The number of the batch after which all the effects of a call have been logged. */
 export interface Receipt {
   readonly number: number;
 }
@@ -104,7 +106,7 @@ export interface AgentKeeperApi {
     "agent.discard": { input: { id: string }; output: object };
   };
   readonly attachments: {
-    /** Every batch that is not acknowledged. It ends once the agent has ended and all are. */
+    /** Sends every unacknowledged batch. It ends once the agent has ended and all batches are acknowledged. */
     "agent.events": { input: { id: string }; up: { committed: number }; down: Batch };
   };
 }

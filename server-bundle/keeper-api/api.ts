@@ -5,7 +5,7 @@ import type { TerminalKeeperApi } from "./terminals.ts";
 export interface KeeperIdentity {
   readonly pid: number;
   readonly versionDir: string;
-  /** This and `abilities` are missing from a keeper of version 0.1.0, which has all but the commands. */
+  /** This and `abilities` are missing from a keeper of version 0.1.0, which supports everything except `command.*`. */
   readonly startedAt?: number;
   /** The names of its methods and attachments. */
   readonly abilities?: readonly string[];
@@ -14,7 +14,7 @@ export interface KeeperIdentity {
 interface OwnApi {
   readonly methods: {
     identify: { input: object; output: KeeperIdentity };
-    /** Exits after replying, unless it holds something and was not told to end that. */
+    /** Exits after replying. If the keeper still holds work, it exits only with `endWork`. */
     quit: { input: { endWork: boolean }; output: { quitting: boolean } };
   };
   readonly attachments: Record<never, never>;

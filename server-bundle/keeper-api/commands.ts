@@ -1,7 +1,7 @@
 export interface KeptCommand {
   readonly id: string;
   readonly workspaceId: string;
-  /** As the user named it. */
+  /** The program as the user typed it, before the PATH lookup. */
   readonly program: string;
 }
 
@@ -23,7 +23,10 @@ export interface CommandKeeperApi {
     "command.launch": { input: CommandLaunch; output: object };
   };
   readonly attachments: {
-    /** Carries the command's resumable stream. Closing it ends the command, unless that is for a retryable error. */
+    /**
+     * Carries the command's resumable stream. Closing this attachment ends the command, unless it is closed with a
+     * retryable error.
+     */
     "command.carry": { input: { id: string; isResuming: boolean }; up: never; down: CommandExit };
     /** The whole list, after each change. */
     "command.watch": { input: object; up: never; down: KeptCommand[] };

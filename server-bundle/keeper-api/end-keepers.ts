@@ -12,7 +12,7 @@ const QUIT_MS = 15_000;
 export async function endKeepers(layout: Layout): Promise<boolean> {
   const others = (): number[] => [...keeperProcesses(layout).keys()].filter((pid) => pid !== process.pid);
   const running = others();
-  // One that was only stopped can then end its work in the usual way.
+  // A keeper that was suspended with SIGSTOP can then end its work in the usual way.
   for (const pid of running) signalProcess(pid, "SIGCONT");
   using connections = new DisposableStack();
   const links = (await KeeperLink.toAll(layout)).map((link) => connections.use(link));

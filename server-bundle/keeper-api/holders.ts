@@ -18,10 +18,10 @@ export class Holders<Item extends Held> {
     this.#list = list;
   }
 
-  /** Asks every keeper what it holds. `take` gets each list as soon as it arrives. */
-  async survey(take?: (item: Item, keeper: KeeperLink) => void): Promise<void> {
+  /** Asks every keeper what it holds. `take` is called for each item as soon as that keeper's list arrives. */
+  async refresh(take?: (item: Item, keeper: KeeperLink) => void): Promise<void> {
     for (const [id, { keeper }] of this.#entries) if (keeper.isGone) this.#entries.delete(id);
-    await Promise.all(this.#keepers().map((keeper) => this.#surveyOne(keeper, take)));
+    await Promise.all(this.#keepers().map((keeper) => this.#refreshOne(keeper, take)));
   }
 
   /** Where two keepers hold one id, the later generation counts. */
@@ -32,15 +32,19 @@ export class Holders<Item extends Held> {
     this.#entries.set(id, { keeper, generation });
   }
 
-  /** `wasRunning` is what the records say. Running work that no keeper has listed may be on one that cannot list. */
+  /**
+   * `wasRunning` is what the server's records say. If no keeper has listed running work, it is assumed to be on a
+   * keeper that has not answered yet.
+   */
   holderOf(id: string, wasRunning: boolean): KeeperLink | undefined {
     const keeper = this.#entries.get(id)?.keeper;
     if (keeper && !keeper.isGone) return keeper;
     return wasRunning ? this.#keepers().find((other) => !other.isGone && !this.#listed.has(other)) : undefined;
   }
 
-  async #surveyOne(keeper: KeeperLink, take?: (item: Item, keeper: KeeperLink) => void): Promise<void> {
-    // What is launched while the list is on its way is not in it, and must not be taken for gone.
+  async #refreshOne(keeper: KeeperLink, take?: (item: Item, keeper: KeeperLink) => void): Promise<void> {
+    // Only entries from before the request may be removed. Work that is launched meanwhile is missing from the list,
+    // yet is not gone.
     const before = [...this.#entries].filter(([, entry]) => entry.keeper === keeper);
     let items: Item[];
     try {

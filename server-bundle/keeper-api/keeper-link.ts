@@ -84,7 +84,7 @@ export class KeeperLink implements Disposable {
     return this.#users > 0;
   }
 
-  /** For a name that came after version 0.1.0. */
+  /** Whether the keeper supports a method that was added after version 0.1.0. */
   can(name: MethodName<KeeperApi>): boolean {
     return this.identity?.abilities?.includes(name) ?? false;
   }
@@ -143,7 +143,7 @@ export class KeeperLink implements Disposable {
       this.isAnswering = false;
       resolve(false);
     };
-    // If this process was the one that stood still, the echo is read before the immediate runs.
+    // Check in an immediate. If this process was the one that stalled, the keeper's reply is then read first.
     using _timer = setInterval(() => setImmediate(judge), SILENCE_MS / 10);
     this.#settlePing = resolve;
     wire.ping(() => {

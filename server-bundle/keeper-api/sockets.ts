@@ -6,7 +6,7 @@ import { versionsInUse } from "../host/versions.ts";
 
 export const KEEPER_PROCESS_NAME = "vibex-keeper";
 
-/** What can be known of a keeper without its help. */
+/** What can be learned about a keeper from the file system, even if it does not answer. */
 export interface FoundKeeper {
   readonly socket: string;
   readonly pid: number | undefined;
@@ -18,7 +18,7 @@ export function keeperSocket({ runDir }: Layout, pid: number): string {
   return join(runDir, `keeper.${pid}.sock`);
 }
 
-/** Where a keeper answers for all keepers together. See `first-version-service.ts`. */
+/** The socket on which a keeper serves the work of all keepers together. See `keeper/first-version-service.ts`. */
 export function combinedSocket({ runDir }: Layout, pid: number): string {
   return join(runDir, `keepers.${pid}.sock`);
 }
@@ -45,18 +45,21 @@ export function keeperProcesses(layout: Layout): Map<number, string> {
 }
 
 /**
- * Points version 0.1.0's socket at this keeper's combined socket, so that a rollback finds all work. A keeper of
- * that version, which listens there itself, first gets a name like the others.
+ * Points version 0.1.0's socket at this keeper's combined socket, so that a rollback finds all work. If a keeper of
+ * version 0.1.0 is listening on that path, its socket is first renamed to `keeper.PID.sock`.
  */
-export function leadFirstVersionTo(layout: Layout, pid: number, firstVersionPid: number | undefined): void {
+export function pointFirstVersionSocketAt(layout: Layout, pid: number, firstVersionPid: number | undefined): void {
   if (hasFirstVersionKeeper(layout) && firstVersionPid !== undefined) {
     renameSync(firstVersionSocket(layout), keeperSocket(layout, firstVersionPid));
   }
   linkFirstVersionSocket(layout, combinedSocket(layout, pid));
 }
 
-/** For a keeper that exits. If version 0.1.0's socket led to it, another keeper takes that over. */
-export function leaveSockets(layout: Layout, pid: number): void {
+/**
+ * Removes the sockets of a keeper that is exiting. If version 0.1.0's socket pointed to it, that is pointed at another
+ * keeper.
+ */
+export function releaseSockets(layout: Layout, pid: number): void {
   if (!existsSync(layout.runDir)) return;
   removeSockets(layout, pid);
   const link = firstVersionSocket(layout);

@@ -1,6 +1,8 @@
 import type { TerminalSize, ViewerDown, ViewerRequest, ViewerUp } from "#protocol/contract/terminals.ts";
 
-/** What the server needs to make a record again, should it die before writing one or be restored from a backup. */
+/**
+ * What the server needs to recreate a terminal's record, if it crashes before writing it or is restored from a backup.
+ */
 export interface TerminalLabel {
   readonly name: string;
   readonly workspaceId: string;

@@ -1,7 +1,7 @@
 const PAGE_BYTES = 4096;
-/** Unused room up to this size is not worth a copy to give back. */
+/** Unused capacity up to this size is kept, as releasing it costs a copy. */
 const SPARE_BYTES = 16 * 1024;
-const NO_ROOM = new ArrayBuffer(0, { maxByteLength: 0 });
+const EMPTY_BUFFER = new ArrayBuffer(0, { maxByteLength: 0 });
 
 /**
  * Bytes that are added at the end and dropped from the start. They lie in a resizable buffer, because shrinking one
@@ -10,8 +10,8 @@ const NO_ROOM = new ArrayBuffer(0, { maxByteLength: 0 });
  */
 export class ByteQueue {
   length = 0;
-  #room = NO_ROOM;
-  #bytes = Buffer.from(NO_ROOM);
+  #buffer = EMPTY_BUFFER;
+  #bytes = Buffer.from(EMPTY_BUFFER);
   #start = 0;
 
   get memoryBytes(): number {
@@ -39,7 +39,7 @@ export class ByteQueue {
     this.length -= count;
   }
 
-  /** Gives unused room back to the system. */
+  /** Returns unused capacity to the system. */
   shrink(): void {
     if (this.length === 0 || this.#bytes.length - this.length > SPARE_BYTES) this.#moveTo(this.length);
   }
@@ -53,11 +53,11 @@ export class ByteQueue {
     const capacity = Math.ceil(size / PAGE_BYTES) * PAGE_BYTES;
     if (capacity === this.#bytes.length) this.#bytes.copyWithin(0, this.#start, this.#start + this.length);
     else {
-      const room = capacity > 0 ? new ArrayBuffer(capacity, { maxByteLength: capacity }) : NO_ROOM;
-      const bytes = Buffer.from(room, 0, capacity);
+      const buffer = capacity > 0 ? new ArrayBuffer(capacity, { maxByteLength: capacity }) : EMPTY_BUFFER;
+      const bytes = Buffer.from(buffer, 0, capacity);
       bytes.set(this.view());
-      this.#room.resize(0);
-      this.#room = room;
+      this.#buffer.resize(0);
+      this.#buffer = buffer;
       this.#bytes = bytes;
     }
     this.#start = 0;

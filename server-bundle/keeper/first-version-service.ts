@@ -25,7 +25,7 @@ export async function serveFirstVersion(layout: Layout, socket: Socket): Promise
   const own = keepers.find(({ pid }) => pid === process.pid);
   if (!own) return void socket.destroy();
   const wire = serve(socketTransport(socket), trustingService(combine(layout, own, keepers)));
-  // The server then connects again, and compares its records with what is left.
+  // If a keeper exits, disconnect. The server then reconnects, and reconciles its records with the remaining keepers.
   await Promise.race([wire.closed, ...keepers.map(({ caller }) => caller.closed)]);
   wire.close();
 }
@@ -53,7 +53,7 @@ function combine(layout: Layout, own: KeeperLink, keepers: KeeperLink[]): Handle
 
   async function list<Item extends { id: string; generation: number }>(held: Holders<Item>): Promise<Item[]> {
     const items: Item[] = [];
-    await held.survey((item) => items.push(item));
+    await held.refresh((item) => items.push(item));
     // A shorter list would be taken to mean that work has been lost.
     await Promise.all(keepers.map((keeper) => keeper.requireAnswer()));
     return items;

@@ -23,7 +23,7 @@ let scoreFile: { readonly fd: number; readonly own: number } | undefined;
  * memory. Any more, and an idle shell would be killed before a runaway program that was started outside Vibex. The
  * keeper raises its own score while it forks, so that even the child's first children inherit it.
  */
-export function spawnExpendable<Child>(spawn: () => Child): Child {
+export function spawnWithRaisedOomScore<Child>(spawn: () => Child): Child {
   scoreFile ??= openScoreFile();
   if (!scoreFile) return spawn();
   const { fd, own } = scoreFile;

@@ -7,13 +7,16 @@ import { socketTransport } from "#protocol/wire/transport.ts";
 import type { Layout } from "../host/layout.ts";
 import { listenOn } from "../host/private-socket.ts";
 import type { KeeperApi } from "../keeper-api/api.ts";
-import { combinedSocket, keeperSocket, leaveSockets } from "../keeper-api/sockets.ts";
+import { combinedSocket, keeperSocket, releaseSockets } from "../keeper-api/sockets.ts";
 import { holdAgents } from "./agents/holding.ts";
 import { holdCommands } from "./commands/holding.ts";
 import { ParserPool } from "./parsers/parser-pool.ts";
 import { holdTerminals } from "./terminal/holding.ts";
 
-/** How often a keeper with no server asks whether it still has a reason to live. Longer than a server's restart. */
+/**
+ * How often a keeper with no server checks whether it still holds work, and exits if not. Longer than a server's
+ * restart.
+ */
 const ORPHAN_CHECK_MS = 15_000;
 const MAX_ERRORS_PER_HOUR = 50;
 const MAX_ERROR_CHARACTERS = 2_000;
@@ -45,14 +48,14 @@ export async function runKeeper(layout: Layout): Promise<void> {
     if (connections > 0) return;
     if (!holdsWork()) process.exit();
     orphanCheck.refresh();
-    stayReachable();
+    restoreSockets();
   }, ORPHAN_CHECK_MS);
   const accept = (socket: Socket): void => {
     connections++;
     void serve(socketTransport(socket), trustingService(handlers)).closed.then(() => {
       connections--;
       orphanCheck.refresh();
-      stayReachable();
+      restoreSockets();
     });
   };
   const acceptFirstVersion = (socket: Socket): void => {
@@ -65,8 +68,11 @@ export async function runKeeper(layout: Layout): Promise<void> {
     await listenOn(createServer(acceptFirstVersion), combinedSocket(layout, process.pid));
     await listenOn(createServer(accept), keeperSocket(layout, process.pid));
   };
-  /** Temporary folders get emptied. The server then leaves, and the next one must find what is held here. */
-  const stayReachable = (): void => {
+  /**
+   * Recreates the sockets if a cleaner of temporary folders has deleted them. The server exits in that case, and the
+   * next one must find this keeper.
+   */
+  const restoreSockets = (): void => {
     if (existsSync(keeperSocket(layout, process.pid))) return;
     mkdirSync(layout.runDir, { recursive: true, mode: 0o700 });
     if (lstatSync(layout.runDir).uid === process.getuid?.()) void listen();
@@ -76,7 +82,7 @@ export async function runKeeper(layout: Layout): Promise<void> {
   process.on("uncaughtException", (error) => console.error(error));
   process.on("exit", () => {
     parsers[Symbol.dispose]();
-    leaveSockets(layout, process.pid);
+    releaseSockets(layout, process.pid);
   });
   await listen();
 }

@@ -10,8 +10,8 @@ const ANSWER_MS = 30_000;
 type Admin = NonNullable<Awaited<ReturnType<typeof connectAdmin>>>;
 
 export async function serverStatus(layout: Layout): Promise<ServerStatus> {
-  // A server that is being replaced has not stopped.
-  const status = (await findServer(layout)) ?? (await findServerOnceSettled(layout));
+  // No answer may only mean that the server is being replaced, so wait for that to finish and ask again.
+  const status = (await findServer(layout)) ?? (await findServerAfterPendingStart(layout));
   if (!status) throw new VibexError("server_stopped");
   return status;
 }
@@ -37,12 +37,15 @@ export function findServer(layout: Layout): Promise<ServerStatus | undefined> {
 }
 
 /** The same, after waiting for any start or upgrade that is under way. */
-export async function findServerOnceSettled(layout: Layout): Promise<ServerStatus | undefined> {
+export async function findServerAfterPendingStart(layout: Layout): Promise<ServerStatus | undefined> {
   using _lock = await takeLifecycleLock(layout);
   return await findServer(layout);
 }
 
-/** Asks the server to stop and waits until it has. No signal is sent, so no stale process id can be hit. */
+/**
+ * Asks the server to stop and waits until it has. It sends no signal, so it cannot kill a process that has reused the
+ * pid.
+ */
 export async function stopServer(layout: Layout, endWork: boolean, justBefore?: () => void): Promise<boolean> {
   const stopped = await askServer(layout, async (admin) => {
     justBefore?.();

@@ -9,7 +9,10 @@ import { socketTransport } from "#protocol/wire/transport.ts";
 import { pipeSocket } from "../host/pipe-socket.ts";
 import { userEnvironment } from "../host/user-environment.ts";
 
-/** Serves the relay on stdio, until the link ends. It outlasts any one server, so an upgrade needs no new login. */
+/**
+ * Serves the link service (sockets and shells) on stdio until the link ends. The bridge outlives any one server, so an
+ * upgrade needs no new login.
+ */
 export async function runBridge(): Promise<void> {
   await serve(
     socketTransport(pipeSocket(process.stdin, process.stdout)),

@@ -4,7 +4,7 @@ import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { CheckUp } from "#protocol/installation/check-up.ts";
 import type { Layout } from "../host/layout.ts";
 import { logoutPolicy } from "../host/logout-policy.ts";
-import { asDamage } from "../server/storage/database.ts";
+import { explainCorruption } from "../server/storage/database.ts";
 import { SCHEMA_VERSION } from "../server/storage/migrations.ts";
 
 /** What `vibex doctor` cannot see from outside. It needs no server, and changes no data. */
@@ -31,7 +31,7 @@ function problemOf(path: string): VibexError | undefined {
     return undefined;
   } catch (error) {
     if (hasCode(error, "SQLITE_IOERR_SHMSIZE")) return new VibexError("disk_full");
-    return VibexError.from(asDamage(error, path));
+    return VibexError.from(explainCorruption(error, path));
   } finally {
     database.close();
   }

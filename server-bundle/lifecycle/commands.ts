@@ -3,7 +3,7 @@ import { parseArgs } from "node:util";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { PERMISSIONS, type Permission } from "#protocol/session/permission.ts";
 import { type Layout, readLayout } from "../host/layout.ts";
-import { blameReadOnlyFolder } from "../host/read-only-folder.ts";
+import { explainReadOnlyFolder } from "../host/read-only-folder.ts";
 
 const OPTIONS = {
   json: { type: "boolean" },
@@ -82,7 +82,7 @@ const COMMANDS: Readonly<Record<string, Command>> = {
     run: async (layout) => (await import("./check-up.ts")).checkUp(layout),
   },
   bridge: {
-    usage: " Relays sockets and shells over stdin and stdout, for a link that forwards none.",
+    usage: " Carries sockets and shells over stdin and stdout, for a link that forwards none.",
     run: async () => (await import("./bridge.ts")).runBridge(),
   },
   serve: {
@@ -116,7 +116,7 @@ export async function runCommand(args: string[]): Promise<void> {
     if (!command) throw new VibexError("invalid_input", `There is no command "${name}".`, { next: usage() });
     const layout = readLayout();
     const result = await command.run(layout, values).catch((thrown: unknown) => {
-      throw blameReadOnlyFolder(layout, explain(thrown));
+      throw explainReadOnlyFolder(layout, explain(thrown));
     });
     if (result === undefined) return;
     console.log(typeof result === "string" && !json ? result : JSON.stringify(result, undefined, json ? 0 : 2));
@@ -156,7 +156,10 @@ async function runDaemon(name: string, spawned: boolean | undefined, run: () => 
   setTimeout(flushCompileCache, 1_000).unref();
 }
 
-/** Code that will not load means damaged files or unfit libraries, and the client can mend both. */
+/**
+ * Code that fails to load means damaged files or incompatible system libraries. The client can repair both, given this
+ * error code.
+ */
 function explain(thrown: unknown): VibexError {
   const unloadable =
     thrown instanceof SyntaxError || hasCode(thrown, "ERR_DLOPEN_FAILED", "ERR_MODULE_NOT_FOUND", "MODULE_NOT_FOUND");

@@ -12,7 +12,10 @@ export function takeLifecycleLock(layout: Layout): Promise<Disposable> {
   return takeLock(join(layout.stateDir, "lifecycle.lock"));
 }
 
-/** Waits for the lock that spans a change of version and, if that fails, the way back. Take it before the other. */
+/**
+ * Waits for the lock that covers a change of version and, if that fails, its reversal. Take it before the lifecycle
+ * lock.
+ */
 export function takeActivationLock(layout: Layout): Promise<Disposable> {
   return takeLock(join(layout.stateDir, "activation.lock"));
 }

@@ -8,12 +8,12 @@ import { spawnDaemon } from "../host/daemon.ts";
 import type { Layout } from "../host/layout.ts";
 import { holdOwnVersion, linkedVersion, linkVersion, ownVersion } from "../host/versions.ts";
 import { runServer } from "../server/run.ts";
-import { asDamage } from "../server/storage/database.ts";
+import { explainCorruption } from "../server/storage/database.ts";
 import { SCHEMA_VERSION } from "../server/storage/migrations.ts";
 import { findServer, stopServer } from "./admin.ts";
-import { keptPath } from "./database-files.ts";
+import { safetyCopyPath } from "./database-files.ts";
 import { takeLifecycleLock } from "./lifecycle-lock.ts";
-import { beginTrial, commitTrial, settleTrial, trialFiles } from "./trial.ts";
+import { beginTrial, commitTrial, finishOrUndoTrial, trialFiles } from "./trial.ts";
 import { prepareWaitingRoom } from "./waiting-room.ts";
 
 const TAKEOVERS = ["restart", "newer", "force", "rollback", "rollback-data", "revert"] as const;
@@ -30,14 +30,16 @@ const TAKEOVERS = ["restart", "newer", "force", "rollback", "rollback-data", "re
 export type Takeover = (typeof TAKEOVERS)[number];
 
 /**
- * Becomes the server, or returns with nothing left to do when another should be. The new server does the upgrade
- * itself: its code is loaded before the old one stops, it outlives the link, and its lock dies when it does.
- * After a failure the lock is kept until the process exits, since the database may still be open.
+ * Runs the server in this process, or returns at once if another version or process should be the server.
+ *
+ * The new server performs the upgrade itself, for three reasons: its code is loaded before the old server stops, it
+ * outlives the link, and its lock is freed if it dies. After a failure the lock is kept until the process exits, since
+ * the database may still be open.
  */
 export async function serve(layout: Layout, takeoverName?: string): Promise<void> {
   const takeover = TAKEOVERS.find((known) => known === takeoverName);
   const lock = await takeLifecycleLock(layout);
-  settleTrial(layout);
+  finishOrUndoTrial(layout);
   const own = ownVersion(layout);
   const current = linkedVersion(layout, "current");
   const running = await findServer(layout);
@@ -49,7 +51,7 @@ export async function serve(layout: Layout, takeoverName?: string): Promise<void
   if (!wanted) return lock[Symbol.dispose]();
 
   const trial = current !== undefined && current !== own ? planTrial(layout, current, takeover) : undefined;
-  // Started now, it adds nothing to the time for which terminals pause.
+  // Start the new keeper before the old server stops, so that its start-up does not lengthen the pause in terminals.
   if (trial && running) await spawnDaemon(layout, "keeper");
   const waitingRoom = running && (await prepareWaitingRoom(layout));
   if (waitingRoom) await stopServer(layout, false, () => waitingRoom.open());
@@ -59,10 +61,11 @@ export async function serve(layout: Layout, takeoverName?: string): Promise<void
       if (trial) commitTrial(layout);
       else if (!current) linkVersion(layout, "current", own);
       holdOwnVersion(layout);
-      notePid(layout);
+      writePidFile(layout);
     },
   }).catch((error: unknown) => {
-    // The version is not at fault, and `restore` and `doctor` need one to be installed.
+    // Mark this version as installed anyway: the data is at fault, and `restore` and `doctor` need an installed
+    // version.
     if (!current && hasCode(error, "data_damaged")) linkVersion(layout, "current", own);
     throw error;
   });
@@ -86,7 +89,7 @@ function planTrial(layout: Layout, from: string, takeover: Takeover | undefined)
   if (!(pin || takeover === "revert") || !existsSync(previousData) || !canRead(previousData))
     throw new VibexError("data_too_new", message);
   if (takeover === "rollback") throw new VibexError("rollback_loses_data", message);
-  return { from, pin, keepAs: keptPath(layout, releaseOf(from)) };
+  return { from, pin, keepAs: safetyCopyPath(layout, releaseOf(from)) };
 }
 
 function canRead(path: string): boolean {
@@ -95,14 +98,17 @@ function canRead(path: string): boolean {
   try {
     return Number(database.pragma("user_version", { simple: true })) <= SCHEMA_VERSION;
   } catch (error) {
-    throw asDamage(error, path);
+    throw explainCorruption(error, path);
   } finally {
     database.close();
   }
 }
 
-/** Only a hint for the launch script's `running`, which takes a missing file for "perhaps". */
-function notePid({ runDir }: Layout): void {
+/**
+ * Writes the pid as a hint for the launch script's `running`. If the file is missing, that assumes a server may be
+ * running.
+ */
+function writePidFile({ runDir }: Layout): void {
   const path = join(runDir, "server.pid");
   try {
     writeFileSync(path, `${process.pid}\n`);

@@ -8,15 +8,15 @@ import { spawnDaemon } from "../host/daemon.ts";
 import type { Layout } from "../host/layout.ts";
 import { logoutPolicy } from "../host/logout-policy.ts";
 import { layoutOf, linkedVersion, linkVersion, ownVersion } from "../host/versions.ts";
-import { findServerOnceSettled, pairingCode } from "./admin.ts";
+import { findServerAfterPendingStart, pairingCode } from "./admin.ts";
 import { groupsWarning } from "./groups.ts";
 import { takeActivationLock } from "./lifecycle-lock.ts";
 import type { Takeover } from "./serve.ts";
 
-/** Each further attempt needs another client to have changed the version, or stopped the server, at that moment. */
+/** A retry is needed only if another client changed the version or stopped the server at the same moment. */
 const MAX_ATTEMPTS = 4;
 
-/** Sees to it that the current version's server runs, whichever version this process is. */
+/** Makes sure that the current version's server is running, whichever version this process is. */
 export async function start(layout: Layout, pairing?: Permission): Promise<StartReport> {
   const [status, { warning }] = await Promise.all([ensureServer(layout), logoutPolicy()]);
   const [offer, groups] = await Promise.all([
@@ -45,7 +45,10 @@ export async function activate(layout: Layout, takeover: Takeover, pairing?: Per
   return start(layout, pairing);
 }
 
-/** Gives the failure where another version is current again after it. With none to go back to, it is thrown. */
+/**
+ * If the takeover fails, makes the earlier version current again and returns the error. If there is no earlier version,
+ * throws it.
+ */
 async function takeOver(layout: Layout, takeover: Takeover): Promise<VibexError | undefined> {
   using _lock = await takeActivationLock(layout);
   const before = linkedVersion(layout, "current");
@@ -60,7 +63,7 @@ async function takeOver(layout: Layout, takeover: Takeover): Promise<VibexError 
   }
 }
 
-/** A server that never got ready has served nobody, so even past its commit there is nothing to lose. */
+/** The failed server never served a client, so going back loses nothing, even after its trial was committed. */
 async function revert(layout: Layout, current: string, previous: string | undefined): Promise<void> {
   await spawnServer(layoutOf(layout, current), "revert");
   // A rollback must not lead to the version that has just failed.
@@ -70,11 +73,12 @@ async function revert(layout: Layout, current: string, previous: string | undefi
 
 async function ensureServer(layout: Layout): Promise<ServerStatus> {
   for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-    const status = await findServerOnceSettled(layout);
+    const status = await findServerAfterPendingStart(layout);
     if (status && basename(status.versionDir) === linkedVersion(layout, "current")) return status;
     const current = currentLayout(layout);
     await spawnServer(current).catch(async (error: unknown) => {
-      // That may be a new version which is about to be reverted.
+      // The server that failed may be a new version that is about to be reverted. Wait for that, and retry if the
+      // version changed.
       using _lock = await takeActivationLock(layout);
       if (linkedVersion(layout, "current") === ownVersion(current)) throw error;
     });

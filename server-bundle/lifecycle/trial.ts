@@ -26,7 +26,9 @@ interface Journal {
   readonly from: string;
   readonly to: string;
   readonly pin?: boolean;
-  /** Where the snapshot is to be kept for good, because the trial runs on older data. */
+  /**
+   * Where to keep the snapshot permanently. Set when the trial runs on older data, so that the newer data is not lost.
+   */
   readonly keepAs?: string;
 }
 
@@ -65,11 +67,11 @@ export async function beginTrial(layout: Layout, plan: Omit<Journal, "to">): Pro
 export function commitTrial(layout: Layout): void {
   linkVersion(layout, "current", ownVersion(layout));
   flushFolder(layout.stateDir);
-  settleTrial(layout);
+  finishOrUndoTrial(layout);
 }
 
 /** Finishes a trial that was committed and undoes one that was not. Safe to cut short at any point and to repeat. */
-export function settleTrial(layout: Layout): void {
+export function finishOrUndoTrial(layout: Layout): void {
   const files = trialFiles(layout);
   if (existsSync(files.journal)) {
     const journal = JSON.parse(readFileSync(files.journal, "utf8")) as Journal;
@@ -81,7 +83,7 @@ export function settleTrial(layout: Layout): void {
     flushFolder(layout.stateDir);
     rmSync(files.journal);
   }
-  // With no journal, a snapshot is one that was never finished.
+  // A snapshot with no journal is incomplete, and is of no use.
   removeDatabase(files.snapshot);
 }
 

@@ -9,13 +9,13 @@ const MAX_WAITING = 512;
 export interface WaitingRoom {
   /** Takes over the name of the server's socket. Call only as the old server is told to stop. */
   open(): void;
-  /** Hands over those who wait, and any who are still on their way in. */
+  /** Hands the waiting connections to the new server, and any that are accepted later. */
   admitTo(server: Server): void;
 }
 
 /**
- * Holds the clients that redial between one server and the next. Finding nobody there would send each of them
- * through a probe and a start, which takes several round trips longer than the upgrade does.
+ * Holds the connections that arrive after the old server stops and before the new one listens. If they were refused,
+ * each client would probe the host and start a server, which takes several round trips longer than the upgrade.
  */
 export async function prepareWaitingRoom(layout: Layout): Promise<WaitingRoom> {
   const path = join(layout.runDir, "next.sock");

@@ -6,7 +6,7 @@ export interface LayerFile {
   /** With forward slashes, on every client. */
   readonly path: string;
   readonly contents: Buffer;
-  /** Stated, never read from the disk: Windows has no execute bit, and a umask would change the hash. */
+  /** Set explicitly, not read from the disk: Windows has no execute bit, and a umask would change the hash. */
   readonly executable?: boolean;
 }
 

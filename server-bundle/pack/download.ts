@@ -5,7 +5,7 @@ import writeFileAtomic from "write-file-atomic";
 import { VibexError } from "#protocol/errors.ts";
 import type { PackContext } from "./recipe.ts";
 
-/** A slow download may take as long as it likes; a silent one is given up. */
+/** A download fails after this long with no data. There is no limit on its total time. */
 const SILENCE_LIMIT_MS = 30_000;
 /** Several times the largest file that is ever asked for, Node's archive. */
 const DOWNLOAD_LIMIT_BYTES = 256 * 1024 * 1024;
@@ -47,7 +47,7 @@ export async function download(url: string, { report }: PackContext): Promise<Bu
   }
 }
 
-/** The base URL that this variable gives, or else the maker's own. */
+/** The base URL in this environment variable, or else the official one. */
 export function mirror(variable: string, official: string): string {
   const url = process.env[variable]?.trim() || official;
   if (!/^https?:$/.test(URL.parse(url)?.protocol ?? "")) {

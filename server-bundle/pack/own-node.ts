@@ -14,7 +14,7 @@ const SELF_TEST = "crypto.generateKeyPairSync('ed25519'); new Intl.Collator().co
 
 const CondaPackage = z.object({ name: z.string(), version: z.string(), license: z.string().default("") });
 
-/** What tells this Node from any other, if it is one that a host might be sent. */
+/** A cache key that identifies the running Node. Gives nothing if this Node cannot be shipped to a host. */
 export function ownNodeSource(shippedVersion: string): unknown[] | undefined {
   const sameMajor = process.versions.node.split(".")[0] === shippedVersion.split(".")[0];
   if (process.platform !== "linux" || process.versions.electron || !sameMajor) return undefined;
@@ -34,7 +34,7 @@ export async function ownNodeFiles(scratch: string): Promise<LayerFile[] | undef
   if (linked.failed || !STANDARD_LOADER.test(linked.stdout)) return undefined;
   const paths = new Map([["bin/node", process.execPath]]);
   for (const [, name = "", path = ""] of linked.stdout.matchAll(/^\s*(\S+) => (.+) \(0x/gm)) {
-    // The loader prints the search path as written, so only a library found relative to the program begins thus.
+    // The loader prints the search path as written, so only a library found relative to the program has this prefix.
     if (path.startsWith(`${dirname(process.execPath)}/../lib/`)) paths.set(`lib/${name}`, path);
     else if (!COMPAT_LIBRARIES.includes(name)) return undefined;
   }

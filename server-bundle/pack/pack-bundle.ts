@@ -22,11 +22,11 @@ export interface PackRequest extends PackContext {
   readonly store: string;
 }
 
-/** The holder renews its lock as it works, so this is only how long a killed one holds up the rest. */
+/** The holder renews its lock as it works, so this only bounds how long a killed holder blocks other processes. */
 const LOCK_STALE_MS = 15_000;
 const LOCK_POLL_MS = 100;
 
-/** Puts each layer's archive in the store, unless a sound one is there. */
+/** Puts each layer's archive in the store, unless it is already there with the right hash. */
 export async function packBundle(request: PackRequest): Promise<Manifest> {
   const { version, platform, store, downloads } = request;
   await Promise.all([store, downloads].map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
@@ -79,7 +79,7 @@ async function packLayer(
   }
 }
 
-/** It only spares others the same work. Every write is atomic and reproducible, so losing it does no harm. */
+/** The lock only avoids duplicate work. Every write is atomic and reproducible, so losing the lock does no harm. */
 async function takeLock(path: string): Promise<() => Promise<void>> {
   for (; ; await sleep(LOCK_POLL_MS)) {
     try {

@@ -10,7 +10,9 @@ export interface PackContext {
 
 /** How to make one layer. */
 export interface Recipe {
-  /** Cheap to find, and different whenever the files would be: the key under which the archive is cached. */
+  /**
+   * The key under which the archive is cached. It must be cheap to compute, and must change whenever the files would.
+   */
   readonly source: unknown;
   readonly files: () => Promise<LayerFile[]>;
 }

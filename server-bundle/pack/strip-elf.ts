@@ -26,7 +26,7 @@ export function stripElf(file: Buffer): Buffer {
   for (const [start, end] of loaded) file.copy(stripped, start, start, end);
   names.copy(stripped, namesAt);
 
-  // A dropped section leaves an inactive entry, so that the indexes of the others hold.
+  // A dropped section leaves an inactive entry, so that the indexes of the others stay valid.
   for (const [index, section] of sections.entries()) {
     const at = tableAt + index * SECTION.bytes;
     if (section === namesSection || section.readUInt32LE(SECTION.flags) & SHF_ALLOC) section.copy(stripped, at);

@@ -3,7 +3,7 @@ import type { TerminalSize, ViewerRequest } from "#protocol/contract/terminals.t
 /** A block of scrollback holds at most this many rows. */
 export const MAX_BLOCK_ROWS = 256;
 
-/** Everything about a screen except its older scrollback. The keeper stores it and never looks inside the picture. */
+/** Everything about a screen except its older scrollback. The keeper stores it, and never interprets `picture`. */
 export interface SavedScreen {
   readonly size: TerminalSize;
   /** Paints the visible rows, the cursor and the modes, starting at the beginning of an empty row. */

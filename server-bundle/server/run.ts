@@ -38,12 +38,14 @@ import { transferFeature } from "./features/transfer/feature.ts";
 import { upkeepFeature } from "./features/upkeep/feature.ts";
 import { workspacesFeature } from "./features/workspaces/feature.ts";
 import { Workspaces } from "./features/workspaces/workspaces.ts";
-import { asDamage, lockInstance, openDatabase } from "./storage/database.ts";
+import { explainCorruption, lockInstance, openDatabase } from "./storage/database.ts";
 import { SCHEMA_VERSION } from "./storage/migrations.ts";
 
-/** With no client and no work for this long the server leaves, so that it does not hold a WSL distro for ever. */
+/**
+ * The server exits after this long with no client and no work, so that it does not keep a WSL distro running for ever.
+ */
 const IDLE_EXIT_MS = Number(process.env.VIBEX_IDLE_EXIT_MS) || 15 * 60_000;
-const UPKEEP_INTERVAL_MS = Math.min(5_000, IDLE_EXIT_MS / 4);
+const IDLE_CHECK_INTERVAL_MS = Math.min(5_000, IDLE_EXIT_MS / 4);
 /** How long a stop waits for mutations in the middle of their work. Clients are served meanwhile. */
 const DRAIN_MS = 10_000;
 
@@ -52,7 +54,7 @@ export interface ServerHooks {
   readonly beforeServing?: () => void | Promise<void>;
 }
 
-/** Resolves once the server listens, with what accepts its clients. */
+/** Resolves once the server listens, with its WebSocket listener. */
 export async function runServer(layout: Layout, hooks: ServerHooks = {}): Promise<Server> {
   using cleanUp = new DisposableStack();
   const lock = cleanUp.adopt(lockInstance(layout), (held) => held.close());
@@ -61,10 +63,10 @@ export async function runServer(layout: Layout, hooks: ServerHooks = {}): Promis
   try {
     listener = await serveFrom(layout, database, hooks);
   } catch (error) {
-    throw asDamage(error, layout.database);
+    throw explainCorruption(error, layout.database);
   }
   cleanUp.move();
-  // Also keeps the lock from being collected.
+  // This closure also keeps the lock from being garbage-collected.
   process.on("exit", () => [database, lock].map((file) => file.close()));
   return listener;
 }
@@ -132,7 +134,7 @@ async function serveFrom(layout: Layout, database: Database, { beforeServing }: 
     const reason = new VibexError(why === "stopped" ? "server_stopped" : "connection_lost");
     for (const wire of devices.connections.keys()) wire.close(reason);
     if (why !== "replaced") await keepers.quit(why === "stopped").catch((error: unknown) => log.error(error));
-    // Gives the log and the last replies a moment to leave.
+    // Gives the log and the last replies a moment to be written.
     setTimeout(() => process.exit(), 5);
   }
 
@@ -158,15 +160,15 @@ async function serveFrom(layout: Layout, database: Database, { beforeServing }: 
   listener.on("connection", () => {
     busyAt = performance.now();
   });
-  const upkeep = setInterval(() => {
+  const idleCheck = setInterval(() => {
     const isBusy = devices.connections.size > 0 || !mutations.isIdle || context.work().length > 0;
     if (isBusy || features.all.some((feature) => feature.keepsAlive?.())) busyAt = performance.now();
     // With its sockets deleted nobody could reach this server, and its lock would keep the next one out.
     const isCutOff = [...sockets.values()].some((path) => !existsSync(path));
     if (!isCutOff && performance.now() - busyAt < IDLE_EXIT_MS) return;
-    clearInterval(upkeep);
+    clearInterval(idleCheck);
     void stop(isCutOff ? "replaced" : "idle");
-  }, UPKEEP_INTERVAL_MS);
+  }, IDLE_CHECK_INTERVAL_MS);
   return listener;
 }
 

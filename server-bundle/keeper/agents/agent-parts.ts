@@ -5,7 +5,7 @@ import type { AgentLaunch } from "../../keeper-api/agents.ts";
 import type { EventLog } from "./event-log.ts";
 import type { Transcript } from "./transcript.ts";
 
-/** What the parts of a live agent know of the whole. */
+/** The view of a `LiveAgent` that its components get. */
 export interface AgentParts {
   readonly launch: AgentLaunch;
   readonly log: EventLog;
@@ -17,9 +17,9 @@ export interface AgentParts {
   readonly stderr: string;
   /** Whether the turn or the whole agent is being stopped. */
   readonly isStopping: boolean;
-  /** Gives what a call to the agent threw the one shape, with its stderr. */
+  /** Converts what a call to the agent threw into a `VibexError`, with the agent's stderr as its detail. */
   explain(thrown: unknown): VibexError;
-  /** Fails if the agent does not answer in time. */
-  patiently<Result>(what: string, answer: Promise<Result>): Promise<Result>;
+  /** Fails if the agent does not answer in time. `what` completes the sentence "The agent did not …". */
+  withTimeout<Result>(what: string, answer: Promise<Result>): Promise<Result>;
   end(problem?: VibexError): Promise<void>;
 }

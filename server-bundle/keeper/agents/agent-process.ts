@@ -1,5 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
-import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { setTimeout as sleep, setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import type { AnyMessage, Stream } from "@agentclientprotocol/sdk";
 import { AGENT_VARIABLE, endProcessTree } from "../../host/process-tree.ts";
@@ -11,31 +11,35 @@ import { OpenRequests } from "./open-requests.ts";
 
 const STDERR_CHARACTERS = 4_000;
 const STDERR_LINES = 30;
-/** How long an agent's output may hold the keeper's one thread, which keystrokes also need. */
+/** How long an agent's output may block the keeper's event loop, which also carries keystrokes. */
 const SLICE_MS = 0.25;
-/** A flood is read for only this much of the time. A keeper that never sleeps is the last to get a busy CPU back. */
+/**
+ * The share of time spent reading an agent that floods. On a busy CPU, the scheduler runs a process that never sleeps
+ * last.
+ */
 const BUSY_SHARE = 1 / 8;
-const MAX_REST_MS = 4;
-/** Stderr is read no faster than one pipeful in this time, so that a flood of it costs next to nothing. */
+const MAX_PAUSE_MS = 4;
+/** The pause after each read of stderr, so that a flood of it costs almost no CPU. */
 const STDERR_PAUSE_MS = 5;
 const TOO_LARGE = { code: -32_600, message: "The message was too large for Vibex Remote to read." };
 
 export interface ProcessListener {
   /** The next message is read only once this has resolved. */
-  room(): Promise<void>;
-  /** Text on stderr, or a line on stdout that is no message. */
+  waitForRoom(): Promise<void>;
+  /** Text on stderr, or junk: a line on stdout that is not a JSON-RPC message. */
   printed(text: string, isJunk: boolean): void;
   /** A message broke its budget of time or memory, and was left out. */
   skipped(): void;
 }
 
 /**
- * An agent's process, as a stream of messages. The SDK's own framing reads without limit and drops junk unseen, and
- * here an agent must wait for a slow server, and its junk is the best clue to what is wrong.
+ * An agent's process, as a stream of messages. This replaces the SDK's own framing, which has no backpressure and
+ * silently drops lines that are not messages. We need the agent to wait for a slow server, and those lines are the best
+ * clue when something is wrong.
  */
 export class AgentProcess {
   readonly stream: Stream;
-  /** Resolves with how it ended, in words. */
+  /** Resolves with a phrase that says how the process ended, such as "exited with code 1". */
   readonly exited: Promise<string>;
   readonly #id: string;
   readonly #child: ChildProcessWithoutNullStreams;
@@ -59,7 +63,7 @@ export class AgentProcess {
       child.on("error", (error) => resolve(`could not be started (${error.message})`));
       child.on("exit", (code, signal) => resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`));
     });
-    // What it left behind would hold the pipes open, and hide that it has gone.
+    // End the agent's leftover children too. They would keep its pipes open, and so hide that it has exited.
     void this.exited.then(() => this.end());
     child.stdin.on("error", () => {});
     this.#stderrRead = this.#readStderr().catch(() => {});
@@ -83,13 +87,13 @@ export class AgentProcess {
     return this.#child.pid ?? null;
   }
 
-  /** The last that it printed besides messages. */
+  /** The end of the agent's stderr and junk lines. */
   get stderr(): string {
     const text = this.#stderr.length < STDERR_CHARACTERS ? this.#stderr : this.#stderr.replace(/^\S+/, "…");
     return stripVTControlCharacters(text).trim().split("\n").slice(-STDERR_LINES).join("\n");
   }
 
-  /** Ends its whole tree. What it had written can still be read. */
+  /** Ends the agent and all of its descendants. Output that it has already written can still be read. */
   end(): Promise<void> {
     this.#ending ??= (async () => {
       await endProcessTree(this.#id, this.#child.pid);
@@ -149,14 +153,14 @@ export class AgentProcess {
       const start = performance.now();
       const message = this.#take(reading);
       if (message) yield message;
-      await this.#requests.room(this.#ended.signal);
-      await this.#listener.room();
+      await this.#requests.waitForRoom(this.#ended.signal);
+      await this.#listener.waitForRoom();
       const now = performance.now();
       slice.busyMs += now - start;
       if (slice.busyMs < SLICE_MS) continue;
-      const restMs = Math.min(MAX_REST_MS, slice.busyMs / BUSY_SHARE - (now - slice.start));
+      const pauseMs = Math.min(MAX_PAUSE_MS, slice.busyMs / BUSY_SHARE - (now - slice.start));
       const isFlooding = this.#child.stdout.readableLength > 0;
-      await (isFlooding && restMs >= 1 ? sleep(restMs) : nextTurn());
+      await (isFlooding && pauseMs >= 1 ? sleep(pauseMs) : yieldToEventLoop());
       slice = { start: performance.now(), busyMs: 0 };
     }
   }

@@ -4,9 +4,12 @@ import type { CalleeStream } from "#protocol/wire/api.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
 import type { AgentKeeperApi, AgentStatus, Batch } from "../../keeper-api/agents.ts";
 
-/** With this much unacknowledged the agent's output is not read, so the agent waits for a server and nothing is lost. */
+/**
+ * The keeper stops reading an agent once this much is unacknowledged. The agent then waits for a server, and no event
+ * is lost.
+ */
 const MAX_UNACKNOWLEDGED_BYTES = 8 * 2 ** 20;
-/** About what the server commits at once. Keystrokes wait for no more than that. */
+/** Roughly how much the server commits at once. A keystroke waits for at most one such commit. */
 const COMMIT_BYTES = 16 * 2 ** 10;
 /** In a fast stream, events this close together share a commit. */
 const GATHER_MS = 3;
@@ -20,7 +23,7 @@ interface Sealed {
 export class EventLog {
   /** Resolves once the log is finished and all of it is acknowledged. */
   readonly drained: Promise<void>;
-  /** All that was ever added. */
+  /** The size of everything ever added, including what has been acknowledged. */
   totalBytes = 0;
   readonly #readStatus: () => AgentStatus;
   readonly #sealed: Sealed[] = [];
@@ -46,7 +49,7 @@ export class EventLog {
     this.#grow(JSON.stringify(event).length);
   }
 
-  /** Adds to the last event, if that adds text to this item and has not been sent. False otherwise. */
+  /** Appends text to the last event, if that is an unsent text event of the same item. Gives false otherwise. */
   extend(id: number, text: string): boolean {
     const last = this.#open.events.at(-1);
     if (last?.id !== id || !("text" in last)) return false;
@@ -86,7 +89,7 @@ export class EventLog {
   }
 
   /** To be awaited between two of the agent's messages. */
-  room(): Promise<void> {
+  waitForRoom(): Promise<void> {
     if (this.#open.bytes >= COMMIT_BYTES) this.seal();
     return this.#until(() => !this.isFull);
   }
@@ -102,7 +105,7 @@ export class EventLog {
       for await (const { committed } of messagesOf(stream)) this.acknowledge(committed);
     };
     readAcknowledgements().catch(() => {});
-    // A server that was restored from a backup knows an older status than the last one that was acknowledged.
+    // Always send a status. A server that was restored from a backup has an older one than was last acknowledged.
     if (!this.#sealed.some(({ batch }) => batch.status)) this.statusChanged();
     for (let sent = 0; !stream.signal.aborted && !this.#isDrained(); ) {
       const batch = this.#joinedAfter(sent);

@@ -24,7 +24,7 @@ import { Transcript } from "./transcript.ts";
 import { type Prompt, Turns } from "./turns.ts";
 import { Watchdog } from "./watchdog.ts";
 
-/** One run of an agent: its process, its ACP connection and its session. It needs no server to go on. */
+/** One run of an agent: its process, its ACP connection and its session. It keeps running with no server. */
 export class LiveAgent implements AgentParts {
   readonly launch: AgentLaunch;
   readonly log = new EventLog(() => this.#status());
@@ -42,9 +42,9 @@ export class LiveAgent implements AgentParts {
   readonly #watchdog = new Watchdog(this);
   #phase: "starting" | "ready" | "signed-out" | "exited" | "closed" = "starting";
   #problem: VibexError | undefined;
-  #abilities: AgentCapabilities | undefined;
+  #capabilities: AgentCapabilities | undefined;
   #prompts = 0;
-  /** The mode to start in, until the agent has taken it. One that is signed out may refuse. */
+  /** The mode to start in. Cleared once the agent has accepted it, which a signed-out agent may refuse to do. */
   #wantedMode: string | undefined;
   #ending: Promise<void> | undefined;
 
@@ -61,7 +61,7 @@ export class LiveAgent implements AgentParts {
     this.#process = new AgentProcess(
       launch,
       {
-        room: () => this.#watchdog.room(),
+        waitForRoom: () => this.#watchdog.waitForRoom(),
         printed: (text, isJunk) => {
           if (!this.#signIn.printed(text) && isJunk) this.#watchdog.junk(text);
         },
@@ -85,7 +85,7 @@ export class LiveAgent implements AgentParts {
   }
 
   get stderr(): string {
-    return this.#secrets.blankAll(this.#process.stderr);
+    return this.#secrets.redactAll(this.#process.stderr);
   }
 
   get isStopping(): boolean {
@@ -96,7 +96,7 @@ export class LiveAgent implements AgentParts {
     const after = this.turns.takenAt(prompt.prompt);
     if (after !== undefined) return { after };
     this.#requireReady();
-    if (prompt.images.length > 0 && this.#abilities && !this.#abilities.promptCapabilities?.image) {
+    if (prompt.images.length > 0 && this.#capabilities && !this.#capabilities.promptCapabilities?.image) {
       throw new VibexError("agent_unsupported", "This agent takes no images.", {
         next: "Send the prompt without them.",
       });
@@ -117,7 +117,7 @@ export class LiveAgent implements AgentParts {
       }
       this.access = access;
       this.requests.applyPolicy();
-      await this.#keepAsking();
+      await this.#enforceMode();
     }
     for (const [name, value] of Object.entries(settings)) {
       this.#requireReady();
@@ -133,12 +133,12 @@ export class LiveAgent implements AgentParts {
     } catch (thrown) {
       throw this.explain(thrown);
     } finally {
-      // A later attempt may have taken over, with questions of its own.
+      // Leave the requests alone if a later sign-in attempt has started, as they may be its questions.
       if (!this.turns.current && !this.#signIn.isUnderWay) this.requests.withdrawAll();
     }
   }
 
-  /** Without a problem, the user has closed it. */
+  /** Ends the agent. No `problem` means that the user closed it. */
   end(problem?: VibexError): Promise<void> {
     this.#ending ??= (async () => {
       await this.#process.end();
@@ -161,7 +161,7 @@ export class LiveAgent implements AgentParts {
     return this.#withStderr(toProblem(thrown));
   }
 
-  async patiently<Result>(what: string, answer: Promise<Result>): Promise<Result> {
+  async withTimeout<Result>(what: string, answer: Promise<Result>): Promise<Result> {
     const { patienceMs } = this.launch;
     const late = Promise.withResolvers<never>();
     const giveUp = (): void =>
@@ -172,29 +172,29 @@ export class LiveAgent implements AgentParts {
 
   async #start(): Promise<void> {
     this.log.statusChanged();
-    const { agentCapabilities, authMethods } = await this.patiently("answer", initialize(this.acp));
-    this.#abilities = agentCapabilities ?? {};
+    const { agentCapabilities, authMethods } = await this.withTimeout("answer", initialize(this.acp));
+    this.#capabilities = agentCapabilities ?? {};
     this.#signIn.offer(authMethods);
     const { authenticate } = this.launch;
-    if (authenticate) await this.patiently("take its provider", this.acp.request("authenticate", authenticate));
+    if (authenticate) await this.withTimeout("take its provider", this.acp.request("authenticate", authenticate));
     await this.#open();
   }
 
   async #open(): Promise<void> {
-    const abilities = this.#abilities ?? {};
+    const capabilities = this.#capabilities ?? {};
     if (!this.sessionId) {
-      const response = await this.patiently("open a session", openSession(this.acp, this.launch, abilities));
+      const response = await this.withTimeout("open a session", openSession(this.acp, this.launch, capabilities));
       this.sessionId = response.sessionId;
       this.#settings.opened(response);
       if (this.launch.conversation) this.transcript.notice("info", "The conversation was resumed.");
     }
-    if (await this.patiently("say whether it is signed in", isSignedOut(this.acp, abilities))) {
+    if (await this.withTimeout("say whether it is signed in", isSignedOut(this.acp, capabilities))) {
       throw new VibexError("agent_signed_out", "The agent is not signed in.");
     }
-    await this.#settings.keepAsking(this.#wantedMode);
+    await this.#settings.enforceMode(this.#wantedMode);
     this.#wantedMode = undefined;
     // The access level may have been lowered meanwhile.
-    await this.#settings.keepAsking();
+    await this.#settings.enforceMode();
     if (this.#ending) return;
     this.#phase = "ready";
     this.#problem = undefined;
@@ -208,22 +208,22 @@ export class LiveAgent implements AgentParts {
   }
 
   #update({ sessionId, update }: SessionNotification): void {
-    this.turns.heard();
+    this.turns.noteActivity();
     if (this.sessionId && sessionId !== this.sessionId) return;
     if (this.#reports.take(update)) this.log.statusChanged();
     else if (update.sessionUpdate === "current_mode_update" || update.sessionUpdate === "config_option_update") {
       if ("currentModeId" in update) this.#settings.modeChanged(update.currentModeId);
       else this.#settings.optionsChanged(update.configOptions);
-      void this.#keepAsking();
+      void this.#enforceMode();
     } else if (this.launch.conversation === null || this.#prompts > 0) {
-      // Before that, a resumed agent may tell the whole conversation again, and the timeline has it already.
+      // Before its first prompt, a resumed agent may replay the whole conversation, which the timeline already has.
       this.transcript.update(update);
     }
   }
 
-  async #keepAsking(): Promise<void> {
+  async #enforceMode(): Promise<void> {
     if (this.#phase !== "ready") return;
-    await this.#settings.keepAsking().catch((cause: unknown) => {
+    await this.#settings.enforceMode().catch((cause: unknown) => {
       if (this.explain(cause).code === "agent_exited") return undefined;
       return this.end(
         new VibexError("agent_needs_full_access", "The agent would not go back to a mode in which it asks."),
@@ -234,15 +234,15 @@ export class LiveAgent implements AgentParts {
   #turnStarting({ text }: Prompt): ContentBlock[] {
     const { instructions, conversation } = this.launch;
     const isFirst = this.#prompts++ === 0 && conversation === null;
-    if (isFirst) this.#reports.nameAfter(this.#secrets.blank(text));
+    if (isFirst) this.#reports.setDefaultTitle(this.#secrets.redact(text));
     this.#watchdog.turnStarting();
-    const hasThem = this.#abilities?.sessionCapabilities?.systemPrompt;
-    return isFirst && instructions && !hasThem ? [{ type: "text", text: `${instructions}\n\n` }] : [];
+    const takesSystemPrompt = this.#capabilities?.sessionCapabilities?.systemPrompt;
+    return isFirst && instructions && !takesSystemPrompt ? [{ type: "text", text: `${instructions}\n\n` }] : [];
   }
 
   #turnFailed(problem: VibexError): void {
     if (problem.code !== "agent_signed_out") return;
-    // It never took this prompt, so that is no conversation to resume.
+    // The agent refused this prompt, so it does not count as the start of a conversation that could be resumed.
     this.#prompts--;
     this.#signedOut(problem);
   }
@@ -261,7 +261,7 @@ export class LiveAgent implements AgentParts {
   }
 
   #withStderr({ code, message, next, remedy, detail }: VibexError): VibexError {
-    return new VibexError(code, this.#secrets.blankAll(message), { next, remedy, detail: detail ?? this.stderr });
+    return new VibexError(code, this.#secrets.redactAll(message), { next, remedy, detail: detail ?? this.stderr });
   }
 
   #status(): AgentStatus {
@@ -269,12 +269,12 @@ export class LiveAgent implements AgentParts {
     const turn = this.turns.current?.prompt ?? null;
     const conversation = this.launch.conversation ?? (this.#prompts > 0 ? this.sessionId : null);
     const activity = turn ? "working" : "idle";
-    return this.#secrets.blankAll({
+    return this.#secrets.redactAll({
       state: this.#phase === "ready" ? (requests.length > 0 ? "waiting" : activity) : this.#phase,
       title: this.#reports.title,
       requests,
       problem: this.#problem?.toJSON() ?? null,
-      resumable: conversation === null || !this.#abilities || canResume(this.#abilities),
+      resumable: conversation === null || !this.#capabilities || canResume(this.#capabilities),
       pid: this.#phase === "exited" || this.#phase === "closed" ? null : this.#process.pid,
       conversation,
       mode: this.#wantedMode === undefined ? this.#settings.mode : this.launch.lastMode,
@@ -284,7 +284,7 @@ export class LiveAgent implements AgentParts {
         settings: this.#settings.list(),
         turn,
         queue: this.turns.queue.map(({ prompt, text }) => ({ prompt, text })),
-        takesImages: this.#abilities?.promptCapabilities?.image ?? false,
+        takesImages: this.#capabilities?.promptCapabilities?.image ?? false,
         ...this.#signIn.describe(),
       },
     });

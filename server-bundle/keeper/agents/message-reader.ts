@@ -9,7 +9,10 @@ const NEWLINE = 10;
 /** The keeper parses a line up to this long itself. A longer one goes to a parser first, under a budget. */
 const SHORT_LINE_BYTES = 64 * 1024;
 const LONG_LINE_BUDGET = { cpuMs: 3_000, memoryBytes: 256 * MIB };
-/** What all agents' long lines may hold together. Beyond it, only the agent that began first is read. */
+/**
+ * The memory that all agents' unfinished long lines may use together. Beyond it, only the agent whose line began first
+ * is read.
+ */
 const MAX_LONG_LINE_BYTES = 32 * MIB;
 const JUNK_CHARACTERS = 4_000;
 /** Enough of a line's start to find its id and method, which agents write before the content. */
@@ -18,10 +21,10 @@ const HEAD_BYTES = 256;
 export type Reading =
   | { readonly message: AnyMessage; readonly bytes: number }
   | { readonly junk: string }
-  /** The line broke its budget. Whoever waits for it, or for an answer to it, must be told. */
+  /** The line broke its budget. If it was a request or a response, the side that is waiting must be sent an error. */
   | { readonly skipped: { readonly id: string | number | undefined; readonly hasMethod: boolean } };
 
-/** The bytes that each agent holds of a long line, in the order in which they began. */
+/** The size so far of each agent's unfinished long line, in the order in which the lines began. */
 const longLines = new Map<object, number>();
 const longLineEnded = new WakeUp();
 

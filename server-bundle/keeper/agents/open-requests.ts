@@ -23,7 +23,7 @@ export class OpenRequests {
     this.#changed.notify();
   }
 
-  async room(signal: AbortSignal): Promise<void> {
+  async waitForRoom(signal: AbortSignal): Promise<void> {
     const isFull = (): boolean =>
       this.#open.length >= MAX_REQUESTS || this.#open.reduce((sum, { bytes }) => sum + bytes, 0) >= MAX_BYTES;
     while (isFull() && !signal.aborted) await this.#changed.next(signal);

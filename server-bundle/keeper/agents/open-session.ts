@@ -9,7 +9,10 @@ import {
 import { VibexError } from "#protocol/errors.ts";
 import type { AgentLaunch } from "../../keeper-api/agents.ts";
 
-/** Offers neither `fs` nor `terminal`: agents run beside their files, and Gemini CLI cannot make a file through `fs`. */
+/**
+ * Offers neither `fs` nor `terminal`: agents run on the same host as their files, and Gemini CLI cannot create a file
+ * through `fs`.
+ */
 export async function initialize(acp: ClientContext): Promise<InitializeResponse> {
   const response = await acp.request("initialize", {
     protocolVersion: PROTOCOL_VERSION,
@@ -34,21 +37,21 @@ export function canResume({ loadSession, sessionCapabilities }: AgentCapabilitie
 export async function openSession(
   acp: ClientContext,
   launch: AgentLaunch,
-  abilities: AgentCapabilities,
+  capabilities: AgentCapabilities,
 ): Promise<NewSessionResponse> {
   const { cwd, conversation: sessionId, instructions } = launch;
-  const takesInstructions = instructions && abilities.sessionCapabilities?.systemPrompt;
+  const takesInstructions = instructions && capabilities.sessionCapabilities?.systemPrompt;
   const request = {
     cwd,
-    mcpServers: launch.mcpServers.map((server) => toMcpServer(server, abilities)),
+    mcpServers: launch.mcpServers.map((server) => toMcpServer(server, capabilities)),
     ...(takesInstructions && {
       systemPrompt: { mode: "append", content: [{ type: "text" as const, text: instructions }] },
     }),
   };
   if (sessionId === null) return acp.request("session/new", request);
-  if (!canResume(abilities))
+  if (!canResume(capabilities))
     throw new VibexError("agent_unsupported", "This agent cannot go on with an earlier conversation.");
-  const method = abilities.sessionCapabilities?.resume ? "session/resume" : "session/load";
+  const method = capabilities.sessionCapabilities?.resume ? "session/resume" : "session/load";
   return { ...(await acp.request(method, { ...request, sessionId })), sessionId };
 }
 

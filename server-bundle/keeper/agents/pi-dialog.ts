@@ -9,7 +9,10 @@ const KINDS = new Map<string, ToolKind>([
   ["bash", "execute"],
 ]);
 
-/** Pi can ask only in a dialog of its own, in which our extension for it describes the real tool call. */
+/**
+ * Pi can ask for approval only through a generic dialog. Our Pi extension puts the real tool call in its text, and this
+ * reads it back.
+ */
 export function fromPiDialog({ rawInput }: ToolCallUpdate): ToolCallUpdate | undefined {
   const dialog = Dialog.safeParse(rawInput).data;
   if (!dialog) return undefined;

@@ -19,8 +19,10 @@ export interface Verdict {
 }
 
 const FILE_ACTIONS = ["read", "search", "edit", "delete", "move"];
-/** Whoever writes these runs commands, or stops an agent from asking. */
-const CONTROLLING_NAMES = [
+/**
+ * An agent that could write to these could make other programs run commands, or switch off its own approval requests.
+ */
+const SENSITIVE_NAMES = [
   /^\.(git|gitconfig|githooks|husky|pre-commit-config\.yaml|vscode|ssh|config|local|envrc|npmrc|vimrc|tmux\.conf)$/i,
   /^\.(bash.*|zsh(rc|env)|zlogin|z?profile|t?cshrc|login)$/i,
   /^(\.(claude|codex|gemini|opencode|pi)|\.(mcp|claude)\.json|opencode\.jsonc?)$/i,
@@ -32,19 +34,19 @@ export function decide({ access, action, paths, workspace, home, protectedFolder
     isInside(protectedFolder, path) && !(isInside(protectedFolder, workspace) && isInside(workspace, path));
   if (known.some(isProtected)) return { decision: "deny", reason: "It touches Vibex Remote's own state and keys." };
   if (access === "full") return { decision: "allow", reason: null };
-  if (known.length < paths.length) return { decision: "ask", reason: "Where one of its paths leads is not known." };
+  if (known.length < paths.length) return { decision: "ask", reason: "One of its paths could not be resolved." };
   const outside = known.find((path) => !isInside(workspace, path));
   if (outside) return { decision: "ask", reason: `${outside} is outside the workspace.` };
   if (access === "ask" || !FILE_ACTIONS.includes(action) || known.length === 0)
     return { decision: "ask", reason: null };
-  const isControlling = (path: string): boolean => {
+  const isSensitive = (path: string): boolean => {
     const names = relative(workspace, path).split(sep);
     if (names[0] === "") return action === "delete" || action === "move";
     if (workspace === home && names[0]?.startsWith(".")) return true;
-    return names.some((name) => CONTROLLING_NAMES.some((pattern) => pattern.test(name)));
+    return names.some((name) => SENSITIVE_NAMES.some((pattern) => pattern.test(name)));
   };
-  const controlling = known.find(isControlling);
-  if (controlling) return { decision: "ask", reason: `${controlling} holds more than ordinary files.` };
+  const sensitive = known.find(isSensitive);
+  if (sensitive) return { decision: "ask", reason: `${sensitive} holds more than ordinary files.` };
   return { decision: "allow", reason: null };
 }
 

@@ -5,7 +5,7 @@ import { clip } from "./tools.ts";
 const AUTH_REQUIRED = -32_000;
 const MAX_CHARACTERS = 2000;
 
-/** Gives what a call to an agent threw the one shape. */
+/** Converts what a call to an agent threw into a `VibexError`. */
 export function toProblem(thrown: unknown): VibexError {
   if (thrown instanceof VibexError) return thrown;
   const { message } = VibexError.from(thrown);

@@ -2,8 +2,8 @@ import { isAbsolute, resolve } from "node:path";
 import { followSymlinks } from "../../host/paths.ts";
 
 /**
- * Where a path that an agent names can lead, whether or not it exists yet. A program may tidy `link/..` away before
- * the kernel sees it, or may not, so both readings count. Null where it cannot be told.
+ * The real paths that a path from an agent may refer to, whether or not it exists yet. A program may normalize
+ * `link/..` itself or leave that to the kernel, so both results are given. Null stands for one that cannot be resolved.
  */
 export function realPaths(path: string, cwd: string): Promise<(string | null)[]> {
   // Agents expand these in ways of their own.

@@ -31,8 +31,8 @@ export class Reports {
     }
   }
 
-  /** Stands in until the agent gives a title. */
-  nameAfter(prompt: string): void {
+  /** Uses the prompt's first line as the title, until the agent gives one. */
+  setDefaultTitle(prompt: string): void {
     this.title ??= prompt.trim().split("\n")[0]?.slice(0, 80).toWellFormed() || null;
   }
 }

@@ -26,19 +26,21 @@ type Decision = Pick<Reply, "approve" | "option" | "values">;
 interface Waiting {
   readonly body: Body;
   /** Asks the policy. Only an approval has it. */
-  readonly judge?: () => Verdict;
+  readonly checkPolicy?: () => Verdict;
   readonly resolve: (decision: Decision | undefined) => void;
 }
 
-/** What an agent waits to be told. The policy runs here, so an agent that may go ahead does so with no server. */
+/**
+ * An agent's pending approvals and questions. The policy runs here in the keeper, so an allowed action needs no server.
+ */
 export class Requests {
   readonly #agent: AgentParts;
   readonly #waiting = new Map<number, Waiting>();
   readonly #answered = new Map<number, { answer: Answer; key?: string }>();
-  /** By the agent's own id: the questions whose link it may report as visited. */
+  /** Maps the agent's elicitation id to the request's id, for questions that ask the user to open a URL. */
   readonly #links = new Map<string, number>();
-  /** Goes up with each withdrawal of all, which also catches a request whose paths are still being resolved. */
-  #round = 0;
+  /** Counts the calls of `withdrawAll`, so that a request whose paths were still being resolved is withdrawn too. */
+  #withdrawals = 0;
 
   constructor(agent: AgentParts) {
     this.#agent = agent;
@@ -53,19 +55,19 @@ export class Requests {
   }
 
   async approval(request: RequestPermissionRequest, signal: AbortSignal): Promise<RequestPermissionResponse> {
-    const round = this.#round;
+    const withdrawals = this.#withdrawals;
     const { id: toolItem, tool } = this.#agent.transcript.tool(fromPiDialog(request.toolCall) ?? request.toolCall);
     const options = offered(request.options);
-    const judge = await this.#judge(tool);
+    const checkPolicy = await this.#preparePolicyCheck(tool);
     const body: Body = {
       kind: "approval",
       tool: boundedTool(tool),
       toolItem,
-      reason: judge().reason,
+      reason: checkPolicy().reason,
       options,
       answer: null,
     };
-    const decision = round === this.#round ? await this.#wait({ body, judge }, signal) : undefined;
+    const decision = withdrawals === this.#withdrawals ? await this.#wait({ body, checkPolicy }, signal) : undefined;
     const optionId = decision?.option ?? options.find(({ approves }) => approves === decision?.approve)?.id;
     return { outcome: optionId === undefined ? { outcome: "cancelled" } : { outcome: "selected", optionId } };
   }
@@ -106,10 +108,10 @@ export class Requests {
     this.#settle(id, { approve, option, values: checked }, by, key);
   }
 
-  /** Answers what the policy has an answer for. */
+  /** Answers each pending request that the policy now allows or denies. */
   applyPolicy(): void {
-    for (const [id, { judge }] of this.#waiting) {
-      const decision = judge?.().decision ?? "ask";
+    for (const [id, { checkPolicy }] of this.#waiting) {
+      const decision = checkPolicy?.().decision ?? "ask";
       if (decision !== "ask") this.#settle(id, { approve: decision === "allow", values: {} });
     }
   }
@@ -119,11 +121,11 @@ export class Requests {
   }
 
   withdrawAll(): void {
-    this.#round++;
+    this.#withdrawals++;
     for (const id of this.#waiting.keys()) this.#settle(id, undefined);
   }
 
-  async #judge({ action, paths: named }: Tool): Promise<() => Verdict> {
+  async #preparePolicyCheck({ action, paths: named }: Tool): Promise<() => Verdict> {
     const { cwd, env, protectedFolder: folder } = this.#agent.launch;
     const real = (path: string): Promise<string> => realpath(path).catch(() => path);
     const [workspace, home, protectedFolder] = await Promise.all([real(cwd), real(env.HOME ?? "/"), real(folder)]);
@@ -138,7 +140,7 @@ export class Requests {
       return Promise.resolve(undefined);
     }
     return new Promise((resolve) => {
-      const decision = request.judge?.().decision ?? "ask";
+      const decision = request.checkPolicy?.().decision ?? "ask";
       if (decision !== "ask") {
         const approve = decision === "allow";
         this.#agent.transcript.put({
@@ -170,7 +172,10 @@ export class Requests {
   }
 }
 
-/** "Always" would stop the agent from asking, and so take later requests past the policy and the audit. */
+/**
+ * Hides an "always" option if there is a "once" option. After "always" the agent stops asking, which would bypass the
+ * policy and the audit.
+ */
 function offered(options: readonly PermissionOption[]): BodyOf<"approval">["options"] {
   const has = (kind: string): boolean => options.some((option) => option.kind === kind);
   return options

@@ -1,5 +1,5 @@
-const BLANK = "[secret]";
-/** Anything shorter would blank out ordinary words. */
+const REDACTED = "[secret]";
+/** Redacting shorter values would also hit ordinary words. */
 const MIN_SECRET_LENGTH = 8;
 
 /** Keeps keys out of the timeline, which every device may read. */
@@ -10,20 +10,23 @@ export class Secrets {
     this.#values = values.filter((value) => value.length >= MIN_SECRET_LENGTH).toSorted((a, b) => b.length - a.length);
   }
 
-  blank(text: string): string {
-    return this.#values.reduce((blanked, value) => blanked.replaceAll(value, BLANK), text);
+  redact(text: string): string {
+    return this.#values.reduce((redacted, value) => redacted.replaceAll(value, REDACTED), text);
   }
 
-  /** Blanks every string in a value, with what a limit has left of a secret: at an end, or beside an ellipsis. */
-  blankAll<Value>(value: Value): Value {
+  /**
+   * Redacts every string in a value. That includes a secret that truncation has cut, at either end of a string or
+   * beside an ellipsis.
+   */
+  redactAll<Value>(value: Value): Value {
     if (this.#values.length === 0) return value;
     return JSON.parse(JSON.stringify(value), (_, part: unknown) =>
-      typeof part === "string" ? this.blank(part).replaceAll(/[^…]+/g, (piece) => this.#blankEnds(piece)) : part,
+      typeof part === "string" ? this.redact(part).replaceAll(/[^…]+/g, (piece) => this.#redactEnds(piece)) : part,
     ) as Value;
   }
 
   /** How much of the end of a streamed text could be the start of a secret. */
-  openEnd(text: string): number {
+  secretPrefixLength(text: string): number {
     let longest = 0;
     for (const value of this.#values) {
       for (let length = Math.min(value.length - 1, text.length); length > longest; length--) {
@@ -33,12 +36,13 @@ export class Secrets {
     return longest;
   }
 
-  #blankEnds(text: string): string {
-    const end = this.openEnd(text);
-    const kept = end < MIN_SECRET_LENGTH ? text : text.slice(0, -end) + BLANK;
+  #redactEnds(text: string): string {
+    const end = this.secretPrefixLength(text);
+    const kept = end < MIN_SECRET_LENGTH ? text : text.slice(0, -end) + REDACTED;
     for (const value of this.#values) {
       for (let cut = 1; cut <= value.length - MIN_SECRET_LENGTH; cut++) {
-        if (kept[0] === value[cut] && kept.startsWith(value.slice(cut))) return BLANK + kept.slice(value.length - cut);
+        if (kept[0] === value[cut] && kept.startsWith(value.slice(cut)))
+          return REDACTED + kept.slice(value.length - cut);
       }
     }
     return kept;

@@ -6,7 +6,7 @@ import type { AgentParts } from "./agent-parts.ts";
 
 const OPTION_TYPES = ["select", "boolean"];
 
-/** From before models were a config option. Gemini CLI still offers them this way. */
+/** How ACP listed models before they became a config option. Gemini CLI still uses it. */
 const OlderModels = z.object({
   models: z.object({
     currentModelId: z.string(),
@@ -60,7 +60,7 @@ export class Settings {
   }
 
   optionsChanged(options: readonly SessionConfigOption[]): void {
-    // The SDK checks no response, and ACP asks that an option of an unknown type be passed over.
+    // The SDK does not validate responses, and ACP says to ignore an option of an unknown type.
     this.#options = options.filter(({ type }) => OPTION_TYPES.includes(type)).map(toSetting);
     this.#agent.log.statusChanged();
   }
@@ -85,16 +85,20 @@ export class Settings {
     if (this.#agent.access !== "full" && this.#stopsAsking(setting, value)) {
       throw new VibexError("agent_needs_full_access", `In the mode ${value} the agent acts without asking.`);
     }
-    if (value !== setting.value) await this.#agent.patiently(`change ${setting.id}`, this.#send(setting, value));
+    if (value !== setting.value) await this.#agent.withTimeout(`change ${setting.id}`, this.#send(setting, value));
   }
 
-  /** Puts the agent in the wanted mode if it may be in that, and otherwise sees to it that it is in one that asks. */
-  async keepAsking(wanted?: string): Promise<void> {
+  /**
+   * Switches to the wanted mode if the access level allows it. Otherwise makes sure that the agent is in a mode in
+   * which it asks.
+   */
+  async enforceMode(wanted?: string): Promise<void> {
     const { access, launch } = this.#agent;
     const mode = this.list().find(({ category }) => category === "mode");
     if (!mode) return;
     const isAllowed = (value: string | boolean): boolean => access === "full" || !this.#stopsAsking(mode, value);
-    // The mode of an earlier run may be gone since. A preset's mode that the agent lacks is an error.
+    // The agent may no longer offer the mode of an earlier run, which is fine. If it lacks the preset's mode, that is
+    // an error.
     const isGone = launch.lastMode !== null && !mode.choices.some(({ value }) => value === wanted);
     if (wanted !== undefined && !isGone && isAllowed(wanted)) await this.set(mode.id, wanted);
     else if (!isAllowed(mode.value)) await this.set(mode.id, launch.askingModes?.[0] ?? "");

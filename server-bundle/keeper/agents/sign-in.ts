@@ -10,7 +10,10 @@ const MAX_OUTPUT_CHARACTERS = 64_000;
 const LINK_POLL_MS = 100;
 const OWN_LOGIN = { id: "terminal", name: "Sign in in a terminal", inTerminal: true };
 
-/** The SDK checks no response. As in its schema, a method of any type but `terminal` is for `authenticate`. */
+/**
+ * The SDK does not validate responses. As in its schema, a method of any type but `terminal` is used through
+ * `authenticate`.
+ */
 const Method = z.object({
   id: z.string(),
   name: z.string(),
@@ -42,7 +45,7 @@ export class SignIn {
     const offered = this.#methods.map(({ id, name, type }) => ({ id, name, inTerminal: type === "terminal" }));
     return {
       signInMethods: this.#agent.launch.loginArgs ? [OWN_LOGIN, ...offered] : offered,
-      // The last word may be a link that is not yet whole.
+      // Drop the last word, which may be a URL that has not been printed completely yet.
       signInLinks: [...new Set(findLinks(`${opened}\n${printed}`.replace(/(?<!\S)\S+$/, "")))],
     };
   }
@@ -68,7 +71,7 @@ export class SignIn {
 
   async #authenticate(methodId: string): Promise<void> {
     const { acp, log, launch } = this.#agent;
-    // Whoever began the last attempt may have walked away from it.
+    // The user may have abandoned the previous attempt.
     this.#attempt?.stop.abort();
     const attempt = { printed: "", opened: "", stop: new AbortController() };
     this.#attempt = attempt;

@@ -24,7 +24,7 @@ export const NEW_TOOL: Tool = {
   content: [],
 };
 
-/** Lays an update over what is known of a tool call. */
+/** Merges an update into what is known of a tool call. */
 export function mergeTool(tool: Tool, update: ToolCallUpdate, keepImage: KeepImage): Tool {
   const given = update.content?.slice(0, MAX_CONTENT_PARTS).flatMap((part) => toContent(part, keepImage));
   const diffs = tool.content.filter(isChange);
@@ -63,7 +63,7 @@ export function boundedTool(tool: Tool): Tool {
   return { ...tool, title: clip(tool.title, 2000), input: tool.input && clip(tool.input), paths, content };
 }
 
-/** A tool without the content that no timeline will show. Its paths stay whole, since the policy judges them. */
+/** A tool call cut down to what a timeline can show. Its paths are not cut, since the policy checks them. */
 export function rememberedTool(tool: Tool): { tool: Tool; characters: number } {
   // A slice of a string keeps the whole string alive, and a copy does not.
   const text = JSON.stringify({ ...tool, content: boundedContent(tool, MAX_OUTPUT_CHARACTERS) });

@@ -6,7 +6,7 @@ import { RememberedTools } from "./remembered-tools.ts";
 import type { Secrets } from "./secrets.ts";
 import { blockText, boundedTool, clip, type KeepImage, mergeTool, NEW_TOOL } from "./tools.ts";
 
-/** A longer message goes on in a new item, so that reading any one item is quick. */
+/** A longer message continues in a new item, so that reading any one item is quick. */
 const MAX_ITEM_CHUNKS = 5_000;
 const MAX_ITEM_CHARACTERS = 200_000;
 const MAX_PLAN_ENTRIES = 200;
@@ -17,7 +17,7 @@ interface OpenText {
   id?: number;
   chunks: number;
   characters: number;
-  /** Not yet shown: it may be the first part of a secret, or of a character. */
+  /** Text that is held back, because it may be the start of a secret or half of a surrogate pair. */
   held: string;
 }
 
@@ -46,7 +46,7 @@ export class Transcript {
   put(body: ItemBody, id?: number): number {
     if (id === undefined) this.#endText();
     const sequence = ++this.sequence;
-    this.#log.add({ id: id ?? sequence, sequence, at: Date.now(), body: this.#secrets.blankAll(body) });
+    this.#log.add({ id: id ?? sequence, sequence, at: Date.now(), body: this.#secrets.redactAll(body) });
     return id ?? sequence;
   }
 
@@ -92,7 +92,8 @@ export class Transcript {
     const tool = mergeTool(known?.tool ?? NEW_TOOL, update, this.keepImage);
     const id = this.put({ kind: "tool", ...boundedTool(tool) }, known?.id);
     if (!this.#tools.remember(update.toolCallId, id, tool)) {
-      const text = "The agent's unfinished tool calls held too much, so their record was reset. The agent goes on.";
+      const text =
+        "The agent's unfinished tool calls used too much memory, so their record was reset. The agent goes on.";
       this.notice("warning", text);
     }
     this.hasOutput = true;
@@ -100,7 +101,7 @@ export class Transcript {
   }
 
   endTurn(end: Omit<BodyOf<"end">, "kind">): void {
-    // After a turn that ended well, a tool may be running on in the background.
+    // After a turn that ended normally, a tool may still be running in the background.
     const lost = end.reason === "end_turn" ? ["pending"] : ["pending", "in_progress"];
     for (const [toolCallId, { tool }] of this.#tools.entries()) {
       if (lost.includes(tool.status)) this.tool({ toolCallId, status: "failed" });
@@ -120,8 +121,8 @@ export class Transcript {
     }
     this.#text ??= { kind, messageId, chunks: 0, characters: 0, held: "" };
     const open = this.#text;
-    const whole = this.#secrets.blank(open.held + text);
-    const end = whole.length - (this.#secrets.openEnd(whole) || Number(endsMidCharacter(whole)));
+    const whole = this.#secrets.redact(open.held + text);
+    const end = whole.length - (this.#secrets.secretPrefixLength(whole) || Number(endsMidCharacter(whole)));
     open.held = whole.slice(end);
     for (let start = 0; start < end; ) {
       const piece = whole.slice(start, Math.min(end, start + MAX_ITEM_CHARACTERS));

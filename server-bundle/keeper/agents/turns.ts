@@ -12,7 +12,7 @@ const MAX_QUEUED_PROMPTS = 20;
 /** The queue's text is part of every status. */
 const MAX_QUEUED_CHARACTERS = 1_000_000;
 const REMEMBERED_PROMPTS = 1000;
-/** How long an agent gets to stop its turn, unless its patience is shorter. */
+/** How long an agent gets to stop its turn, unless its own timeout (`patienceMs`) is shorter. */
 const CANCEL_MS = 15_000;
 /** Stderr is another pipe, so what explains a failure may arrive just after it. */
 const STDERR_LAG_MS = 25;
@@ -98,7 +98,7 @@ export class Turns {
     this.#requests.withdrawAll();
   }
 
-  heard(): void {
+  noteActivity(): void {
     this.current?.silence.refresh();
   }
 
@@ -131,12 +131,12 @@ export class Turns {
     } catch (thrown) {
       await sleep(STDERR_LAG_MS);
       const problem = this.#agent.explain(thrown);
-      // Once its process has ended, the agent says why.
+      // If the process has exited, `LiveAgent.end` finishes the turn with the real reason.
       if (problem.code === "agent_exited" || turn !== this.current) return;
       if (turn.cancelDeadline) this.#finish(turn, { reason: "cancelled" });
       else {
         this.#finish(turn, { reason: "failed", problem: problem.toJSON() });
-        // What was queued was written for a turn that worked.
+        // The user queued these prompts on the assumption that this turn would succeed.
         this.#drop(this.queue);
         this.#hooks.failed(problem);
       }
@@ -153,7 +153,7 @@ export class Turns {
     this.#agent.transcript.endTurn({ prompt: turn.prompt, ...end });
   }
 
-  /** Their text stays in the timeline, to be sent again by hand. */
+  /** Removes prompts from the queue. Their text stays in the timeline, so that the user can send them again. */
   #drop(prompts: readonly Prompt[]): void {
     for (const prompt of prompts.slice()) {
       this.queue.splice(this.queue.indexOf(prompt), 1);
@@ -178,7 +178,8 @@ export class Turns {
 
   #noteSilence(): void {
     const { transcript, launch, stderr } = this.#agent;
-    if (this.#requests.list().length > 0 || transcript.hasRunningTool || this.#agent.log.isFull) return this.heard();
+    if (this.#requests.list().length > 0 || transcript.hasRunningTool || this.#agent.log.isFull)
+      return this.noteActivity();
     transcript.notice(
       "warning",
       `The agent has sent nothing for ${launch.patienceMs / 1000} s. Cancel the turn if it is stuck.`,

@@ -5,8 +5,8 @@ import type { AgentParts } from "./agent-parts.ts";
 
 /** What an agent may add to its timeline between two prompts. A runaway one would otherwise fill the disk. */
 const MAX_TURN_BYTES = 128 * 2 ** 20;
-/** The time between the end of an agent's process and the end of its output, in either order. */
-const LAST_WORDS_MS = 3_000;
+/** How long to wait between the exit of an agent's process and the end of its output, which come in either order. */
+const EXIT_LAG_MS = 3_000;
 
 /** Notices an agent that floods, prints junk or has gone. */
 export class Watchdog {
@@ -23,9 +23,9 @@ export class Watchdog {
   }
 
   /** Resolves when the agent's next message may be read. */
-  room(): Promise<void> {
+  waitForRoom(): Promise<void> {
     const { log } = this.#agent;
-    if (log.totalBytes - this.#bytesAtPrompt <= MAX_TURN_BYTES) return log.room();
+    if (log.totalBytes - this.#bytesAtPrompt <= MAX_TURN_BYTES) return log.waitForRoom();
     throw new VibexError(
       "agent_flooded",
       `The agent wrote over ${MAX_TURN_BYTES / 2 ** 20} MiB in one turn, and was ended.`,
@@ -39,18 +39,23 @@ export class Watchdog {
     this.#agent.transcript.notice("warning", text, line.trim());
   }
 
-  /** Resolves with the reason. The connection closes after the agent's last message, so that comes first. */
+  /**
+   * Resolves with why the agent is gone. It waits for the connection to close, so that the agent's last messages are
+   * handled first.
+   */
   async untilGone(connection: ClientConnection, exited: Promise<string>): Promise<VibexError> {
-    await Promise.race([connection.closed, exited.then(() => this.#quiet())]);
+    await Promise.race([connection.closed, exited.then(() => this.#untilSilent())]);
     const reason: unknown = connection.signal.reason;
     if (reason instanceof VibexError) return reason;
-    const how = await Promise.race([exited, sleep(LAST_WORDS_MS, "closed its output")]);
+    const how = await Promise.race([exited, sleep(EXIT_LAG_MS, "closed its output")]);
     return new VibexError("agent_exited", `The agent ${how}.`);
   }
 
-  /** Something that it left behind and that we cannot find may hold its output open for ever. */
-  async #quiet(): Promise<void> {
+  /**
+   * Resolves once output has stopped. A leftover child that we cannot find may keep the agent's stdout open for ever.
+   */
+  async #untilSilent(): Promise<void> {
     const { log } = this.#agent;
-    for (let seen = -1; seen !== log.totalBytes || log.isFull; await sleep(LAST_WORDS_MS)) seen = log.totalBytes;
+    for (let seen = -1; seen !== log.totalBytes || log.isFull; await sleep(EXIT_LAG_MS)) seen = log.totalBytes;
   }
 }

@@ -6,14 +6,16 @@ import { OFFLINE_TIMEOUT_MS } from "#protocol/limits.ts";
 import { ResumableStream } from "#protocol/wire/resumable.ts";
 import { bytesOf, type Stream, writeAll } from "#protocol/wire/stream.ts";
 import type { Layout } from "../../host/layout.ts";
-import { endGroup, noteGroup } from "../../host/process-groups.ts";
+import { endGroup, recordGroup } from "../../host/process-groups.ts";
 import type { CommandExit, CommandLaunch } from "../../keeper-api/commands.ts";
 import { spawnPiped } from "./spawn-piped.ts";
 
-/** Longer than a client that is awake goes on trying. */
+/** How long a command waits for its client to come back. Longer than a client keeps trying to reconnect. */
 const ABANDON_AFTER_MS = OFFLINE_TIMEOUT_MS + 60_000;
 
-/** A command with no PTY. It outlives the link and the server for a while, but not its client. */
+/**
+ * A command with no PTY. It survives a lost link or a server restart, and is ended if its client does not come back.
+ */
 export class LiveCommand {
   readonly launch: CommandLaunch;
   /** Resolves once the stream is closed and the process has ended. */
@@ -27,7 +29,7 @@ export class LiveCommand {
     this.launch = launch;
     this.#awaitClient();
     const ran = this.#run(layout).catch((error: unknown) => {
-      // It is kept until a client has been told.
+      // Keep the failure until a client has received it.
       this.#failure = VibexError.from(error);
       if (this.#carrier) this.end(this.#failure);
     });
@@ -72,7 +74,7 @@ export class LiveCommand {
       if (error.code === "host_limit") throw error;
       throw new VibexError("command_not_runnable", `${program} could not be run: ${error.message}`);
     });
-    using _noted = noteGroup(layout, Number(child.pid));
+    using _noted = recordGroup(layout, Number(child.pid));
     let ending: Promise<void> | undefined;
     const end = (): void => {
       // Something that has left the group may hold the pipes open for ever.

@@ -4,7 +4,7 @@ import { type Budget, type Parser, ParserProcess } from "./parser-process.ts";
 const MAX_PARSERS = 3;
 /** Another parser is started only for a job that someone is waiting for, once every parser has been busy this long. */
 const STUCK_MS = 150;
-/** While a parser is starting, another would be no quicker. */
+/** A parser that is starting counts as stuck only after this long, since starting another would be no quicker. */
 const START_MS = 1_000;
 const RECHECK_MS = 50;
 /** A parser with nothing to do exits, which gives all of its memory back. */
@@ -16,7 +16,7 @@ export interface Job<Result> {
   readonly budget: Budget;
   /** Whether a user or a program is waiting for the result. It may change while the job is queued. */
   readonly isAwaited: () => boolean;
-  /** How long its owner's last job took. Quick owners go first. */
+  /** How long the previous job of the same terminal took. Jobs that are expected to be quick go first. */
   readonly expectedMs: number;
   /** May be called again if its parser is lost. */
   readonly run: (parser: Parser) => Promise<Result>;
@@ -39,7 +39,7 @@ export class ParserPool implements Disposable {
   readonly #slots: Slot[] = Array.from({ length: MAX_PARSERS }, () => ({}));
   readonly #queue: Queued[] = [];
   #recheck: NodeJS.Timeout | undefined;
-  #isOldestsTurn = false;
+  #preferOldest = false;
 
   constructor(command: readonly string[]) {
     this.#command = command;
@@ -111,9 +111,9 @@ export class ParserPool implements Disposable {
       .sort((one, other) => one.job.expectedMs - other.job.expectedMs);
     const runsBackground = this.#slots.some(({ busy }) => busy && !busy.job.isAwaited());
     const oldest = runsBackground ? undefined : this.#queue[0];
-    const next = this.#isOldestsTurn ? (oldest ?? quickest) : (quickest ?? oldest);
+    const next = this.#preferOldest ? (oldest ?? quickest) : (quickest ?? oldest);
     if (!next) return undefined;
-    this.#isOldestsTurn = next !== oldest;
+    this.#preferOldest = next !== oldest;
     this.#queue.splice(this.#queue.indexOf(next), 1);
     return next;
   }

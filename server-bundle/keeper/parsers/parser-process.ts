@@ -12,8 +12,8 @@ import { spawnChild } from "../spawn-child.ts";
 
 const MIB = 2 ** 20;
 const WATCH_INTERVAL_MS = 25;
-/** For a parser that is stopped or starved, and for systems with no /proc, where only the clock can be watched. */
-const GIVE_UP_MS = 10_000;
+/** A wall-clock limit. It covers a parser that is stopped or starved of CPU, and systems with no /proc. */
+const WALL_CLOCK_LIMIT_MS = 10_000;
 /** A parser this large is replaced between jobs, so that earlier jobs' garbage does not add up. */
 const REPLACE_AT_BYTES = 128 * MIB;
 /** If the kernel kills a parser that has grown this much in one job, the job is taken to be the cause. */
@@ -47,7 +47,7 @@ export class ParserProcess implements Disposable {
     const options = { cwd: "/", env: userEnvironment(), stdio: ["pipe", "pipe", "inherit"] } as const;
     const parser = new ParserProcess(spawnChild<ParserChild>(file, args, options));
     await once(parser.#child, "spawn");
-    using _timer = setTimeout(() => parser[Symbol.dispose](), GIVE_UP_MS);
+    using _timer = setTimeout(() => parser[Symbol.dispose](), WALL_CLOCK_LIMIT_MS);
     await parser.#caller.call("ready", {});
     return parser;
   }
@@ -66,7 +66,7 @@ export class ParserProcess implements Disposable {
     let broken: "time" | "memory" | undefined;
     using _watch = setInterval(() => {
       const now = readProcess(pid);
-      const isLate = performance.now() - startedAt > GIVE_UP_MS + budget.cpuMs;
+      const isLate = performance.now() - startedAt > WALL_CLOCK_LIMIT_MS + budget.cpuMs;
       growth = Math.max(growth, residentBytes(pid) - bytesBefore);
       if (growth > budget.memoryBytes) broken = "memory";
       else if (before ? now && now.cpuMs - before.cpuMs > budget.cpuMs : isLate) broken = "time";

@@ -8,7 +8,7 @@ const KIB = 1024;
 /** Small writes are joined until their entry has this much. */
 const ENTRY_BYTES = 4 * KIB;
 const MAX_JOB_BYTES = 256 * KIB;
-/** What a resize counts as, so that resizes cannot pile up either. */
+/** A resize counts as this much output, so that the backlog's limit also bounds resizes. */
 const RESIZE_BYTES = 16 * KIB;
 /** Plain lines up to this long, on average, are worth keeping unparsed in the hope that they can be skipped. */
 const SKIPPABLE_LINE_BYTES = 400;
@@ -61,7 +61,7 @@ export class Backlog {
     return this.#bytes.length + this.#counts.resizes * RESIZE_BYTES;
   }
 
-  /** The part of `size` that is not explained by plain lines which may yet be skipped. */
+  /** `size`, less an allowance for plain lines that may still be skipped. */
   get excess(): number {
     return this.size - Math.min(this.#plainLines, 1.2 * SCROLLBACK_LINES) * SKIPPABLE_LINE_BYTES;
   }
@@ -74,7 +74,7 @@ export class Backlog {
     return this.#counts.resizes > 0;
   }
 
-  /** Whether a viewer or a reader is waiting, or the program for an answer. */
+  /** Whether a viewer or a reader is waiting for the screen, or the program is waiting for the reply to a query. */
   get isAwaited(): boolean {
     return this.#counts.awaited > 0;
   }
@@ -97,8 +97,11 @@ export class Backlog {
     this.#count(entry, 1);
   }
 
-  /** Only for a backlog that is all plain, on a screen that scrolls plainly, while no job is reading its start. */
-  skipBuriedLines(screenRows: number): void {
+  /**
+   * Drops lines that later lines would push out of the scrollback. Call only if the whole backlog is plain, the screen
+   * scrolls plainly, and no parser job is reading the backlog.
+   */
+  skipScrolledOutLines(screenRows: number): void {
     // Beyond its limit, the scrollback has the rest of its oldest block, and the recent rows that are in no block yet.
     const depth = SCROLLBACK_LINES + 3 * MAX_BLOCK_ROWS + 2 * screenRows;
     for (let { first } = this; first?.kind === "output"; { first } = this) {
@@ -131,7 +134,7 @@ export class Backlog {
       else {
         this.#count(first, -1);
         this.#bytes.drop(count);
-        // Too few lines only delay the skipping.
+        // The remaining line count is unknown. Counting too few is safe, as it only delays skipping.
         Object.assign(first, { bytes: first.bytes - count, lines: 0 });
         this.#count(first, 1);
       }

@@ -1,5 +1,5 @@
 import { readlinkSync } from "node:fs";
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { type IPty, spawn } from "node-pty";
 import { type ProcessEntry, readProcess } from "#node-common/processes/process-table.ts";
 import { Serially } from "#protocol/async/serially.ts";
@@ -9,7 +9,7 @@ import { LEAVE_ALTERNATE_SCREEN, RESET_MODES } from "#protocol/terminals/modes.t
 import { hangUp } from "../../host/hang-up.ts";
 import type { KeptTerminal, TerminalLaunch } from "../../keeper-api/terminals.ts";
 import { collectGarbageSoon } from "../collect-garbage.ts";
-import { spawnExpendable } from "../host-memory.ts";
+import { spawnWithRaisedOomScore } from "../host-memory.ts";
 import type { ParserPool } from "../parsers/parser-pool.ts";
 import { ptyMasters } from "../spawn-child.ts";
 import type { MemoryBudget } from "./memory-budget.ts";
@@ -21,11 +21,11 @@ import { Screen } from "./screen.ts";
 import { unreadOutput } from "./unread-output.ts";
 
 const DEFAULT_SIZE = { cols: 80, rows: 24 };
-/** How long after some output the folder and the foreground program are looked at. */
+/** How long after output the working folder and the foreground program are checked. */
 const OBSERVE_DELAY_MS = 100;
-/** After this long with no output, a terminal is made compact. */
+/** After this long with no output, a terminal compresses its log and releases spare memory. */
 const QUIET_MS = 1_000;
-/** How long a last screen that nobody has seen keeps an otherwise idle runtime alive. */
+/** The server stays up this long if a terminal has ended and nobody has read its last screen. */
 const UNREAD_LIFE_MS = 72 * 3_600_000;
 const SHELLS = /^-?((ba|z|fi|da|a|k|mk|t?c)?sh|nu|pwsh|busybox)$/;
 
@@ -81,7 +81,9 @@ export class LiveTerminal {
     this.#services = services;
     this.#cwd = cwd;
     try {
-      this.#pty = spawnExpendable(() => spawn(file, args, { ...size, cwd, env, name: "xterm-256color" })) as UnixPty;
+      this.#pty = spawnWithRaisedOomScore(() =>
+        spawn(file, args, { ...size, cwd, env, name: "xterm-256color" }),
+      ) as UnixPty;
     } catch (cause) {
       throw new VibexError("terminal_limit", `The host could not open a PTY: ${VibexError.from(cause).message}`);
     }
@@ -123,7 +125,7 @@ export class LiveTerminal {
     try {
       if (leader) this.#cwd = readlinkSync(`/proc/${pid}/cwd`).replace(/ \(deleted\)$/, "");
     } catch {
-      // A set-uid program hides its folder, so the last one seen stands.
+      // A set-uid program hides its working folder, so keep the last one seen.
     }
     const foreground = this.#foreground(leader);
     return { id, generation, label, pid, exitCode: this.#exitCode, cwd: this.#cwd, foreground, unread: this.isUnread };
@@ -176,7 +178,7 @@ export class LiveTerminal {
 
   #foreground(leader: ProcessEntry | undefined): string | null {
     if (!this.isRunning) return null;
-    // macOS has no /proc, so there a script is taken for its shell.
+    // macOS has no /proc, so a running shell script looks like a shell at its prompt there.
     const name =
       process.platform === "darwin" ? this.#pty.process : leader && readProcess(leader.foregroundGroup)?.name;
     const isAtPrompt = SHELLS.test(name ?? "") && (!leader || leader.foregroundGroup === leader.pid);
@@ -215,7 +217,7 @@ export class LiveTerminal {
     this.screen.tidy();
     const { end } = this.log;
     void packing.run("log", async () => {
-      while (this.log.end === end && this.log.packOnePiece()) await nextTurn();
+      while (this.log.end === end && this.log.packOnePiece()) await yieldToEventLoop();
       collectGarbageSoon("output stopped");
     });
   }

@@ -14,7 +14,7 @@ interface Use {
   reduce(terminal: Member): void;
 }
 
-/** In the order in which they are given up. Losing a log loses nothing that a snapshot does not show. */
+/** The uses of memory, in the order in which they are reduced. Logs go first, as a snapshot can replace them. */
 const USES: readonly Use[] = [
   { bytes: ({ log }) => log.memoryBytes, reduce: ({ log }) => log.dropOlderHalf() },
   {

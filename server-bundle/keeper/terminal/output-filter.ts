@@ -11,7 +11,10 @@ const MAX_HELD_CHARACTERS = 64 * 1024;
 const IS_STRING = new RegExp(`^${STRING_START}`);
 const STRING_END = /[\x07\x18\x1a\x9c]|(?=\x1b)/;
 
-/** Many terminals carry these out one by one, two billion times if asked. A viewer has no budget to protect it. */
+/**
+ * Sequences with a repeat count. Many terminals really repeat them two billion times if asked, and a viewer has no time
+ * limit as a parser does.
+ */
 const REPEAT = new RegExp(String.raw`${CSI}([\d;:${CONTROLS}]{4,})([STLMIZb])`, "g");
 const EMBEDDED_CONTROLS = new RegExp(`[${CONTROLS}]`, "g");
 const MAX_REPEAT = 1000;
@@ -62,7 +65,10 @@ export class OutputFilter {
     };
   }
 
-  /** Gives what must be passed on now, as the start of a string that is too long to hold. */
+  /**
+   * Holds back an unfinished sequence. If it is a string that is too long to hold, gives the part to pass on to viewers
+   * now.
+   */
   #hold(unfinished: string): string {
     const isTooLong = unfinished.length > MAX_HELD_CHARACTERS;
     this.#held = isTooLong ? "" : unfinished;

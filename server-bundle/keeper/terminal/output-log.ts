@@ -1,7 +1,7 @@
 import { deflatePart, inflateParts } from "../../host/deflate-part.ts";
 import { ByteQueue } from "../byte-queue.ts";
 
-/** A viewer that is no further behind than this gets every byte. One that is gets a snapshot. */
+/** A viewer that is at most this far behind gets every byte. One that is further behind gets a snapshot. */
 const REPLAY_BYTES = 1024 * 1024;
 /** A piece is closed once it has this much. */
 const PIECE_BYTES = 48 * 1024;

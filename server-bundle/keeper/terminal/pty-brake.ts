@@ -4,7 +4,10 @@ import { readProcess, signalProcess } from "#node-common/processes/process-table
 /** Well within the 200 ms after a program's exit at which node-pty closes the PTY, read or not. */
 const EXIT_POLL_MS = 50;
 
-/** Stops reading a PTY for a while, which in time makes its program wait. Its last output is never lost that way. */
+/**
+ * Pauses reading from a PTY, so that its program blocks once the PTY is full. Reading resumes when the program exits,
+ * so its last output is not lost.
+ */
 export class PtyBrake {
   readonly #pty: IPty;
   #exitPoll: NodeJS.Timeout | undefined;

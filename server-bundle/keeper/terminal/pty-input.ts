@@ -1,10 +1,10 @@
 import { writeSync } from "node:fs";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 
-/** A full PTY gives no sign when it has room again. */
+/** There is no event for when a full PTY can take input again, so the write is retried on a timer. */
 const RETRY_MS = 2;
 const MAX_RETRY_MS = 100;
-/** Of input that came with no flow control, for a program that is not reading. */
+/** The limit on queued input from `terminal.send`, which has no flow control, while the program is not reading. */
 const MAX_QUEUED_BYTES = 4 * 1024 * 1024;
 /** Answers to queries are dropped while this much input is unread, or this many writes are. */
 const MAX_QUEUED_WITH_ANSWERS = { bytes: 256 * 1024, writes: 1000 };
@@ -61,7 +61,9 @@ export class PtyInput {
     for (const { done } of this.#queue.splice(0)) done();
   }
 
-  /** A viewer may be back after a week, so however many `send` calls came since, those go first. */
+  /**
+   * Forgets old `send` calls before viewers, because a viewer may come back after a week and still needs its offset.
+   */
   #forgetOne(): void {
     const sources = [...this.#offsets.keys()];
     const oldest = sources.slice(0, MAX_SOURCES / 2).find((source) => source.startsWith("once ")) ?? sources[0];

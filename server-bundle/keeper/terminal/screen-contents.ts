@@ -15,7 +15,7 @@ import { Scrollback } from "./scrollback.ts";
 const CLEAR = `${LEAVE_ALTERNATE_SCREEN}${RESET_MODES}\x1b]8;;\x1b\\\x1b[H\x1b[J`;
 const DROPPED_HISTORY = "\x1b[2m[earlier output is no longer kept]\x1b[0m\r\n";
 /** How much of a screen's text a reset moves into the scrollback. */
-const RESCUED_CHARACTERS = 64 * 1024;
+const KEPT_ON_RESET_CHARACTERS = 64 * 1024;
 
 /** What a terminal showed when it was last parsed. Nothing here needs an emulator. */
 export class ScreenContents {
@@ -38,7 +38,7 @@ export class ScreenContents {
   /** Moves the screen's text into the scrollback, and starts again with a notice and then the text of `output`. */
   reset(size: TerminalSize, reason: string, output: string): void {
     const { recentRows, text } = this.saved;
-    const shown = text.slice(0, RESCUED_CHARACTERS).toWellFormed().split("\n");
+    const shown = text.slice(0, KEPT_ON_RESET_CHARACTERS).toWellFormed().split("\n");
     const rows = [...recentRows, endsMidLine(this.saved) && !text ? "\r\n" : "", ...(text ? shown : []).map(asRow)];
     const bytes = Buffer.from(rows.join(""));
     this.scrollback.add(deflatePart(bytes, 1), { rows: rows.length, textBytes: bytes.length });

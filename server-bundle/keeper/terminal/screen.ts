@@ -16,8 +16,8 @@ const SMALL_BACKLOG_BYTES = 16 * KIB;
 const PARSE_AT_BYTES = 128 * KIB;
 /** With this much that cannot be skipped, the program has to wait for the parser. */
 const FULL_BYTES = 512 * KIB;
-const GLIMPSE_BYTES_PER_ROW = 400;
-/** After the host could not run a parser. */
+const PREVIEW_BYTES_PER_ROW = 400;
+/** How long to wait before trying again, after the host could not run a parser. */
 const RETRY_MS = 1_000;
 
 export interface ScreenOwner {
@@ -80,19 +80,22 @@ export class Screen {
     // Without the history, replayed lines could scroll into a viewer's scrollback that already has them.
     const replay = withHistory ? this.#replayableBacklog() : undefined;
     if (replay !== undefined) return this.contents.snapshot(true, replay);
-    // With no parser, the last known screen and the latest text are better than no terminal.
+    // If no parser can run, show the last known screen and the latest text, so that the terminal stays usable.
     const latest = this.backlog.tail(SMALL_BACKLOG_BYTES);
     return this.#afterBacklog(() => this.contents.snapshot(withHistory)).catch(() =>
       this.contents.snapshot(withHistory, withoutSequences(latest)),
     );
   }
 
-  /** The screen in the middle of a flood: near enough, and usually at once. A snapshot must follow before any output. */
-  async glimpse(): Promise<Uint8Array> {
+  /**
+   * An approximate screen for the middle of a flood, usually made without a parser. The viewer needs a snapshot before
+   * any further output.
+   */
+  async preview(): Promise<Uint8Array> {
     const { rows } = this.size;
     // The first line may be cut short.
     const lines = this.backlog
-      .tail(rows * GLIMPSE_BYTES_PER_ROW)
+      .tail(rows * PREVIEW_BYTES_PER_ROW)
       .split("\n")
       .slice(1);
     const text = lines.slice(-rows).join("\n");
@@ -118,7 +121,8 @@ export class Screen {
 
   /** Does nothing in the middle of a job, whose result would undo it. */
   resetToFreeMemory(): void {
-    if (!this.#isParsing) this.#reset("the host's terminals together held too much", "", this.contents.saved.size);
+    if (!this.#isParsing)
+      this.#reset("the host's terminals together used too much memory", "", this.contents.saved.size);
   }
 
   [Symbol.dispose](): void {
@@ -170,7 +174,7 @@ export class Screen {
       first.settle();
     }
     const maySkip = backlog.isAllPlain && this.contents.saved.scrollsPlainly;
-    if (maySkip) backlog.skipBuriedLines(this.size.rows);
+    if (maySkip) backlog.skipScrolledOutLines(this.size.rows);
     if (this.#isDraining && !backlog.first) {
       this.#isDraining = false;
       this.#shrink();
@@ -231,7 +235,7 @@ export class Screen {
           return call(parser);
         },
       });
-      // That is room for two true colours in every cell.
+      // The limit allows for two true colours in every cell.
       if (sizeOf(result.screen) > 256 * KIB + 48 * cells) throw new VibexError("over_budget");
       if (!this.#isDisposed) this.contents.apply(result);
       return result;

@@ -1,8 +1,8 @@
 import { readSync } from "node:fs";
 
 /**
- * What a PTY still holds once its stream has ended. libuv takes a hang-up for the end, while the kernel may have
- * more of a program's last output: often before libuv 1.52, and rarely in it.
+ * Reads what is left in a PTY after its stream has ended. libuv treats a hang-up as the end, while the kernel may still
+ * hold some of the program's last output. That is common before libuv 1.52, and rare in 1.52.
  */
 export function unreadOutput(fd: number): string {
   const pieces: Buffer[] = [];

@@ -5,15 +5,18 @@ import { SNAPSHOT_LANE } from "#protocol/terminals/modes.ts";
 import type { Stream } from "#protocol/wire/stream.ts";
 import type { LiveTerminal, Watcher } from "./live-terminal.ts";
 
-/** After a piece this large more is likely on its way, and is given a moment to gather. */
+/** After a piece of output this large, more is likely to follow, so the viewer waits briefly and sends it together. */
 const BURST_BYTES = 512;
 const GATHER_MS = 5;
 const GATHER_BYTES = 16 * 1024;
-/** A viewer that has fallen behind a flood sees the screen this often, until less than this comes in between. */
-const GLIMPSE_INTERVAL_MS = 25;
-const CALM_BYTES = 8 * 1024;
-/** Whoever presses Ctrl-C this far behind wants to see its effect, not the backlog. */
-const IMPATIENT_BYTES = 64 * 1024;
+/**
+ * A viewer that has fallen behind a flood gets a preview this often, until less than `FLOOD_END_BYTES` arrives between
+ * two.
+ */
+const PREVIEW_INTERVAL_MS = 25;
+const FLOOD_END_BYTES = 8 * 1024;
+/** If a viewer is this far behind when its user presses Ctrl-C, it skips ahead, so that the effect shows at once. */
+const SKIP_ON_CTRL_C_BYTES = 64 * 1024;
 const CONFIRM_INPUT_BYTES = 4096;
 const CTRL_C = 3;
 const FOCUS_LOST = Buffer.from("\x1b[O");
@@ -25,7 +28,8 @@ export class Viewer implements Watcher, Disposable {
   readonly #id: string;
   #size: TerminalSize | undefined;
   #offset: number;
-  #owed: "nothing" | "screen" | "history" | "glimpses";
+  /** What the viewer must be sent to bring it back in step with the terminal. */
+  #pendingSync: "none" | "screen" | "history" | "previews";
   #wake: (() => void) | undefined;
 
   constructor(terminal: LiveTerminal, request: ViewerRequest, stream: Stream<ViewerDown, ViewerUp>) {
@@ -34,16 +38,16 @@ export class Viewer implements Watcher, Disposable {
     this.#id = request.viewer;
     this.#size = request.size;
     this.#offset = request.offset ?? terminal.log.end;
-    this.#owed = request.offset !== undefined && terminal.log.has(request.offset) ? "nothing" : "history";
+    this.#pendingSync = request.offset !== undefined && terminal.log.has(request.offset) ? "none" : "history";
     terminal.screen.colours = request.colours ?? terminal.screen.colours;
   }
 
   async run(): Promise<void> {
     const terminal = this.#terminal;
-    const isResuming = this.#owed === "nothing";
+    const isResuming = this.#pendingSync === "none";
     // Its earlier attachment may still be open, on a link that the server does not yet know is dead.
     terminal.viewers.get(this.#id)?.[Symbol.dispose]();
-    // Coming back from a drop is no reason to take the size from someone who is working.
+    // A viewer that only reconnects does not take the size from another viewer that is still attached.
     if (!isResuming || !terminal.viewers.has(terminal.sizeOwner ?? "")) this.#takeSize();
     terminal.viewers.set(this.#id, this);
     this.#stream.signal.addEventListener("abort", () => this.wake(), { once: true });
@@ -63,7 +67,7 @@ export class Viewer implements Watcher, Disposable {
   }
 
   repaint(): void {
-    if (this.#owed === "nothing") this.#owed = "screen";
+    if (this.#pendingSync === "none") this.#pendingSync = "screen";
     this.wake();
   }
 
@@ -79,10 +83,10 @@ export class Viewer implements Watcher, Disposable {
   async #deliver(): Promise<void> {
     const { log } = this.#terminal;
     while (!this.#stream.signal.aborted) {
-      if (this.#owed === "glimpses" || !log.has(this.#offset)) await this.#followFlood();
-      else if (this.#owed === "history" || (this.#owed === "screen" && this.#offset === log.end)) {
-        const history = this.#owed === "history";
-        this.#owed = "nothing";
+      if (this.#pendingSync === "previews" || !log.has(this.#offset)) await this.#followFlood();
+      else if (this.#pendingSync === "history" || (this.#pendingSync === "screen" && this.#offset === log.end)) {
+        const history = this.#pendingSync === "history";
+        this.#pendingSync = "none";
         await this.#sendSnapshot(history);
       } else if (this.#offset < log.end) {
         const piece = log.read(this.#offset);
@@ -99,19 +103,19 @@ export class Viewer implements Watcher, Disposable {
 
   async #followFlood(): Promise<void> {
     const { log, screen } = this.#terminal;
-    const sendGlimpse = async (): Promise<void> => {
+    const sendPreview = async (): Promise<void> => {
       this.#offset = log.end;
-      const glimpse = await screen.glimpse();
+      const preview = await screen.preview();
       void this.#stream.send({ type: "snapshot", offset: null, history: false });
-      await this.#stream.write(glimpse, SNAPSHOT_LANE);
+      await this.#stream.write(preview, SNAPSHOT_LANE);
     };
     do {
-      await sendGlimpse();
-      await sleep(GLIMPSE_INTERVAL_MS);
-    } while (log.end - this.#offset >= CALM_BYTES && !this.#stream.signal.aborted);
-    // The end of the flood first: the history takes longer to make and to send.
-    if (this.#offset < log.end) await sendGlimpse();
-    this.#owed = "history";
+      await sendPreview();
+      await sleep(PREVIEW_INTERVAL_MS);
+    } while (log.end - this.#offset >= FLOOD_END_BYTES && !this.#stream.signal.aborted);
+    // Show the end of the flood first, as the history takes longer to build and to send.
+    if (this.#offset < log.end) await sendPreview();
+    this.#pendingSync = "history";
   }
 
   async #sendSnapshot(history: boolean): Promise<void> {
@@ -119,7 +123,7 @@ export class Viewer implements Watcher, Disposable {
     const { size } = screen;
     const offset = log.end;
     const snapshot = await screen.snapshot(history);
-    // It was painted for the size that the terminal had when it was asked for.
+    // The terminal was resized meanwhile, so this snapshot has the old size.
     if (screen.size !== size) return this.#sendSnapshot(history);
     this.#offset = offset;
     void this.#stream.send({ type: "snapshot", offset, history });
@@ -132,11 +136,11 @@ export class Viewer implements Watcher, Disposable {
     for await (const { bytes, message } of this.#stream) {
       if (this.#stream.signal.aborted) return;
       if (!bytes) {
-        this.#obey(message);
+        this.#handleMessage(message);
         continue;
       }
       if (this.#terminal.sizeOwner !== this.#id && !FOCUS_LOST.equals(bytes)) this.#takeSize();
-      if (log.end - this.#offset > IMPATIENT_BYTES && bytes.includes(CTRL_C)) this.#owed = "glimpses";
+      if (log.end - this.#offset > SKIP_ON_CTRL_C_BYTES && bytes.includes(CTRL_C)) this.#pendingSync = "previews";
       await input.write(this.#id, bytes);
       if (input.offsetOf(this.#id) - confirmed < CONFIRM_INPUT_BYTES) continue;
       confirmed = input.offsetOf(this.#id);
@@ -145,7 +149,7 @@ export class Viewer implements Watcher, Disposable {
     void this.#stream.send({ type: "input", offset: input.offsetOf(this.#id) });
   }
 
-  #obey(message: ViewerUp): void {
+  #handleMessage(message: ViewerUp): void {
     if (message.type === "repaint") this.repaint();
     else if (message.type === "reset") this.#terminal.resetModes();
     else if (message.type === "resize") {

@@ -46,7 +46,10 @@ function describeLoss(failed: readonly CarryOver[]): string {
   return [`The host's own data was damaged or missing, so these were not carried over: ${names}.`, ...advice].join(" ");
 }
 
-/** Damage shows as almost any error. A full disk is no damage, and must stop the restore. */
+/**
+ * A damaged database can cause almost any error, so all are caught. The exception is a full disk, which must stop the
+ * restore.
+ */
 function succeeds(task: () => unknown): boolean {
   try {
     task();

@@ -11,10 +11,10 @@ import type { Layout } from "../../host/layout.ts";
 import { Audit } from "../../server/core/access/audit.ts";
 import { lockInstance, openDatabase } from "../../server/storage/database.ts";
 import { stopServer } from "../admin.ts";
-import { keptPath, removeWriteAheadLog } from "../database-files.ts";
+import { removeWriteAheadLog, safetyCopyPath } from "../database-files.ts";
 import { takeLifecycleLock } from "../lifecycle-lock.ts";
 import { start } from "../start.ts";
-import { settleTrial } from "../trial.ts";
+import { finishOrUndoTrial } from "../trial.ts";
 import { carryOver } from "./carry-over.ts";
 import { scratchDatabase } from "./scratch-database.ts";
 
@@ -24,7 +24,8 @@ const ACCOUNT = { id: null, name: "the account" };
 export async function restore(layout: Layout): Promise<RestoreReport> {
   const { summary, gzipped } = openBackup(await buffer(process.stdin), (bytes) => hash("sha256", bytes));
   const { kept, warnings } = await replaceData(layout, summary, gzipped).catch(async (error: unknown) => {
-    // The data is as it was. If that is too damaged to start on, the first error is still the one to tell.
+    // The data is unchanged, so start the server on it again. If that fails too, the first error is still the one to
+    // report.
     await start(layout).catch(() => {});
     throw error;
   });
@@ -36,17 +37,17 @@ export async function restore(layout: Layout): Promise<RestoreReport> {
   return { ...started, kept, warnings: [...warnings, ...started.warnings] };
 }
 
-/** One rename is the commit. Clients that reconnect meanwhile wait for the lifecycle lock. */
+/** The final rename commits the restore. Clients that reconnect meanwhile wait for the lifecycle lock. */
 async function replaceData(layout: Layout, summary: BackupSummary, gzipped: Uint8Array) {
   using _lock = await takeLifecycleLock(layout);
-  settleTrial(layout);
+  finishOrUndoTrial(layout);
   using scratch = scratchDatabase(layout);
   using held = new DisposableStack();
   const database = held.adopt(await unpack(gzipped, scratch.path), (opened) => opened.close());
 
   await stopServer(layout, false);
   held.adopt(lockInstance(layout), (lock) => lock.close());
-  const kept = keepCopy(layout);
+  const kept = makeSafetyCopy(layout);
   const warnings = await carryOver(database, layout);
   const name = `${summary.hostname} ${new Date(summary.createdAt).toISOString()}`;
   new Audit(database, console).record(ACCOUNT, "backup.restore", { name });
@@ -58,19 +59,19 @@ async function replaceData(layout: Layout, summary: BackupSummary, gzipped: Uint
   return { kept, warnings };
 }
 
-/** Gives the backup's database, migrated to this version's format and found sound. */
+/** Gives the backup's database, migrated to this version's format and checked for damage. */
 async function unpack(gzipped: Uint8Array, path: string): Promise<Database> {
   using cleanUp = new DisposableStack();
   try {
     await pipeline([gzipped], createGunzip(), createWriteStream(path, { mode: 0o600, flush: true }));
     const database = cleanUp.adopt(openDatabase(path), (opened) => opened.close());
     const fresh = openDatabase(":memory:");
-    const isSound =
+    const isIntact =
       database.pragma("integrity_check", { simple: true }) === "ok" &&
       database.pragma("foreign_key_check", { simple: true }) === undefined &&
       structureOf(database) === structureOf(fresh);
     fresh.close();
-    if (!isSound) throw new VibexError("data_damaged");
+    if (!isIntact) throw new VibexError("data_damaged");
     cleanUp.move();
     return database;
   } catch (cause) {
@@ -90,11 +91,14 @@ function structureOf(database: Database): string {
   return JSON.stringify(database.prepare(columns).raw().all());
 }
 
-/** Byte for byte, and before SQLite has opened it, in case it is damaged and somebody wants to mend it. */
-function keepCopy(layout: Layout): string | undefined {
+/**
+ * Copies the current database byte for byte before SQLite opens it, in case it is damaged and the user wants to repair
+ * it.
+ */
+function makeSafetyCopy(layout: Layout): string | undefined {
   const { database } = layout;
   if (!existsSync(database)) return undefined;
-  const kept = keptPath(layout, "before-restore");
+  const kept = safetyCopyPath(layout, "before-restore");
   mkdirSync(dirname(kept), { recursive: true, mode: 0o700 });
   for (const suffix of ["", "-wal"]) {
     if (existsSync(database + suffix)) copyFileSync(database + suffix, kept + suffix, constants.COPYFILE_EXCL);

@@ -1,7 +1,10 @@
 import type { Layout } from "../../host/layout.ts";
 import { removeDatabase } from "../database-files.ts";
 
-/** A free name beside the database, for whoever holds the lifecycle lock. What a killed holder left there goes. */
+/**
+ * A path for a temporary database. Hold the lifecycle lock while using it. Files that a killed process left there are
+ * removed first.
+ */
 export function scratchDatabase({ database }: Layout): { readonly path: string } & Disposable {
   const path = `${database}.scratch`;
   removeDatabase(path);

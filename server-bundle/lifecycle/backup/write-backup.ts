@@ -10,7 +10,7 @@ import { type BackupSummary, backupHeader } from "#protocol/installation/backup.
 import { releaseOf } from "#protocol/installation/reports.ts";
 import type { Layout } from "../../host/layout.ts";
 import { ownVersion } from "../../host/versions.ts";
-import { asDamage } from "../../server/storage/database.ts";
+import { explainCorruption } from "../../server/storage/database.ts";
 import { takeLifecycleLock } from "../lifecycle-lock.ts";
 import { BACKUP_PARTS } from "./parts.ts";
 import { scratchDatabase } from "./scratch-database.ts";
@@ -22,7 +22,7 @@ export async function writeBackup(layout: Layout): Promise<undefined> {
   }
   if (!existsSync(layout.database)) throw new VibexError("invalid_input", "The server has stored nothing yet.");
   const { summary, bytes } = await snapshot(layout).catch((error: unknown) =>
-    Promise.reject(asDamage(error, layout.database)),
+    Promise.reject(explainCorruption(error, layout.database)),
   );
   async function* frame(gzipped: AsyncIterable<Buffer>) {
     const header = backupHeader(summary);
@@ -37,14 +37,17 @@ export async function writeBackup(layout: Layout): Promise<undefined> {
   await pipeline(bytes, createGzip(), frame, process.stdout);
 }
 
-/** The copy has no name by the time it is read, so a slow link holds no lock and a cut one leaves nothing behind. */
+/**
+ * The temporary copy is unlinked before it is read. So a slow link holds no lock, and a dropped link leaves no file
+ * behind.
+ */
 async function snapshot(layout: Layout): Promise<{ summary: BackupSummary; bytes: Readable }> {
   using _lock = await takeLifecycleLock(layout);
   using scratch = scratchDatabase(layout);
   using opened = new DisposableStack();
   const open = (path: string) => opened.adopt(new Sqlite(path, { fileMustExist: true }), (file) => file.close());
   writeFileSync(scratch.path, "", { mode: 0o600 });
-  // One read transaction, and none of the deleted data that free pages hold.
+  // VACUUM INTO reads in one transaction, and leaves out the deleted data in free pages.
   open(layout.database).prepare("VACUUM INTO ?").run(scratch.path);
 
   const copy = open(scratch.path);

@@ -1,10 +1,10 @@
-// Every use of xterm.js's private members is in this file. Its version is pinned, and the tests beside this file
-// cover each member.
+// Every use of xterm.js's private members is in this file. Its version is pinned, and the screen tests in
+// keeper/terminal/ cover each member.
 import { Unicode11Addon } from "@xterm/addon-unicode11";
 import headless, { type IBufferCell, type Terminal } from "@xterm/headless";
 import type { TerminalSize } from "#protocol/contract/terminals.ts";
 
-/** Browsers and terminals refuse much shorter addresses. */
+/** Longer hyperlinks are dropped. Browsers and terminals have much lower limits anyway. */
 const MAX_LINK_CHARACTERS = 4096;
 const UNDERLINE_FLAG = 0x10000000;
 const UNDERLINE_STYLE_SHIFT = 26;
@@ -113,12 +113,12 @@ export class Emulator {
     this.#core._inputHandler.parse(text);
   }
 
-  /** Says that the first row goes on with a line that began before this emulator. */
+  /** Marks the first row as the continuation of a line that is not in this emulator. */
   markFirstRowWrapped(): void {
     Object.assign(this.#core.buffers.normal.lines.get(0) ?? {}, { isWrapped: true });
   }
 
-  /** What only some cells have. The underline is 0 for none, and otherwise as in `SGR 4:n`. */
+  /** A cell's underline and hyperlink. The underline is 0 for none, and otherwise as in `SGR 4:n`. */
   extrasOf(style: Style): { underline: number; underlineColour: number; link: string } {
     const isUnderlined = (style.fg & UNDERLINE_FLAG) !== 0;
     if (!style.hasExtendedAttrs()) return { underline: Number(isUnderlined), underlineColour: 0, link: "" };
@@ -147,7 +147,7 @@ export class Emulator {
     };
   }
 
-  /** What decides how later output is drawn, and a picture does not restore exactly. */
+  /** Saves the state that affects how later output is drawn, and that painting the picture does not restore exactly. */
   saveHiddenState() {
     const { _charsetService, _inputHandler } = this.#core;
     const { charset, glevel, _charsets } = _charsetService;

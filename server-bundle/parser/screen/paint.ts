@@ -9,10 +9,11 @@ const CURSOR_SHAPES = { block: 2, underline: 4, bar: 6 };
 const MAX_TITLE_CHARACTERS = 4096;
 
 /**
- * Text that makes a cleared terminal of the same size show what this emulator shows, and go on as it would.
+ * Text that makes a cleared terminal of the same size show what this emulator shows, and handle later output the same
+ * way.
  *
- * xterm.js's serialize addon falls short of that: it leaves out the margins, the mouse encoding and a hidden cursor,
- * paints the alternate screen in the wrong style, and loses bold after dim.
+ * xterm.js's serialize addon is not enough: it leaves out the margins, the mouse encoding and a hidden cursor, paints
+ * the alternate screen in the wrong style, and loses bold after dim.
  */
 export function paintScreen(emulator: Emulator): string {
   const { normal, alternate, active } = emulator.terminal.buffer;
@@ -42,7 +43,7 @@ export function paintScrollbackRow(emulator: Emulator, row: number, wraps: boole
       .getLine(row + 1)
       ?.getCell(0, cell)
       ?.getWidth() === 2;
-  // It takes a character to make the row before wrap.
+  // A continuation row needs at least one character, or the row before it would not wrap.
   const least = wraps ? cols - Number(wrapsEarly) : Number(line.isWrapped);
   const length = Math.max(least, usedColumns(line, cols, cell));
   let text = "";
@@ -68,7 +69,7 @@ function usedColumns(line: IBufferLine, cols: number, cell: Cell): number {
 
 /** Whether the empty end of a row must be painted. Leaves the row's last cell in `cell`. */
 function needsErasing(line: IBufferLine, cols: number, cell: Cell): boolean {
-  // A row that wrapping scrolls in takes the background of its first character.
+  // When wrapping scrolls a new row in, the whole row gets the background of its first character.
   const startsColoured = line.isWrapped && !line.getCell(0, cell)?.isBgDefault();
   return !line.getCell(cols - 1, cell)?.isBgDefault() || startsColoured;
 }

@@ -11,7 +11,7 @@ import { paintScreen, paintScrollbackRow } from "./paint.ts";
 import { RecentRows } from "./recent-rows.ts";
 
 /** How long one call goes on parsing, unless restoring the screen took even longer. */
-const TURN_MS = 40;
+const PARSE_TIME_MS = 40;
 /** The clock is read after each slice. A slice of ordinary sequences is far quicker than the keeper's time budget. */
 const SLICE_CHARACTERS = 256;
 /** How many rows above the screen a resize may reflow. */
@@ -27,7 +27,7 @@ export function writeScreen({ screen, output, colours }: WriteRequest): WriteRes
   collectScrollback(emulator, recent);
   const replies = collectReplies(emulator, colours);
 
-  const deadline = performance.now() + Math.max(TURN_MS, 2 * (performance.now() - startedAt));
+  const deadline = performance.now() + Math.max(PARSE_TIME_MS, 2 * (performance.now() - startedAt));
   let parsed = 0;
   while (parsed < output.length) {
     const end = endOfSlice(output, parsed, performance.now() > deadline);

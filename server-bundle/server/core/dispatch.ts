@@ -6,7 +6,7 @@ import { MUTATION_DEADLINE_MS, QUERY_DEADLINE_MS } from "#protocol/limits.ts";
 import { type Permission, permits } from "#protocol/session/permission.ts";
 import type { Handlers } from "#protocol/wire/api.ts";
 import { type Call, lookUp, type Service } from "#protocol/wire/callee.ts";
-import { blameReadOnlyFolder } from "../../host/read-only-folder.ts";
+import { explainReadOnlyFolder } from "../../host/read-only-folder.ts";
 import type { Device } from "./access/devices.ts";
 import type { CallContext } from "./context.ts";
 import type { Foundation } from "./foundation.ts";
@@ -29,7 +29,7 @@ export function dispatch(foundation: Foundation, handlers: AllHandlers, mutation
   }
 
   function report(name: string, thrown: unknown): VibexError {
-    const error = blameReadOnlyFolder(layout, VibexError.from(thrown));
+    const error = explainReadOnlyFolder(layout, VibexError.from(thrown));
     if (error.code === "internal")
       log.error({ method: name, stack: (error.cause as Error | undefined)?.stack }, "failed");
     return error;
@@ -84,7 +84,9 @@ function parse(schema: z.ZodType, value: unknown): unknown {
   throw new VibexError("invalid_input", problems.join("; "));
 }
 
-/** Keeps a synchronous handler synchronous. An asynchronous one is answered for once its time is up. */
+/**
+ * Rejects with `deadline_exceeded` if an asynchronous handler takes too long. A synchronous handler stays synchronous.
+ */
 function withDeadline(milliseconds: number, signal: AbortSignal, task: (signal: AbortSignal) => unknown): unknown {
   const deadline = new AbortController();
   const result = task(AbortSignal.any([signal, deadline.signal]));

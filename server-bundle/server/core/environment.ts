@@ -6,11 +6,11 @@ import { VibexError } from "#protocol/errors.ts";
 
 export type Variables = Record<string, string>;
 
-/** Startup files that take longer are waiting for someone. */
+/** A shell whose startup files take longer than this is probably waiting for input. */
 const CAPTURE_TIMEOUT_MS = 10_000;
 /** These describe the shell that printed them, not the user. */
 const SHELL_STATE = ["_", "PWD", "OLDPWD", "SHLVL", "TERM", "PS1"];
-/** Other names that start alike, such as LC_TERMINAL, are only riding on what sshd lets through. */
+/** The real locale variables. Others, such as LC_TERMINAL, only use the prefix because sshd forwards `LC_*`. */
 const LOCALE_CATEGORY =
   /^LC_(COLLATE|MESSAGES|MONETARY|NUMERIC|TIME|PAPER|NAME|ADDRESS|TELEPHONE|MEASUREMENT|IDENTIFICATION)$/;
 /** WSL appends the Windows PATH, and a startup file may put it first. */
@@ -20,7 +20,7 @@ const WINDOWS_FOLDER = /^\/mnt\/[a-z]\//;
 export class Environment {
   readonly home: string;
   readonly shell: string;
-  /** Laid over both environments. A variable set to nothing here is removed. */
+  /** Applied on top of both `base` and `login`. A variable that is undefined here is removed. */
   readonly overrides = new Map<string, string | undefined>();
   readonly #base: Promise<Variables>;
   #login: Promise<Variables> | undefined;
@@ -101,7 +101,10 @@ function isExecutable(path: string): boolean {
   }
 }
 
-/** Keeps a UTF-8 locale that the host really has. Otherwise picks one, as terminals here always speak UTF-8. */
+/**
+ * Keeps the user's locale if it is UTF-8 and is installed on the host. Otherwise picks one that is, as our terminals
+ * always use UTF-8.
+ */
 async function withUtf8Locale(variables: Variables): Promise<Variables> {
   const canonical = (name: string): string => name.toLowerCase().replace("utf-8", "utf8");
   const available = (await outputOf("locale", ["-a"], variables)).split("\n").map(canonical);

@@ -5,7 +5,7 @@ import { spawnDaemon } from "../../host/daemon.ts";
 import type { Layout } from "../../host/layout.ts";
 import { endKeepers } from "../../keeper-api/end-keepers.ts";
 import { KeeperLink } from "../../keeper-api/keeper-link.ts";
-import { firstVersionSocket, leadFirstVersionTo } from "../../keeper-api/sockets.ts";
+import { firstVersionSocket, pointFirstVersionSocketAt } from "../../keeper-api/sockets.ts";
 
 const RETRY_MS = 5_000;
 /** How often a keeper that gets no new work is asked whether it is empty. */
@@ -29,12 +29,15 @@ export class Keepers {
     this.#log = log;
   }
 
-  /** Runs for each keeper that is found or started. It may go on until that keeper exits, and then fail. */
+  /**
+   * Runs for each keeper that is found or started. The listener may run until that keeper exits, and its failure is
+   * ignored.
+   */
   onAdopt(listener: (keeper: KeeperLink) => Promise<void>): void {
     this.#adoptListeners.push(listener);
   }
 
-  /** Runs when a keeper is found, is lost or answers again: the place to compare records with what is really held. */
+  /** Runs when a keeper is found, is lost or answers again. Features reconcile their records with the keepers here. */
   onChange(listener: () => Promise<void>): void {
     this.#changeListeners.push(listener);
   }
@@ -76,21 +79,22 @@ export class Keepers {
   async #choose(): Promise<KeeperLink> {
     const keeper = (await this.#findOwn()) ?? (await this.#start());
     const firstVersion = this.all.find(({ found }) => found.socket === firstVersionSocket(this.#layout));
-    // A socket that cannot be given another name must stay, or no later server would find its keeper.
+    // If the pid of a version 0.1.0 keeper is unknown, its socket cannot be renamed. It must then stay, or no later
+    // server would find that keeper.
     if (!firstVersion || firstVersion.pid !== undefined) {
-      await Promise.try(() => leadFirstVersionTo(this.#layout, Number(keeper.pid), firstVersion?.pid)).catch(
+      await Promise.try(() => pointFirstVersionSocketAt(this.#layout, Number(keeper.pid), firstVersion?.pid)).catch(
         (error: unknown) => this.#log.error(error, "a rollback to 0.1.0 would not find every keeper"),
       );
     }
     await this.#announceChange();
     this.current = keeper;
-    // Before the server is ready, so that an upgrade can clean away the versions of those that are empty.
+    // Retire empty keepers before the server reports ready, so that an upgrade can remove their versions.
     await this.#retireOthers();
     return keeper;
   }
 
   async #start(): Promise<KeeperLink> {
-    // It may fail and yet not matter, if a keeper that an earlier server started has come up meanwhile.
+    // A failed start does not matter if a keeper that an earlier server started has come up meanwhile.
     const [started] = await Promise.allSettled([spawnDaemon(this.#layout, "keeper")]);
     const keeper = await this.#findOwn();
     if (keeper) return keeper;
@@ -133,7 +137,9 @@ export class Keepers {
   /** A listener's failure is only logged. On a full disk the server must still come up, so the user can make room. */
   async #announceChange(): Promise<void> {
     for (const listener of this.#changeListeners) {
-      await listener().catch((error: unknown) => this.#log.error(error, "could not compare records with the keepers"));
+      await listener().catch((error: unknown) =>
+        this.#log.error(error, "could not reconcile records with the keepers"),
+      );
     }
   }
 

@@ -91,14 +91,14 @@ export class Mutations {
     if (earlier?.outcome) return replay(JSON.parse(earlier.outcome) as Outcome);
     if (earlier && !method.repeatable) throw new VibexError("outcome_unknown");
     if (!earlier)
-      evenIfFull(() =>
+      ignoreDiskFull(() =>
         this.#trim.run(Number(this.#begin.run(deviceId, key, name).lastInsertRowid) - REMEMBERED_MUTATIONS),
       );
     const record = (outcome: Outcome): void => {
       const mayRunAgain = "error" in outcome ? outcome.error.retryable : method.secretOutput;
       const text = JSON.stringify(outcome);
-      evenIfFull(() => (mayRunAgain ? this.#forget.run(deviceId, key) : this.#finish.run(text, deviceId, key)));
-      if (text.length > LARGE_OUTCOME_CHARACTERS) evenIfFull(() => this.#shrink.run(FORGOTTEN));
+      ignoreDiskFull(() => (mayRunAgain ? this.#forget.run(deviceId, key) : this.#finish.run(text, deviceId, key)));
+      if (text.length > LARGE_OUTCOME_CHARACTERS) ignoreDiskFull(() => this.#shrink.run(FORGOTTEN));
       mutation.settled("error" in outcome ? outcome.error.code : "ok");
     };
     try {
@@ -114,7 +114,7 @@ export class Mutations {
       return output;
     } catch (thrown) {
       const error = VibexError.from(thrown);
-      // The evidence may quote a program's output, which is not ours to store.
+      // Do not store the error's detail, which may quote a program's output.
       record({ error: { ...error.toJSON(), detail: undefined } });
       throw error;
     }
@@ -126,8 +126,8 @@ function replay(outcome: Outcome): unknown {
   return outcome.output;
 }
 
-/** With no room for its record a mutation still runs: it may be the one that makes room. */
-function evenIfFull(write: () => unknown): void {
+/** A mutation still runs if the disk is too full to record it, since it may be the one that frees space. */
+function ignoreDiskFull(write: () => unknown): void {
   try {
     write();
   } catch (error) {

@@ -8,7 +8,7 @@ import { type Admission, accept } from "./access/accept.ts";
 
 const MAX_CONNECTIONS = 512;
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost)(:\d+)?$/;
-/** How long a connection that has been told goodbye may take to go. */
+/** How long a client gets to complete the WebSocket's closing handshake. */
 const CLOSE_TIMEOUT_MS = 2_000;
 
 /** The HTTP server that upgrades connections to WebSockets, and hands each to `accept`. */
@@ -28,7 +28,8 @@ export function createWebSocketListener(admission: Admission): Server {
   });
   server.on("upgrade", (request, socket, head) => {
     const url = URL.parse(request.url ?? "", "http://localhost");
-    // Any web page can reach the loopback tunnel, and browsers always name its origin.
+    // Any web page can reach the loopback tunnel. Browsers always send an Origin header, so refuse requests that have
+    // one.
     if (url?.pathname !== HELLO_PATH || request.headers.origin || !LOOPBACK_HOST.test(request.headers.host ?? "")) {
       socket.on("error", () => {}).end("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n");
       return;

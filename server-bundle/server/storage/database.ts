@@ -32,8 +32,9 @@ export function openDatabase(path: string, migrations: readonly string[] = MIGRA
         `${path} has format ${version}; this server reads up to ${migrations.length}.`,
       );
     }
-    if (!isSound(database)) throw new VibexError("data_damaged", `The database ${path} is damaged.`);
-    // A commit survives any crash of ours. Only a crash of the whole host can take the last few back.
+    if (!isIntact(database)) throw new VibexError("data_damaged", `The database ${path} is damaged.`);
+    // With these settings a commit survives a crash of the server. Only a crash of the whole host can lose the last
+    // few.
     database.pragma("journal_mode = WAL");
     database.pragma("synchronous = NORMAL");
     database.pragma("foreign_keys = ON");
@@ -45,12 +46,12 @@ export function openDatabase(path: string, migrations: readonly string[] = MIGRA
     return database;
   } catch (error) {
     database.close();
-    throw asDamage(error, path);
+    throw explainCorruption(error, path);
   }
 }
 
-/** Asked before the first write, so that a start leaves damaged data as it found it. */
-function isSound(database: Database): boolean {
+/** Runs before the first write, so that a failed start leaves damaged data unchanged. */
+function isIntact(database: Database): boolean {
   return database
     .prepare<[], string>("SELECT name FROM sqlite_schema WHERE type = 'table'")
     .pluck()
@@ -59,8 +60,8 @@ function isSound(database: Database): boolean {
     .every((table) => database.pragma(`quick_check("${table}")`, { simple: true }) === "ok");
 }
 
-/** Names the cause where SQLite has found the file unreadable. */
-export function asDamage(error: unknown, path: string): unknown {
+/** Turns SQLite's errors for an unreadable file into `data_damaged`, and gives any other error as it is. */
+export function explainCorruption(error: unknown, path: string): unknown {
   if (!hasCode(error, "SQLITE_NOTADB", "SQLITE_CORRUPT")) return error;
   return new VibexError("data_damaged", `The database ${path} is damaged.`, { cause: error });
 }

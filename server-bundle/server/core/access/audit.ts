@@ -3,7 +3,10 @@ import type { Logger } from "pino";
 import type { AuditEntry } from "#protocol/contract/upkeep.ts";
 
 const KEPT_ENTRIES = 10_000;
-/** Counted apart, so that a device cannot push out the record of what was done by asking for what it may not do. */
+/**
+ * Refusals have their own limit, so that a device cannot push real actions out of the audit by flooding it with
+ * forbidden requests.
+ */
 const KEPT_REFUSALS = 1_000;
 const TRIM_EVERY = 100;
 const MAX_VALUE_CHARACTERS = 200;
@@ -35,7 +38,7 @@ export class Audit {
       const { lastInsertRowid } = this.#insert.run(Date.now(), actor.id, actor.name, action, subjectOf(input), outcome);
       if (Number(lastInsertRowid) % TRIM_EVERY === 0) this.#trim();
     } catch (error) {
-      // On a full disk, the user needs their terminal to make room.
+      // Do not fail the call: on a full disk, the user needs their terminal to free some space.
       this.#log.error(error, "could not write the audit");
     }
   }
@@ -59,7 +62,10 @@ export class Audit {
   }
 }
 
-/** A refused request has not been checked, so this takes anything. Quotes keep a value from posing as another field. */
+/**
+ * The input may be anything, since a refused request is not validated. Values are quoted so that none can pose as
+ * another field.
+ */
 function subjectOf(input: unknown): string {
   return NAMING_FIELDS.flatMap((field) => {
     const value: unknown = Reflect.get(Object(input), field);

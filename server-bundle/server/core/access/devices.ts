@@ -18,7 +18,9 @@ export interface Claim {
   readonly publicKey: string;
   readonly name: string;
   readonly code?: string;
-  /** The user asked to pair. Without that, a device that is known keeps its level, or stays revoked. */
+  /**
+   * Set if the user explicitly asked to pair. Otherwise a known device keeps its permission level, or stays revoked.
+   */
   readonly renew?: boolean;
 }
 
@@ -58,7 +60,7 @@ export class Devices {
     const row = find.get(publicKey);
     if (!row) throw new VibexError("not_paired");
     if (row.revokedAt !== null) throw new VibexError("device_revoked");
-    // A connection keeps the level that it was admitted at.
+    // A connection's permission level is fixed when it is admitted, so close those that have an outdated level.
     for (const [wire, { id, permission }] of this.#connections) {
       if (id === row.id && permission !== row.permission) wire.close(new VibexError("device_changed"));
     }
@@ -66,7 +68,7 @@ export class Devices {
       database.prepare("UPDATE devices SET lastSeenAt = ? WHERE id = ?").run(Date.now(), row.id);
     } catch (error) {
       // A full disk must not lock the user out.
-      log.error(error, "could not record a visit");
+      log.error(error, "could not record when a device was last seen");
     }
     return { id: row.id, name: row.name, permission: row.permission };
   }
@@ -85,7 +87,10 @@ export class Devices {
       .map((row) => ({ ...row, connections: this.#wiresOf(row.id).length, isCaller: row.id === caller.id }));
   }
 
-  /** Devices choose their own names, so an id comes first, and a name means a revoked device only if no other has it. */
+  /**
+   * Devices choose their own names, so an id takes precedence over a name. A name matches a revoked device only if no
+   * active device has it.
+   */
   find(reference: string, caller: Device): PairedDevice {
     const all = this.list(caller);
     const named = all.filter(({ name }) => name === reference);
@@ -102,7 +107,7 @@ export class Devices {
     const device = this.find(reference, caller);
     const revokedAt = device.revokedAt ?? Date.now();
     database.prepare("UPDATE devices SET revokedAt = ? WHERE id = ?").run(revokedAt, device.id);
-    // It may have made or seen one, and could come back with it.
+    // The revoked device may have created or seen a pairing code, and could use it to pair again.
     database.prepare("DELETE FROM pairingCodes").run();
     const drop = (): void => {
       for (const wire of this.#wiresOf(device.id)) wire.close(new VibexError("device_revoked"));

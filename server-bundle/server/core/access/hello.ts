@@ -20,7 +20,7 @@ const Proof = z.object({
 
 export interface Challenge {
   readonly frame: ControlFrame;
-  /** Takes the client's first frame, and gives what it has proved. */
+  /** Verifies the client's first frame, and gives the claim in it. */
   check(frame: Frame): Claim;
 }
 

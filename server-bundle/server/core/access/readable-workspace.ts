@@ -5,8 +5,9 @@ import type { CallContext, ServerContext } from "../context.ts";
 import { requirePermission } from "../dispatch.ts";
 
 /**
- * A workspace whose files this device may read. Whoever reads the account's keys, or the server's, can get full
- * control, and a project holds them too when the home folder is a repository.
+ * Finds a workspace whose files this device may read. A folder that contains the home folder or the server's state
+ * needs full control, because the keys in those would give full control. That can be a project too, if the home folder
+ * is a repository.
  */
 export function readableWorkspace(
   { workspaces, environment, layout }: ServerContext,

@@ -42,7 +42,7 @@ function renameOnConflict({ database, held }: Restore): void {
  * would also kill their processes, which may belong to another installation on this account.
  */
 async function markAbsentAgentsStale({ database, held }: Restore): Promise<void> {
-  const [{ loseAgent }, { hasProcess }, { Timelines }] = await Promise.all([
+  const [{ describeLostAgent }, { hasProcess }, { Timelines }] = await Promise.all([
     import("./lost-agent.ts"),
     import("./records.ts"),
     import("./timelines.ts"),
@@ -51,7 +51,7 @@ async function markAbsentAgentsStale({ database, held }: Restore): Promise<void>
   for (const text of database.prepare<[], string>("SELECT record FROM agents").pluck().all()) {
     const record = JSON.parse(text) as AgentRecord;
     if (!hasProcess(record) || held.agents.some(({ id }) => id === record.id)) continue;
-    const { status, events } = loseAgent(record, timelines);
+    const { status, events } = describeLostAgent(record, timelines);
     timelines.append(record.id, events);
     database.prepare("UPDATE agents SET record = ? WHERE id = ?").run(JSON.stringify({ ...record, status }), record.id);
   }

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import type { AgentDetails, agentsArea } from "#protocol/contract/agents.ts";
 import type { ServerApi } from "#protocol/contract/declare.ts";
 import { permits } from "#protocol/session/permission.ts";
@@ -8,7 +8,10 @@ import type { Sessions } from "./sessions.ts";
 
 type AgentsApi = ServerApi<typeof agentsArea>;
 
-/** Sends only what is committed, read back at this client's own pace. So a slow client holds no memory, and nobody up. */
+/**
+ * Sends a timeline's committed events. Each client reads from the database at its own pace, so a slow one uses no
+ * memory and blocks no other.
+ */
 export async function follow(
   { records, timelines }: Sessions,
   { agent, after }: AttachInputOf<AgentsApi, "agent.follow">,
@@ -16,7 +19,7 @@ export async function follow(
   device: Device,
 ): Promise<void> {
   const { id } = records.find(agent);
-  // A client that is ahead has seen events that a restore has since taken back.
+  // A client that is ahead of the timeline has seen events that a restore has removed, so it starts again from a page.
   let sequence = after !== undefined && after <= timelines.lastSequence(id) ? after : undefined;
   let seen: AgentDetails | undefined;
   while (!stream.signal.aborted) {
@@ -33,7 +36,7 @@ export async function follow(
       const events = timelines.eventsAfter(id, sequence);
       sequence = events.at(-1)?.sequence ?? sequence;
       if (events.length === 0) await records.changes(id).next(stream.signal);
-      else if (await stream.send({ type: "events", events })) await nextTurn();
+      else if (await stream.send({ type: "events", events })) await yieldToEventLoop();
     }
   }
 }

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { setTimeout as sleep, setImmediate as yieldToEventLoop } from "node:timers/promises";
 import type { TimelineEvent } from "#protocol/agents/items.ts";
 import { WakeUp } from "#protocol/async/wake-up.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
@@ -21,7 +21,7 @@ export interface Stores extends Pick<Foundation, "audit" | "log"> {
   readonly timelines: Timelines;
 }
 
-/** Commits one run of one agent from the keeper's log, and acknowledges each batch only after that. */
+/** Stores the events of one run of one agent. Each batch from the keeper is acknowledged only after it is committed. */
 export class Intake {
   readonly generation: number;
   isOver = false;
@@ -49,13 +49,16 @@ export class Intake {
     }
   }
 
-  /** After a failure, such as a full disk, the keeper holds on to its batches, and in time makes the agent wait. */
+  /**
+   * Retries after a failure such as a full disk. Meanwhile the keeper keeps the batches, and pauses the agent once it
+   * has too many.
+   */
   async #run(keeper: Keeper): Promise<void> {
     do {
       try {
         return await this.#takeBatches(keeper);
       } catch (error) {
-        // The next comparison attaches again, or finds the agent gone.
+        // The next reconciliation attaches again, or finds that the agent is gone.
         if (keeper.wire.reason || hasCode(error, "agent_exited")) return;
         if (!this.#failure) this.#stores.log.error(error, "could not record an agent's events");
         this.#failure = VibexError.from(error);
@@ -65,7 +68,7 @@ export class Intake {
     } while (this.#isRunning());
   }
 
-  /** By now the id may be that of a later run. */
+  /** Checks the generation too, since the session may have been resumed meanwhile. */
   #isRunning(): boolean {
     const record = this.#stores.records.get(this.#id);
     return record?.generation === this.generation && hasProcess(record);
@@ -79,7 +82,7 @@ export class Intake {
       this.#failure = undefined;
       this.#progress.notify();
       void stream.send({ committed: batch.number });
-      await nextTurn();
+      await yieldToEventLoop();
     }
   }
 

@@ -4,8 +4,11 @@ import type { AgentStatus } from "../../../keeper-api/agents.ts";
 import type { AgentRecord } from "./records.ts";
 import type { Timelines } from "./timelines.ts";
 
-/** How a session ends whose process is gone with no word: nothing in its timeline is left waiting or running. */
-export function loseAgent(
+/**
+ * The final status and events of a session whose process vanished. They leave nothing in its timeline waiting or
+ * running.
+ */
+export function describeLostAgent(
   { id, status }: AgentRecord,
   timelines: Timelines,
 ): { status: AgentStatus; events: TimelineEvent[] } {

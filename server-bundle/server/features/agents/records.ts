@@ -22,7 +22,7 @@ export function toSession({ id, name, workspaceId, preset, access, createdAt, st
   return { id, name, title, workspaceId, preset, state, access, requests, problem, resumable, pid, createdAt };
 }
 
-/** Sessions as last seen, and the access level of each workspace. */
+/** The last known state of each session, and the access level of each workspace. */
 export class AgentRecords {
   readonly #foundation: Foundation;
   readonly #changes = new Map<string, WakeUp>();
@@ -75,7 +75,7 @@ export class AgentRecords {
     return wakeUp;
   }
 
-  /** Commits a record together with whatever `alsoWrite` writes, and only then shows it. */
+  /** Commits a record together with whatever `alsoWrite` writes, and only then tells clients. */
   save(record: AgentRecord, alsoWrite?: () => void): AgentRecord {
     const { database, events } = this.#foundation;
     const before = this.get(record.id);

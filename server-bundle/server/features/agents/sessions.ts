@@ -10,7 +10,7 @@ import type { ServerContext } from "../../core/context.ts";
 import { makeId } from "../../core/ids.ts";
 import { HOME_WORKSPACE } from "../../core/workspace-lookup.ts";
 import { Intake } from "./intake.ts";
-import { loseAgent } from "./lost-agent.ts";
+import { describeLostAgent } from "./lost-agent.ts";
 import type { Catalog } from "./presets/catalog.ts";
 import { planLaunch } from "./presets/plan-launch.ts";
 import { type AgentRecord, AgentRecords, hasProcess } from "./records.ts";
@@ -48,8 +48,8 @@ const STARTING: AgentStatus = {
 };
 
 /**
- * Keeps the records of agent sessions true to what the keepers hold. As with terminals, a keeper is changed first
- * and the record after, so whatever a crash interrupts, the next comparison completes.
+ * Keeps the records of agent sessions in step with what the keepers hold. As with terminals, the keeper is changed
+ * first and the record second, so the next reconciliation completes whatever a crash interrupts.
  */
 export class Sessions {
   readonly records: AgentRecords;
@@ -78,17 +78,17 @@ export class Sessions {
     return this.#holders.holderOf(record.id, hasProcess(record));
   }
 
-  /** Compares the records with what the keepers really hold. What was running and is gone becomes stale. */
+  /** Updates the records from what the keepers really hold. A running record that no keeper holds becomes stale. */
   async reconcile(): Promise<void> {
-    const believed = this.records.all().filter(hasProcess);
-    await this.#holders.survey((kept, keeper) => this.#adopt(keeper, kept));
-    for (const { id, generation } of believed) {
+    const recordedAsRunning = this.records.all().filter(hasProcess);
+    await this.#holders.refresh((kept, keeper) => this.#adopt(keeper, kept));
+    for (const { id, generation } of recordedAsRunning) {
       const record = this.records.get(id);
       if (record?.generation !== generation || !hasProcess(record)) continue;
       if (this.holderOf(record) || this.#deleting.has(id)) continue;
-      const { status, events } = loseAgent(record, this.timelines);
+      const { status, events } = describeLostAgent(record, this.timelines);
       this.records.save({ ...record, status }, () => this.timelines.append(id, events));
-      // A keeper that was killed leaves its agents behind, out of anybody's sight.
+      // A killed keeper leaves its agents' processes running, where the user can neither see nor stop them.
       this.#serially.run(id, () => endProcessTree(id)).catch((error: unknown) => this.#context.log.error(error));
     }
   }
@@ -112,7 +112,7 @@ export class Sessions {
 
   async resume(id: string): Promise<AgentRecord> {
     await this.#serially.run(id, async () => {
-      // A sign-in that happened outside the agent's process counts only in a new one.
+      // An agent notices a sign-in that happened outside its process only after a restart.
       if (this.records.find(id).status.state === "signed-out") await this.#close(id);
       const record = this.records.find(id);
       if (hasProcess(record)) return;
@@ -127,7 +127,7 @@ export class Sessions {
     return this.#started(id);
   }
 
-  /** Has the keeper do something to an agent that runs, and returns once the records show it. */
+  /** Sends a command for a running agent to its keeper, and returns once the command's effects are committed. */
   async command<Output extends Receipt>(id: string, call: (keeper: KeeperLink) => Promise<Output>): Promise<Output> {
     // Its keeper may have died a moment ago.
     if (!this.holderOf(this.records.find(id))) await this.reconcile();
@@ -189,7 +189,7 @@ export class Sessions {
     const cwd = this.#context.workspaces.findActive(label.workspaceId).path;
     const plan = await planLaunch(this.#context, this.#catalog, { id, ...label, cwd, access });
     const keeper = await this.#context.keepers.forNewWork();
-    // It may have been closed or deleted while the login shell ran.
+    // Check again: the workspace may have been closed or deleted while the login shell's environment was being read.
     this.#context.workspaces.findActive(label.workspaceId);
     const kept = await keeper.call("agent.launch", {
       ...plan,
@@ -206,7 +206,7 @@ export class Sessions {
     try {
       this.#adopt(keeper, kept);
     } catch (error) {
-      // With no record, nobody could see it or end it.
+      // End the agent, because with no record the user could neither see nor stop it.
       await keeper.call("agent.discard", { id });
       throw error;
     }

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import type { Database, Statement } from "better-sqlite3";
 import type { Image, ItemBody, TimelineEvent, TimelineItem, TimelinePage } from "#protocol/agents/items.ts";
 
@@ -61,8 +61,10 @@ export class Timelines {
     const sql = `SELECT ${COLUMNS} FROM agentEvents WHERE agentId = ? AND sequence > ? ORDER BY sequence LIMIT ${EVENTS_AT_ONCE}`;
     const events: TimelineEvent[] = [];
     let characters = 0;
-    for (const { body, text, ...place } of this.#prepare<Row>(sql).iterate(agentId, after)) {
-      events.push(body === null ? { ...place, text: text ?? "" } : { ...place, body: JSON.parse(body) as ItemBody });
+    for (const { body, text, ...position } of this.#prepare<Row>(sql).iterate(agentId, after)) {
+      events.push(
+        body === null ? { ...position, text: text ?? "" } : { ...position, body: JSON.parse(body) as ItemBody },
+      );
       characters += (body ?? text ?? "").length;
       if (characters > PAGE_CHARACTERS) break;
     }
@@ -87,10 +89,11 @@ export class Timelines {
     return row?.id === id ? this.#assemble(agentId, row).item : undefined;
   }
 
-  /** A little at a time, as keystrokes pass through this thread. */
+  /** Deletes in small batches, so that keystrokes, which share this thread, are not delayed. */
   async delete(agentId: string): Promise<void> {
     const some = `SELECT rowid FROM agentEvents WHERE agentId = ? ORDER BY sequence LIMIT ${EVENTS_AT_ONCE}`;
-    while (this.#prepare(`DELETE FROM agentEvents WHERE rowid IN (${some})`).run(agentId).changes > 0) await nextTurn();
+    while (this.#prepare(`DELETE FROM agentEvents WHERE rowid IN (${some})`).run(agentId).changes > 0)
+      await yieldToEventLoop();
   }
 
   #itemBefore(agentId: string, before: number): Row | undefined {

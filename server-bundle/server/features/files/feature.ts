@@ -21,8 +21,10 @@ export function filesFeature(context: ServerContext): Feature<typeof filesArea> 
     return readableWorkspace(context, workspace, call).path;
   }
 
-  /** As `rootOf`, for reading one file. Git's own files may hold a remote's password. */
-  async function rootAbove(
+  /**
+   * Like `rootOf`, for reading one file. Files under `.git` need full control, as they may hold a remote's password.
+   */
+  async function rootForReading(
     { workspace, path }: { workspace?: string; path: string },
     call: CallContext,
   ): Promise<string> {
@@ -45,7 +47,7 @@ export function filesFeature(context: ServerContext): Feature<typeof filesArea> 
     return (input, call) => onFile(input.path, () => task(rootOf(input.workspace, call), input, call));
   }
 
-  async function changingNames(root: string, change: Promise<void>): Promise<Record<string, never>> {
+  async function withIndexReset(root: string, change: Promise<void>): Promise<Record<string, never>> {
     await change.finally(() => index.forget(root));
     return {};
   }
@@ -56,18 +58,18 @@ export function filesFeature(context: ServerContext): Feature<typeof filesArea> 
       "file.list": onPath((root, { path }) => listFolder(root, path)),
       "file.stat": onPath((root, { path }) => statFile(root, path)),
       "file.readText": (input, call) =>
-        onFile(input.path, async () => readText(await rootAbove(input, call), input.path)),
+        onFile(input.path, async () => readText(await rootForReading(input, call), input.path)),
       "file.writeText": onPath(async (root, input, { isRepeat }) => {
         const revision = await writeText(root, input, isRepeat);
         if (input.revision === null) index.forget(root);
         return { revision };
       }),
-      "file.create": onPath((root, { path, kind }) => changingNames(root, createEntry(root, path, kind))),
-      "file.rename": onPath((root, { path, to }) => changingNames(root, renameEntry(root, path, to))),
-      "file.delete": onPath((root, { path, recursive }) => changingNames(root, deleteEntry(root, path, recursive))),
+      "file.create": onPath((root, { path, kind }) => withIndexReset(root, createEntry(root, path, kind))),
+      "file.rename": onPath((root, { path, to }) => withIndexReset(root, renameEntry(root, path, to))),
+      "file.delete": onPath((root, { path, recursive }) => withIndexReset(root, deleteEntry(root, path, recursive))),
       "file.find": (input, call) => index.find(rootOf(input.workspace, call), input, call.signal),
       "file.read": (input, stream, call) =>
-        onFile(input.path, async () => sendFile(await rootAbove(input, call), input, stream)),
+        onFile(input.path, async () => sendFile(await rootForReading(input, call), input, stream)),
       "file.search": (input, stream, call) => searchFiles(layout, rootOf(input.workspace, call), input, stream),
       "file.watch": (input, stream, call) => watchPaths(rootOf(input.workspace, call), input.paths, stream),
     },

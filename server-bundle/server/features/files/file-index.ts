@@ -5,10 +5,12 @@ import type { Layout } from "../../../host/layout.ts";
 import { fold, queryTerms, scorePath } from "./fuzzy.ts";
 import { ripgrep } from "./ripgrep.ts";
 
-/** Long enough for typing one query. Nothing watches the whole tree, so the names are then read again. */
+/**
+ * Long enough to type one query. Nothing watches the whole tree for changes, so after this the names are read again.
+ */
 const INDEX_LIFE_MS = 30_000;
-/** A few milliseconds of work, after which keystrokes get their turn. */
-const PATHS_A_TURN = 16_384;
+/** A few milliseconds of work, after which the event loop can handle keystrokes. */
+const PATHS_PER_SLICE = 16_384;
 
 interface Names {
   readonly paths: string[];
@@ -42,7 +44,7 @@ export class FileIndex {
       worst = best[limit - 1]?.score ?? worst;
     };
     for (let index = 0; index < paths.length; index++) {
-      if (index % PATHS_A_TURN === PATHS_A_TURN - 1) await setImmediate(undefined, { signal });
+      if (index % PATHS_PER_SLICE === PATHS_PER_SLICE - 1) await setImmediate(undefined, { signal });
       const score = scorePath(paths[index] ?? "", folded[index] ?? "", terms);
       if (score > worst && best.push({ index, score }) > 2 * limit) trim();
     }

@@ -5,8 +5,8 @@ import { MAX_FOLDER_ENTRIES } from "#protocol/contract/file-limits.ts";
 import type { FolderListing } from "#protocol/contract/files.ts";
 import { confine } from "./confine.ts";
 
-/** A few milliseconds of work, after which keystrokes get their turn. */
-const NAMES_A_TURN = 2048;
+/** A few milliseconds of work, after which the event loop can handle keystrokes. */
+const NAMES_PER_SLICE = 2048;
 
 let collator: Intl.Collator | undefined;
 
@@ -14,7 +14,7 @@ export async function listFolder(root: string, path: string): Promise<FolderList
   const real = await confine(root, path);
   const listing: FolderListing = { folders: [], files: [], links: [], truncated: false };
   const { folders, files, links } = listing;
-  for await (const entry of await opendir(real, { bufferSize: NAMES_A_TURN })) {
+  for await (const entry of await opendir(real, { bufferSize: NAMES_PER_SLICE })) {
     listing.truncated = folders.length + files.length === MAX_FOLDER_ENTRIES;
     if (listing.truncated) break;
     if (entry.isSymbolicLink()) links.push(entry.name);
@@ -23,18 +23,21 @@ export async function listFolder(root: string, path: string): Promise<FolderList
   }
   collator ??= new Intl.Collator("en", { numeric: true });
   const { compare } = collator;
-  return { ...listing, folders: await sortInTurns(folders, compare), files: await sortInTurns(files, compare) };
+  return { ...listing, folders: await sortInSlices(folders, compare), files: await sortInSlices(files, compare) };
 }
 
-/** A quicksort, because what it splits can be joined again with no further comparing. */
-async function sortInTurns(names: string[], compare: (a: string, b: string) => number): Promise<string[]> {
-  if (names.length <= NAMES_A_TURN) return names.sort(compare);
+/**
+ * Sorts without blocking the event loop for long. It is a quicksort, whose sorted parts can be joined with no further
+ * comparisons.
+ */
+async function sortInSlices(names: string[], compare: (a: string, b: string) => number): Promise<string[]> {
+  if (names.length <= NAMES_PER_SLICE) return names.sort(compare);
   const pivot = names[Math.floor(Math.random() * names.length)] ?? "";
   const [before, equal, after]: [string[], string[], string[]] = [[], [], []];
   for (const [position, name] of names.entries()) {
-    if (position % (4 * NAMES_A_TURN) === 0) await setImmediate();
+    if (position % (4 * NAMES_PER_SLICE) === 0) await setImmediate();
     const order = compare(name, pivot);
     (order < 0 ? before : order > 0 ? after : equal).push(name);
   }
-  return (await sortInTurns(before, compare)).concat(equal, await sortInTurns(after, compare));
+  return (await sortInSlices(before, compare)).concat(equal, await sortInSlices(after, compare));
 }

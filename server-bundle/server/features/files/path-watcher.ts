@@ -9,9 +9,11 @@ import { confine } from "./confine.ts";
 /** Gathers a burst of changes into one event. */
 const SETTLE_MS = 50;
 const POLL_MS = 1_000;
-/** Events can go missing on any file system, so every path is also looked at this often. */
+/** Events can be lost on any file system, so every path is also polled this often. */
 const CHECK_MS = 4_000;
-/** For the whole server. The user's other programs draw on the same allowance, which may be as low as 8,192. */
+/**
+ * For the whole server. The user's other programs share the kernel's limit on watches, which may be as low as 8,192.
+ */
 const MAX_SYSTEM_WATCHES = 2048;
 
 const WINDOWS = "This folder is on a Windows drive or another shared mount, which is slow and reports no changes.";
@@ -31,29 +33,29 @@ const SILENT_FILE_SYSTEMS = new Map([
 
 let systemWatches = 0;
 
-/** What a path was when last looked at. */
-interface Sight {
-  /** The folder whose events tell of it, and for a file its name there. */
+/** The state of a path when it was last checked. */
+interface PathState {
+  /** The folder to watch for this path's events. For a file, `name` is its name in that folder. */
   readonly folder?: string;
   readonly name?: string;
-  /** Differs once the system's watch is on the wrong thing. */
+  /** Changes when the watched folder is replaced or the path leads elsewhere. The watch must then be set up again. */
   readonly identity: string;
   readonly state: string;
 }
 
 interface Watched {
-  sight: Sight;
+  seen: PathState;
   watcher?: FSWatcher;
   polling?: string;
 }
 
-/** Watches a set of files and folders, none of them recursively: by events where there are any, and by looking. */
+/** Watches a set of files and folders, not recursively. It uses file system events where they work, and also polls. */
 export class PathWatcher implements Disposable {
   readonly #root: string;
   readonly #send: (event: WatchEvent) => Promise<unknown>;
   readonly #watched = new Map<string, Watched>();
   readonly #signalled = new Set<string>();
-  readonly #turns = new Serially();
+  readonly #serially = new Serially();
   #settling: NodeJS.Timeout | undefined;
   #checking: NodeJS.Timeout | undefined;
   #polling: string | null = null;
@@ -66,9 +68,10 @@ export class PathWatcher implements Disposable {
 
   /** Replaces the set. */
   watch(paths: readonly string[]): Promise<void> {
-    return this.#turns.run("", async () => {
+    return this.#serially.run("", async () => {
       for (const path of new Set(this.#watched.keys()).difference(new Set(paths))) this.#release(path);
-      for (const path of paths) if (!this.#watched.has(path)) await this.#arm(path, await this.#look(path));
+      for (const path of paths)
+        if (!this.#watched.has(path)) await this.#startWatching(path, await this.#inspect(path));
       await this.#announce(true);
       this.#scheduleCheck();
     });
@@ -81,12 +84,12 @@ export class PathWatcher implements Disposable {
     for (const path of this.#watched.keys()) this.#release(path);
   }
 
-  async #arm(path: string, sight: Sight): Promise<void> {
-    const { folder, name } = sight;
+  async #startWatching(path: string, seen: PathState): Promise<void> {
+    const { folder, name } = seen;
     const type = folder && (await statfs(folder, { bigint: true }).catch(() => undefined))?.type;
     this.#release(path);
     if (this.#disposed) return;
-    const watched: Watched = { sight, polling: SILENT_FILE_SYSTEMS.get(Number(BigInt.asUintN(32, type || 0n))) };
+    const watched: Watched = { seen, polling: SILENT_FILE_SYSTEMS.get(Number(BigInt.asUintN(32, type || 0n))) };
     this.#watched.set(path, watched);
     if (!folder) return;
     if (systemWatches >= MAX_SYSTEM_WATCHES) {
@@ -113,7 +116,7 @@ export class PathWatcher implements Disposable {
   #signal(path: string): void {
     this.#signalled.add(path);
     this.#settling ??= setTimeout(() => {
-      void this.#turns.run("", () => {
+      void this.#serially.run("", () => {
         const paths = [...this.#signalled];
         this.#signalled.clear();
         this.#settling = undefined;
@@ -129,20 +132,20 @@ export class PathWatcher implements Disposable {
       await this.#report([...this.#watched.keys()], false);
       this.#scheduleCheck();
     };
-    this.#checking = setTimeout(() => void this.#turns.run("", check), this.#polling ? POLL_MS : CHECK_MS);
+    this.#checking = setTimeout(() => void this.#serially.run("", check), this.#polling ? POLL_MS : CHECK_MS);
   }
 
-  /** An event is believed even where nothing looks different: times of change are coarse. */
+  /** After an event, a path is reported even if its state looks the same, because timestamps are coarse. */
   async #report(paths: readonly string[], signalled: boolean): Promise<void> {
     const changed: string[] = [];
     for (const path of paths) {
       const watched = this.#watched.get(path);
       if (!watched) continue;
-      const sight = await this.#look(path);
-      const moved = sight.identity !== watched.sight.identity;
-      if (signalled || moved || sight.state !== watched.sight.state) changed.push(path);
-      if (moved) await this.#arm(path, sight);
-      else watched.sight = sight;
+      const seen = await this.#inspect(path);
+      const moved = seen.identity !== watched.seen.identity;
+      if (signalled || moved || seen.state !== watched.seen.state) changed.push(path);
+      if (moved) await this.#startWatching(path, seen);
+      else watched.seen = seen;
     }
     await this.#announce(false);
     if (changed.length > 0) await this.#send({ type: "changed", paths: changed });
@@ -156,14 +159,14 @@ export class PathWatcher implements Disposable {
     await this.#send({ type: "watching", polling });
   }
 
-  async #look(path: string): Promise<Sight> {
+  async #inspect(path: string): Promise<PathState> {
     const real = await confine(this.#root, path).catch(() => undefined);
     if (real === undefined) return { identity: "", state: "" };
     const stats = await stat(real).catch(() => undefined);
     const state = stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
     // Saving often replaces a file, so it is watched through its folder.
     const [folder, name] = stats?.isDirectory() ? [real] : [dirname(real), basename(real)];
-    const holder = name === undefined ? stats : await stat(folder).catch(() => undefined);
-    return { folder, name, state, identity: `${holder?.ino} ${holder?.birthtimeMs} ${folder}/${name ?? ""}` };
+    const folderStats = name === undefined ? stats : await stat(folder).catch(() => undefined);
+    return { folder, name, state, identity: `${folderStats?.ino} ${folderStats?.birthtimeMs} ${folder}/${name ?? ""}` };
   }
 }

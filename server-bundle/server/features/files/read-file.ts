@@ -29,7 +29,8 @@ export async function sendFile(
 
 /** Opens for reading. `path` is for the error. */
 export async function openRegularFile(real: string, path: string): Promise<{ file: FileHandle; stats: Stats }> {
-  // Opening a named pipe would otherwise wait for a writer, and hold one of the few threads for good.
+  // Without O_NONBLOCK, opening a named pipe would wait for a writer, and block one of Node's few file threads for
+  // ever.
   const file = await open(real, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
   try {
     const stats = await file.stat();

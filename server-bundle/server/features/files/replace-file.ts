@@ -5,8 +5,8 @@ import { dirname, join } from "node:path";
 import { hasCode } from "#protocol/errors.ts";
 
 /**
- * Gives a file new content, whole or not at all, keeping its mode and owner. `real` must have its links resolved.
- * `confirm` runs once the content is safely on disk, at the last moment when throwing still changes nothing.
+ * Replaces a file's content atomically, keeping its mode and owner. `real` must have its symlinks resolved. `confirm`
+ * runs after the new content is on disk and just before the rename. If it throws, the file is unchanged.
  */
 export async function replaceFile(
   real: string,
@@ -16,7 +16,7 @@ export async function replaceFile(
   const old = await stat(real).catch((error: unknown) => {
     if (!hasCode(error, "ENOENT")) throw error;
   });
-  // A rename would get past a file's own write protection.
+  // Check write permission explicitly, because a rename would replace even a write-protected file.
   await (old ? access(real, constants.W_OK) : mkdir(dirname(real), { recursive: true }));
   const sibling = join(dirname(real), `.vibex-${randomBytes(8).toString("hex")}.tmp`);
   try {
@@ -24,7 +24,7 @@ export async function replaceFile(
       await using file = await open(sibling, "wx", old ? 0o600 : 0o666);
       await file.writeFile(content);
       if (old) {
-        // Only root may give a file away, and some file systems have neither owners nor modes.
+        // Only root may change a file's owner, and some file systems have neither owners nor modes.
         await file.chown(-1, old.gid).catch(unlessUnsupported);
         await file.chown(old.uid, -1).catch(unlessUnsupported);
         await file.chmod(old.mode & 0o7777).catch(unlessUnsupported);

@@ -5,13 +5,13 @@ import { setTimeout } from "node:timers/promises";
 import { VibexError } from "#protocol/errors.ts";
 import type { Layout } from "../../../host/layout.ts";
 
-const MAX_COMPLAINT_LENGTH = 2000;
-/** Output shorter than this is a trickle. */
-const TRICKLE_LENGTH = 16_384;
+const MAX_ERROR_OUTPUT_LENGTH = 2000;
+/** After a chunk of output shorter than this, `gatherMs` applies. */
+const SHORT_CHUNK_LENGTH = 16_384;
 
 interface Options {
   readonly signal?: AbortSignal;
-  /** After a trickle, lets output gather for this long, or until ripgrep ends. */
+  /** After a short chunk of output, waits this long for more to collect, or until ripgrep ends. */
   readonly gatherMs?: number;
 }
 
@@ -26,9 +26,9 @@ export async function* ripgrep(
   const all = ["--no-config", "--no-messages", "--hidden", ...args, "--glob=!.git", "--", "."];
   const program = join(versionDir, "node_modules/bin/rg");
   const child = spawn(program, all, { cwd: root, stdio: ["ignore", "pipe", "pipe"], signal });
-  let complaint = "";
+  let errorOutput = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    complaint = (complaint + text).slice(0, MAX_COMPLAINT_LENGTH);
+    errorOutput = (errorOutput + text).slice(0, MAX_ERROR_OUTPUT_LENGTH);
   });
   const closed = once(child, "close");
   closed.catch(() => {});
@@ -36,14 +36,14 @@ export async function* ripgrep(
   try {
     for await (const output of child.stdout.setEncoding("utf8") as AsyncIterable<string>) {
       yield output;
-      if (gatherMs && output.length < TRICKLE_LENGTH) await Promise.race([exited, setTimeout(gatherMs)]);
+      if (gatherMs && output.length < SHORT_CHUNK_LENGTH) await Promise.race([exited, setTimeout(gatherMs)]);
     }
     await closed;
   } finally {
     child.kill();
   }
   if (child.signalCode) throw new VibexError("file_failed", `The search was ended by ${child.signalCode}.`);
-  if (child.exitCode === 2 && complaint) {
-    throw new VibexError("search_invalid", undefined, { detail: complaint.replace(/^rg: /, "").trim() });
+  if (child.exitCode === 2 && errorOutput) {
+    throw new VibexError("search_invalid", undefined, { detail: errorOutput.replace(/^rg: /, "").trim() });
   }
 }

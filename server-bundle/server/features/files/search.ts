@@ -8,7 +8,7 @@ const MAX_TEXT_LENGTH = 500;
 const LEAD_LENGTH = 100;
 /** Parsing more at once would hold keystrokes up. */
 const MAX_RECORD_LENGTH = 2 * 1024 * 1024;
-/** ripgrep prints file by file, and a message for each would take the processor from it. */
+/** ripgrep prints file by file. Sending a message for each file would take CPU time away from the search. */
 const GATHER_MS = 30;
 
 /** ripgrep gives base64 where the bytes are not UTF-8. */
@@ -50,10 +50,13 @@ export async function searchFiles(
   await stream.send({ type: "done", truncated: room < 0 });
 }
 
-/** Marks a cut. JSON never holds it bare. */
+/** Marks where a record was shortened. Valid JSON never contains an unescaped NUL. */
 const CUT = "\0";
 
-/** Of the record of a huge line, keeps the path, which comes first, and the line number, wherever it turns up. */
+/**
+ * Shortens the JSON record of a huge line. It keeps the path, which comes first, and the line number, wherever that
+ * appears.
+ */
 function shorten(record: string): string {
   if (record.length <= MAX_RECORD_LENGTH) return record;
   const lineNumber = /"line_number":\d+,/.exec(record)?.[0] ?? "";

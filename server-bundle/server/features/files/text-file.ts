@@ -52,7 +52,7 @@ export async function writeText(root: string, change: TextChange, isRepeat: bool
     if (!isRepeat) expect(present);
     const bytes = encode(text, change.format ?? (present && decode(present, path).format));
     if (bytes.length > MAX_TEXT_BYTES) throw tooLarge(path);
-    // Other programs take no lock, and writing the new content out takes time.
+    // Check the revision again just before the rename, since another program may change the file while we write.
     if (!present?.equals(bytes)) await replaceFile(real, bytes, async () => expect(await readPresent()));
     return revisionOf(bytes);
   });
@@ -72,7 +72,7 @@ function decode(bytes: Buffer, path: string): { text: string; format: TextFormat
   const whole = bytes.toString();
   const byteOrderMark = whole.startsWith(BYTE_ORDER_MARK);
   const text = byteOrderMark ? whole.slice(1) : whole;
-  // Only then does the text turn back into exactly these bytes.
+  // Convert line ends only if every one is CRLF. Otherwise saving the text would not give back the same bytes.
   const isCrlf = text.includes("\r\n") && !/(?<!\r)\n|\r\r\n/.test(text);
   return {
     text: isCrlf ? text.replaceAll("\r\n", "\n") : text,

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type FileDiff, MAX_FILE_DIFF_BYTES } from "#protocol/contract/git.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { type Git, literally } from "./git.ts";
+import { type Git, literalPaths } from "./git.ts";
 import { operationUnderWay } from "./git-folder.ts";
 
 type Side = "base" | "ours" | "theirs";
@@ -29,10 +29,10 @@ export async function readConflict(git: Git, path: string): Promise<Versions> {
 export async function takeSide(git: Git, path: string, side: "ours" | "theirs"): Promise<void> {
   const entry = (await stagesOf(git, path)).get(side);
   if (!entry) {
-    await git.run(["rm", "--quiet", ...literally([path])]);
+    await git.run(["rm", "--quiet", ...literalPaths([path])]);
     return;
   }
-  await git.run(["checkout", `--${side}`, ...literally([path])]);
+  await git.run(["checkout", `--${side}`, ...literalPaths([path])]);
   // Not `git add`, which for a submodule would record whatever it has checked out.
   await git.run(["update-index", "--cacheinfo", `${entry.mode},${entry.id},${posix.normalize(path)}`]);
 }
@@ -49,7 +49,7 @@ export async function finishOperation(git: Git, how: "--continue" | "--abort"): 
 
 async function stagesOf(git: Git, path: string): Promise<Map<Side, { mode: string; id: string }>> {
   const stages = new Map<Side, { mode: string; id: string }>();
-  for (const record of (await git.text(["ls-files", "-z", "--unmerged", ...literally([path])])).split("\0")) {
+  for (const record of (await git.text(["ls-files", "-z", "--unmerged", ...literalPaths([path])])).split("\0")) {
     const [, mode = "", id = "", stage, name] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(record) ?? [];
     const side = SIDES[Number(stage) - 1];
     if (side && name === posix.normalize(path)) stages.set(side, { mode, id });

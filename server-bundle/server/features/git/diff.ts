@@ -2,7 +2,7 @@ import { readlink } from "node:fs/promises";
 import { posix } from "node:path";
 import { MAX_DIFF_BYTES } from "#protocol/contract/git.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { type Git, literally } from "./git.ts";
+import { type Git, literalPaths } from "./git.ts";
 import { type FilePatch, parsePatch } from "./patch.ts";
 
 export interface DiffRequest {
@@ -21,19 +21,22 @@ const PREFIXES = ["--src-prefix=a/", "--dst-prefix=b/"];
 /** Git calls a file over the threshold binary, and does not load it to compare lines. */
 const CONFIG = ["diff.suppressBlankEmpty=false", "core.bigFileThreshold=32m"];
 
-/** By Git's plumbing: `git diff` takes the index lock even when told not to, and follows the user's display settings. */
+/**
+ * Uses Git's plumbing commands, because `git diff` takes the index lock even when told not to, and follows the user's
+ * display settings.
+ */
 export async function readDiff(git: Git, { staged, commit, paths }: DiffRequest): Promise<Diff> {
   if (commit !== undefined) {
     const id = await requireCommit(git, commit);
     const parent = await treeOf(git, `${id}^`);
-    return compare(git, ["diff-tree", "-r", "--find-renames", parent, id, ...literally(paths)], "oldStart");
+    return compare(git, ["diff-tree", "-r", "--find-renames", parent, id, ...literalPaths(paths)], "oldStart");
   }
   if (staged) {
     const head = await treeOf(git, "HEAD");
-    return compare(git, ["diff-index", "--cached", "--find-renames", head, ...literally(paths)], "oldStart");
+    return compare(git, ["diff-index", "--cached", "--find-renames", head, ...literalPaths(paths)], "oldStart");
   }
   const [tracked, untracked] = await Promise.all([
-    compare(git, ["diff-files", "--ours", ...literally(paths)], "newStart"),
+    compare(git, ["diff-files", "--ours", ...literalPaths(paths)], "newStart"),
     untrackedAmong(git, paths),
   ]);
   let { truncated } = tracked;
@@ -58,7 +61,11 @@ export async function requireCommit(git: Git, name: string): Promise<string> {
 }
 
 async function compare(git: Git, [command = "", ...args]: string[], anchor: "oldStart" | "newStart"): Promise<Diff> {
-  const options = { config: CONFIG, truncateAt: MAX_DIFF_BYTES, answers: args.includes("--no-index") ? [1] : [] };
+  const options = {
+    config: CONFIG,
+    truncateAt: MAX_DIFF_BYTES,
+    allowedExitCodes: args.includes("--no-index") ? [1] : [],
+  };
   // Git looks into a submodule with `git status`, which would take the lock there.
   const { stdout, truncated } = await git.run(
     ["--no-optional-locks", command, ...FORMAT, ...PREFIXES, ...args],
@@ -82,7 +89,7 @@ function sizeOf({ files }: Diff): number {
   return files.flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines)).reduce((sum, line) => sum + line.length, 0);
 }
 
-/** Where there is no such commit, the empty tree, whose id depends on the repository's hash. */
+/** The commit that a name stands for, or else the empty tree, whose id depends on the repository's hash algorithm. */
 async function treeOf(git: Git, name: string): Promise<string> {
   return (await git.commitOf(name)) ?? git.text(["hash-object", "-t", "tree", "/dev/null"]);
 }
@@ -91,6 +98,6 @@ async function treeOf(git: Git, name: string): Promise<string> {
 async function untrackedAmong(git: Git, paths: string[]): Promise<string[]> {
   if (paths.length === 0) return [];
   const named = new Set(paths.map((path) => posix.normalize(path)));
-  const listed = await git.text(["ls-files", "-z", "--others", "--exclude-standard", ...literally(paths)]);
+  const listed = await git.text(["ls-files", "-z", "--others", "--exclude-standard", ...literalPaths(paths)]);
   return listed.split("\0").filter((path) => named.has(path) && !path.endsWith("/"));
 }

@@ -16,13 +16,16 @@ const KNOWN_FAILURES: readonly (readonly [RegExp, ErrorCode])[] = [
   [/no tracking information|You are not currently on a branch/, "git_no_upstream"],
 ];
 
-/** Names the cause where Git's words give it away, and always passes the end of those words on. */
+/**
+ * Picks a specific error code if Git's output matches a known failure. The end of that output is always the error's
+ * detail.
+ */
 export function explainFailure(args: readonly string[], printed: Buffer): VibexError {
   const text = printed.subarray(-MAX_DETAIL_BYTES).toString().replaceAll(":(literal)", "");
   const lines = printedLines(text).filter((line) => !FINISHED_STAGE.test(line));
   const detail = lines.join("\n");
   const code = KNOWN_FAILURES.find(([pattern]) => pattern.test(detail))?.[1];
-  // The code brings its own advice, in this product's commands.
+  // Drop Git's hints, as the error code has its own advice in terms of Vibex's commands.
   if (code)
     return new VibexError(code, undefined, { detail: lines.filter((line) => !line.startsWith("hint:")).join("\n") });
   return new VibexError("git_failed", `git ${args.find((word) => !word.startsWith("-"))} failed.`, { detail });

@@ -33,17 +33,21 @@ export function gitFeature(context: ServerContext): Feature<typeof gitArea> {
       const git = open(input.workspace, call);
       try {
         await task(git, input);
-        // Opening it again announces a new branch.
+        // Looking the workspace up again tells clients if its branch has changed.
         return await readStatus(open(input.workspace, call));
       } finally {
-        // After the reply's own look, so that what the watchers send next is never older than it.
+        // Notify the watchers after reading the status for the reply, so that their next status is never older than the
+        // reply's.
         watches.changed(git.cwd);
       }
     };
   }
 
-  /** Two changes to one index would fail on its lock. A slow fetch or push needs no turn, and holds nothing up. */
-  function inTurn<Input extends { workspace: string }>(task: Task<Input>): Handler<Input> {
+  /**
+   * Runs changes to one working tree one at a time, as they would otherwise fail on the index lock. Fetch and push skip
+   * this, so a slow one blocks nothing.
+   */
+  function queuedChange<Input extends { workspace: string }>(task: Task<Input>): Handler<Input> {
     return change((git, input) => serially.run(git.cwd, () => task(git, input)));
   }
 
@@ -59,14 +63,14 @@ export function gitFeature(context: ServerContext): Feature<typeof gitArea> {
       "git.log": (request, call) => readLog(open(request.workspace, call), request),
       "git.branches": ({ workspace }, call) => listBranches(open(workspace, call)),
       "git.conflict": ({ workspace, path }, call) => readConflict(open(workspace, call), path),
-      "git.stage": inTurn((git, { paths }) => stage(git, paths)),
-      "git.unstage": inTurn((git, { paths }) => unstage(git, paths)),
-      "git.discard": inTurn((git, { paths }) => discard(git, paths)),
-      "git.hunk": inTurn((git, { action, path, hunk }) => applyHunk(git, { action, path, hunk })),
-      "git.commit": inTurn((git, { message, amend }) =>
+      "git.stage": queuedChange((git, { paths }) => stage(git, paths)),
+      "git.unstage": queuedChange((git, { paths }) => unstage(git, paths)),
+      "git.discard": queuedChange((git, { paths }) => discard(git, paths)),
+      "git.hunk": queuedChange((git, { action, path, hunk }) => applyHunk(git, { action, path, hunk })),
+      "git.commit": queuedChange((git, { message, amend }) =>
         git.run(["commit", "--file=-", ...(amend ? ["--amend"] : [])], { input: message }),
       ),
-      "git.switch": inTurn(async (git, { branch, create, from }) => {
+      "git.switch": queuedChange(async (git, { branch, create, from }) => {
         if (!create) return git.run(["switch", branch]);
         await requireBranchName(git, branch);
         return git.run(["switch", "--create", branch, ...(from ? [await requireCommit(git, from)] : [])]);
@@ -76,11 +80,11 @@ export function gitFeature(context: ServerContext): Feature<typeof gitArea> {
         return {};
       },
       "git.fetch": change((git, { remote }) => fetch(git, remote)),
-      "git.pull": inTurn((git, { mode }) => pull(git, mode)),
+      "git.pull": queuedChange((git, { mode }) => pull(git, mode)),
       "git.push": change((git, { remote }) => push(git, remote)),
-      "git.resolve": inTurn((git, { path, side }) => takeSide(git, path, side)),
-      "git.continue": inTurn((git) => finishOperation(git, "--continue")),
-      "git.abort": inTurn((git) => finishOperation(git, "--abort")),
+      "git.resolve": queuedChange((git, { path, side }) => takeSide(git, path, side)),
+      "git.continue": queuedChange((git) => finishOperation(git, "--continue")),
+      "git.abort": queuedChange((git) => finishOperation(git, "--abort")),
     },
   };
 }

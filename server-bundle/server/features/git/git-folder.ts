@@ -25,7 +25,10 @@ export function isWindowsPath(path: string): boolean {
   return /(^|\/)[a-z]:[/\\]|^\/+wsl(\$|\.localhost)\//i.test(path);
 }
 
-/** Git calls a worktree that has lost its repository "not a repository", which sends people the wrong way. */
+/**
+ * Throws a clear error for a worktree whose repository is gone. Git's own message, "not a repository", is misleading
+ * there.
+ */
 export function requireLinked(root: string): void {
   if (!existsSync(join(root, ".git"))) return;
   const folder = gitFolder(root);

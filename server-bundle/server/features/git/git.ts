@@ -15,7 +15,7 @@ const PROGRESS_INTERVAL_MS = 100;
 const PIPE_GRACE_MS = 1000;
 
 /** These would point Git at another repository, change what it prints, or open a prompt that nobody sees. */
-const WITHHELD =
+const REMOVED_VARIABLES =
   /^(GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|DIFF_OPTS|\w+_PATHSPECS)|GPG_TTY|SSH_ASKPASS|(WAYLAND_)?DISPLAY)$/;
 /** The server has no terminal, so with these whatever would ask a question fails at once. */
 const UNATTENDED = {
@@ -25,15 +25,15 @@ const UNATTENDED = {
   GCM_INTERACTIVE: "never",
   GIT_EDITOR: "true",
   GIT_SEQUENCE_EDITOR: "true",
-  // Failures are told apart by their words.
+  // Failures are recognised by Git's English messages.
   LANGUAGE: "en",
 };
 
 export interface RunOptions {
   readonly input?: string | Buffer;
   readonly config?: string[];
-  /** Exit codes besides 0 that are an answer and not a failure. */
-  readonly answers?: number[];
+  /** Exit codes besides 0 that do not mean failure. */
+  readonly allowedExitCodes?: number[];
   /** Stops Git once it has printed this much, and gives what there is. */
   readonly truncateAt?: number;
 }
@@ -65,16 +65,22 @@ export class Git {
 
   /** The commit that a name stands for, if there is one. */
   async commitOf(name: string): Promise<string | undefined> {
-    return (await this.text(["rev-parse", "--quiet", "--verify", `${name}^{commit}`], { answers: [1] })) || undefined;
+    return (
+      (await this.text(["rev-parse", "--quiet", "--verify", `${name}^{commit}`], { allowedExitCodes: [1] })) ||
+      undefined
+    );
   }
 
-  async run(args: string[], { input, config = [], answers = [], truncateAt }: RunOptions = {}): Promise<GitOutput> {
+  async run(
+    args: string[],
+    { input, config = [], allowedExitCodes = [], truncateAt }: RunOptions = {},
+  ): Promise<GitOutput> {
     const { signal, key } = this.#call;
     const { file, env: login } = await this.#locate();
     signal.throwIfAborted();
     const tag = `${key}/${randomUUID()}`;
-    const kept = Object.entries(login).filter(([name]) => !WITHHELD.test(name));
-    // Git passes over a damaged `.git`, and would take the whole folder for untracked files of a repository above it.
+    const kept = Object.entries(login).filter(([name]) => !REMOVED_VARIABLES.test(name));
+    // Git ignores a damaged `.git`, and would treat the whole folder as untracked files of a repository above it.
     const ceiling = existsSync(join(this.cwd, ".git")) && { GIT_CEILING_DIRECTORIES: dirname(this.cwd) };
     const env = { ...Object.fromEntries(kept), ...UNATTENDED, ...ceiling, [TAG_VARIABLE]: `${tag}/` };
     const child = spawn(file, [...config.flatMap((setting) => ["-c", setting]), ...args], { cwd: this.cwd, env });
@@ -116,7 +122,7 @@ export class Git {
         next: "Add generated folders to .gitignore, or run Git in a terminal.",
       });
     }
-    if (output.truncated || exitCode === 0 || answers.includes(exitCode)) return output;
+    if (output.truncated || exitCode === 0 || allowedExitCodes.includes(exitCode)) return output;
     requireLinked(this.cwd);
     throw explainFailure(args, Buffer.concat([output.stdout, ...stderr]));
   }
@@ -142,8 +148,8 @@ export class Git {
   }
 }
 
-/** Ends the options, and keeps a `*` or a `:` in a file's name from meaning anything. */
-export function literally(paths: readonly string[]): string[] {
+/** Arguments that end Git's options and name these paths literally, so that `*` and `:` have no special meaning. */
+export function literalPaths(paths: readonly string[]): string[] {
   return ["--", ...paths.map((path) => `:(literal)${path}`)];
 }
 

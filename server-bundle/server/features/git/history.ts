@@ -1,7 +1,7 @@
 import type { Branch, Commit } from "#protocol/contract/git.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { requireCommit } from "./diff.ts";
-import { type Git, literally } from "./git.ts";
+import { type Git, literalPaths } from "./git.ts";
 
 export interface LogRequest {
   readonly ref?: string;
@@ -18,7 +18,7 @@ export async function readLog(git: Git, request: LogRequest): Promise<{ commits:
   const start = ref === undefined ? await git.commitOf("HEAD") : await requireCommit(git, ref);
   if (!start) return { commits: [], more: false };
   const format = [`--format=${COMMIT_FIELDS.join("%x00")}`, "--decorate=short", "--encoding=UTF-8"];
-  const page = [`--skip=${skip}`, `--max-count=${limit + 1}`, start, ...literally(path ? [path] : [])];
+  const page = [`--skip=${skip}`, `--max-count=${limit + 1}`, start, ...literalPaths(path ? [path] : [])];
   const fields = (await git.text(["log", "-z", "--no-show-signature", "--no-color", ...format, ...page])).split("\0");
   const commits: Commit[] = [];
   while (fields.length > COMMIT_FIELDS.length) {
@@ -59,7 +59,7 @@ export async function listBranches(git: Git): Promise<Branch[]> {
 
 export async function requireBranchName(git: Git, name: string): Promise<void> {
   // It prints what a shorthand such as `@{-1}` stands for, which is then not the name.
-  if ((await git.text(["check-ref-format", "--branch", name], { answers: [128] })) === name) return;
+  if ((await git.text(["check-ref-format", "--branch", name], { allowedExitCodes: [128] })) === name) return;
   throw new VibexError("invalid_input", `Git does not allow a branch named ${JSON.stringify(name)}.`, {
     next: "Leave out spaces, `..` and the characters ~ ^ : ? * [ \\.",
   });

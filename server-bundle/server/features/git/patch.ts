@@ -3,8 +3,8 @@ import { type FileDiff, type Hunk, MAX_FILE_DIFF_BYTES } from "#protocol/contrac
 
 /** Patches are held as Latin-1, one character for each byte, so that any file's bytes go back to Git unchanged. */
 export interface FilePatch extends FileDiff {
-  /** For each hunk, a patch of it alone, placed for the old side or the new. */
-  alone(hunk: Hunk, side: "oldStart" | "newStart"): Buffer;
+  /** A patch with only this hunk, positioned by the line numbers of the old side or the new. */
+  patchOf(hunk: Hunk, side: "oldStart" | "newStart"): Buffer;
 }
 
 const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", t: "\t", n: "\n", v: "\v", f: "\f", r: "\r" };
@@ -49,7 +49,7 @@ function parseFile(section: string, anchor: "oldStart" | "newStart"): FilePatch 
     modes: oldMode && newMode ? { old: oldMode, new: newMode } : undefined,
     withheld: header("Binary files") ? "binary" : isTooLarge ? "too-large" : undefined,
     hunks: [...texts.keys()],
-    alone(hunk, side) {
+    patchOf(hunk, side) {
       const [line = "", ...lines] = texts.get(hunk) ?? [];
       // Git looks for a hunk from its new line number on. Without its neighbours that number is off, and in
       // repetitive text Git would change the wrong place.

@@ -2,7 +2,7 @@ import { lstat } from "node:fs/promises";
 import { posix } from "node:path";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { readDiff } from "./diff.ts";
-import { type Git, literally } from "./git.ts";
+import { type Git, literalPaths } from "./git.ts";
 import { readStatus } from "./status.ts";
 
 const MAX_LISTED = 50;
@@ -14,7 +14,7 @@ export interface HunkRequest {
 }
 
 export async function stage(git: Git, paths: string[]): Promise<void> {
-  await git.run(["add", "--all", ...literally(paths)]);
+  await git.run(["add", "--all", ...literalPaths(paths)]);
 }
 
 export async function unstage(git: Git, paths: string[]): Promise<void> {
@@ -23,11 +23,11 @@ export async function unstage(git: Git, paths: string[]): Promise<void> {
   const oldNames = files.flatMap(({ path, from, staged }) => (staged === "renamed" && named.has(path) && from) || []);
   // Resetting a conflicted file would quietly resolve it.
   const spared = files.filter(({ conflict }) => conflict).map(({ path }) => `:(exclude,literal)${path}`);
-  await git.run(["reset", "--quiet", ...literally([...paths, ...oldNames]), ...spared]);
+  await git.run(["reset", "--quiet", ...literalPaths([...paths, ...oldNames]), ...spared]);
 }
 
 export async function discard(git: Git, paths: string[]): Promise<void> {
-  const within = literally(paths);
+  const within = literalPaths(paths);
   await git.run(["ls-files", "--error-unmatch", "--cached", "--others", "--exclude-standard", ...within]);
   const listing = ["diff-files", "-z", "--name-only", "-0", "--diff-filter=u", "--ignore-submodules", ...within];
   const { stdout: changed } = await git.run(listing);
@@ -46,7 +46,7 @@ export async function discard(git: Git, paths: string[]): Promise<void> {
   if (blocked.length === 0) return;
   throw new VibexError(
     "file_exists",
-    "Some files were not brought back, as a folder has their name or a file their folder's.",
+    "Some files were not restored, because a folder is in the file's place, or a file is in its folder's place.",
     {
       detail: blocked.slice(0, MAX_LISTED).join("\n"),
       next: "Move or delete what is in the way, and discard again.",
@@ -65,7 +65,7 @@ export async function applyHunk(git: Git, { action, path: typed, hunk: id }: Hun
   if (!file || !hunk) throw new VibexError("hunk_stale");
   if (file.change !== "modified" && file.change !== "renamed") return { stage, unstage, discard }[action](git, [path]);
   const where = { stage: ["--cached"], unstage: ["--cached", "--reverse"], discard: ["--reverse"] }[action];
-  const input = file.alone(hunk, action === "stage" ? "oldStart" : "newStart");
+  const input = file.patchOf(hunk, action === "stage" ? "oldStart" : "newStart");
   await git.run(["apply", "--whitespace=nowarn", ...where], { input });
 }
 

@@ -9,7 +9,10 @@ import { parseStatus, printStatus } from "./status.ts";
 
 const SHORTEST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 60_000;
-/** The pause is this many times what a look took, so that a large repository costs a tenth of the time at most. */
+/**
+ * The pause is this many times as long as the last `git status` took, so that polling takes at most a tenth of the
+ * time.
+ */
 const PAUSE_FACTOR = 9;
 /** The changed files whose content is watched too. */
 const MAX_FOLLOWED_FILES = 500;
@@ -18,7 +21,7 @@ const MAX_FOLLOWED_FILES = 500;
 export class StatusWatches {
   readonly #changes = new EventEmitter().setMaxListeners(0);
 
-  /** Has the watchers of a folder look and send at once. */
+  /** Makes the watchers of a folder read and send its status at once. */
   changed(path: string): void {
     this.#changes.emit(path);
   }
@@ -28,9 +31,9 @@ export class StatusWatches {
     while (!stream.signal.aborted) {
       const git = open();
       const { promise: woken, resolve } = Promise.withResolvers<void>();
-      let isOvertaken = false;
+      let hasChangedSince = false;
       const wake = (): void => {
-        isOvertaken = true;
+        hasChangedSince = true;
         resolve();
       };
       this.#changes.on(git.cwd, wake);
@@ -42,11 +45,12 @@ export class StatusWatches {
         const status = parseStatus(git, printed);
         const seen = await fingerprint(git.cwd, printed, status);
         const pause = (performance.now() - started) * PAUSE_FACTOR;
-        if (seen !== sent && !isOvertaken) await stream.send(status);
+        if (seen !== sent && !hasChangedSince) await stream.send(status);
         timer = setTimeout(resolve, Math.min(Math.max(pause, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS));
         await woken;
-        // A client now shows the status that the change answered with, whatever was sent before.
-        sent = isOvertaken ? "" : seen;
+        // After a change, the client shows the status from that change's reply, so the next status must be sent even if
+        // it equals the last.
+        sent = hasChangedSince ? "" : seen;
       } finally {
         clearTimeout(timer);
         this.#changes.off(git.cwd, wake);

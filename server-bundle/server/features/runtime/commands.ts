@@ -15,7 +15,10 @@ import type { ServerContext, Work } from "../../core/context.ts";
 type Request = AttachInputOf<RemoteApi, "exec">;
 type ExecStream = CalleeStream<RemoteApi, "exec">;
 
-/** A client that has slept comes back whenever it wakes, and must not start its command a second time. */
+/**
+ * How many started commands are remembered. A client may reconnect after a long sleep, and must not start its command a
+ * second time.
+ */
 const REMEMBERED_COMMANDS = 20_000;
 
 /** Commands with no PTY. A keeper holds each one, and the server only carries its stream. */
@@ -25,7 +28,7 @@ export class Commands {
   /** Every command that this server has begun to start. */
   readonly #started = new Set<string>();
   readonly #starting = new Map<string, Promise<KeeperLink>>();
-  readonly #carriers = new Map<string, ExecStream>();
+  readonly #clientStreams = new Map<string, ExecStream>();
 
   constructor(context: ServerContext) {
     const { keepers, layout } = context;
@@ -50,21 +53,21 @@ export class Commands {
 
   async attach(request: Request, stream: ExecStream, device: Device): Promise<void> {
     const id = `${device.id} ${request.id}`;
-    // The earlier one may still be open, on a link that is not yet known to be dead.
-    this.#carriers.get(id)?.close(new VibexError("connection_lost"));
-    this.#carriers.set(id, stream);
+    // The command's previous stream may still be open, on a link that is not yet known to be dead.
+    this.#clientStreams.get(id)?.close(new VibexError("connection_lost"));
+    this.#clientStreams.set(id, stream);
     try {
       const keeper = await (this.#starting.get(id) ?? this.#findOrStart(id, request));
-      // A connection of its own, so that its bulk data is never ahead of a keystroke.
+      // Each command gets its own connection to the keeper, so that its bulk data never delays a keystroke.
       using connection = await callerAt<KeeperApi>(keeper.found.socket);
       if (!connection) throw new VibexError("command_lost");
-      if (this.#carriers.get(id) !== stream) return;
-      const kept = connection.attach("command.carry", { id, isResuming: request.resume !== undefined });
-      await forwardStream(stream, kept).catch((error: unknown) => {
+      if (this.#clientStreams.get(id) !== stream) return;
+      const keeperStream = connection.attach("command.carry", { id, isResuming: request.resume !== undefined });
+      await forwardStream(stream, keeperStream).catch((error: unknown) => {
         throw error === connection.wire.reason ? new VibexError("command_lost") : error;
       });
     } finally {
-      if (this.#carriers.get(id) === stream) this.#carriers.delete(id);
+      if (this.#clientStreams.get(id) === stream) this.#clientStreams.delete(id);
     }
   }
 
@@ -99,7 +102,7 @@ export class Commands {
     const { file, env } = await environment.locate(program, cwd);
     const keeper = await keepers.forNewWork();
     // Reading the login shell's environment can take seconds, and the user may have given up meanwhile.
-    const signal = this.#carriers.get(id)?.signal;
+    const signal = this.#clientStreams.get(id)?.signal;
     if (signal?.aborted && !VibexError.from(signal.reason).retryable) throw new VibexError("cancelled");
     await keeper.call("command.launch", { id, workspaceId: workspace.id, program, file, args, cwd, env });
     return keeper;

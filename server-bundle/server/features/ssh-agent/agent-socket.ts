@@ -26,7 +26,7 @@ export class AgentSocket {
   }
 
   /** Uses a client's agent until its stream ends. */
-  async borrow(stream: Stream<AgentMessage, AgentMessage>): Promise<void> {
+  async useClientAgent(stream: Stream<AgentMessage, AgentMessage>): Promise<void> {
     const waiting = new Map<number, (reply?: Buffer) => void>();
     let lastId = 0;
     const ask: Ask = (request) =>
@@ -47,7 +47,9 @@ export class AgentSocket {
     }
   }
 
-  /** Until a client first offers an agent, nothing listens, which fails as quickly as a refusal does. */
+  /**
+   * Starts listening when a client first offers an agent. Before that, a connection to the path simply fails at once.
+   */
   async #listen(): Promise<void> {
     if (this.#server?.listening) return;
     this.#server = createServer({ allowHalfOpen: true }, (socket) => {
@@ -82,7 +84,7 @@ export class AgentSocket {
     }
   }
 
-  /** A request whose client goes away is put to the next. */
+  /** If the client disconnects before it answers, the request goes to the next newest client. */
   async #answer(request: Buffer): Promise<Buffer> {
     for (let ask = this.#clients.at(-1); ask; ask = this.#clients.at(-1)) {
       const reply = await ask(request);

@@ -9,10 +9,10 @@ export function sshAgentFeature({ layout, environment }: ServerContext): Feature
     collections: {},
     handlers: {
       async "ssh-agent.forward"(_input, stream) {
-        // At once, so that it holds for a terminal that the client's next request starts.
+        // Set this before any await, so that it applies to a terminal that the client's very next request starts.
         environment.overrides.set("SSH_AUTH_SOCK", socket.path);
         try {
-          await socket.borrow(stream);
+          await socket.useClientAgent(stream);
         } finally {
           if (!socket.hasClient) environment.overrides.delete("SSH_AUTH_SOCK");
         }

@@ -81,7 +81,7 @@ async function view(terminals: Terminals, audit: Audit, { request, stream, devic
   const { terminal, keeper } = await terminals.locate(opened ? { terminal: opened.terminal.id } : request);
   const { id, name, generation } = terminal;
   const subject = { terminal: name, workspace: terminal.workspaceId };
-  if (opened?.act) audit.record(device, opened.act, subject);
+  if (opened?.action) audit.record(device, opened.action, subject);
   if (terminal.state === "stale" || (request.generation ?? generation) !== generation) {
     await stream.send({ type: "ended", terminal });
     return;
@@ -96,8 +96,8 @@ async function view(terminals: Terminals, audit: Audit, { request, stream, devic
     return;
   }
 
-  // The smallest window: what waits here is what a Ctrl-C has to wait behind.
-  using kept = keeper.caller.attach(
+  // Use the smallest flow control window, because output that is buffered here delays the effect of a Ctrl-C.
+  using keeperStream = keeper.caller.attach(
     "terminal.view",
     {
       id,
@@ -111,19 +111,19 @@ async function view(terminals: Terminals, audit: Audit, { request, stream, devic
     let isAudited = false;
     for await (const { bytes, message } of stream) {
       if (message?.type !== "repaint") requirePermission(device, "full-control", "Typing in a terminal");
-      const passed = bytes ? kept.write(bytes) : kept.send(message);
+      const passed = bytes ? keeperStream.write(bytes) : keeperStream.send(message);
       if (bytes && !isAudited) audit.record(device, "terminal.input", subject);
       isAudited ||= bytes !== undefined;
       await passed;
     }
-    await kept.end();
+    await keeperStream.end();
   };
-  stream.signal.addEventListener("abort", () => kept.close());
+  stream.signal.addEventListener("abort", () => keeperStream.close());
   passInput().catch((error: unknown) => stream.close(VibexError.from(error)));
   try {
-    if (!stream.signal.aborted) await copyItems(kept, stream);
+    if (!stream.signal.aborted) await copyItems(keeperStream, stream);
   } catch (error) {
-    // If the keeper died, the comparison below finds the terminal stale.
+    // If the keeper died, the reconciliation below marks the terminal stale.
     if (!keeper.isGone && !hasCode(error, "terminal_exited")) throw error;
   }
   if (stream.signal.aborted) return;

@@ -4,7 +4,9 @@ import type { Foundation } from "../../core/foundation.ts";
 
 type Row = Omit<Terminal, "command" | "foreground"> & { command: string };
 
-/** Terminals as last seen. Read from memory, written through to the database, and announced to clients. */
+/**
+ * The last known state of each terminal. Read from memory, written through to the database, and announced to clients.
+ */
 export class TerminalRecords {
   readonly #foundation: Foundation;
   readonly #terminals = new Map<string, Terminal>();
@@ -42,7 +44,8 @@ export class TerminalRecords {
     try {
       if (!isStored) this.#save.run(row);
     } catch (error) {
-      // The keeper holds the truth about a live terminal, and on a full disk the user needs one to make room.
+      // Continue without the row. The keeper can supply it again, and on a full disk the user needs a terminal to free
+      // some space.
       this.#foundation.log.error(error, "could not record a terminal");
     }
     this.#terminals.set(terminal.id, terminal);

@@ -29,19 +29,21 @@ export interface TerminalReference {
 
 interface Opened {
   readonly terminal: Terminal;
-  /** What it took, if the terminal was not simply there. */
-  readonly act?: "terminal.create" | "terminal.restart";
+  /** The action to audit, if the terminal had to be created or restarted. */
+  readonly action?: "terminal.create" | "terminal.restart";
 }
 
 /**
- * Keeps the records of terminals true to what the keepers hold. A keeper is always changed first and the record
- * after, so whatever a crash interrupts, the next comparison completes.
+ * Keeps the records of terminals in step with what the keepers hold. The keeper is always changed first and the record
+ * second, so the next reconciliation completes whatever a crash interrupts.
  */
 export class Terminals {
   readonly records: TerminalRecords;
   /** Ended terminals whose last screen nobody has seen. */
   readonly #unread = new Set<string>();
-  /** Gives again what was added to a terminal's environment when it was created, as that is never stored. */
+  /**
+   * Recomputes the extra variables that a terminal was created with. They are never stored, and a restart needs them.
+   */
   variablesFor: (id: string) => Variables | undefined = () => undefined;
   readonly #foundation: Foundation;
   readonly #workspaces: WorkspaceLookup;
@@ -68,11 +70,11 @@ export class Terminals {
     return this.#unread.values().some((id) => this.#holders.holderOf(id, false));
   }
 
-  /** Compares the records with what the keepers really hold. What was running and is gone becomes stale. */
+  /** Updates the records from what the keepers really hold. A running record that no keeper holds becomes stale. */
   async reconcile(): Promise<void> {
-    const believed = this.records.all().filter(({ state }) => state === "running");
-    await this.#holders.survey((kept) => this.#absorb(kept));
-    for (const { id, generation } of believed) {
+    const recordedAsRunning = this.records.all().filter(({ state }) => state === "running");
+    await this.#holders.refresh((kept) => this.#updateRecord(kept));
+    for (const { id, generation } of recordedAsRunning) {
       const terminal = this.records.get(id);
       if (terminal?.generation !== generation || terminal.state !== "running" || this.holderOf(terminal)) continue;
       if (this.#closing.has(id) || this.#restarting.has(id)) continue;
@@ -84,7 +86,10 @@ export class Terminals {
     return this.#holders.holderOf(id, state === "running");
   }
 
-  /** Finds a terminal and its keeper, after waiting for a restart, or for the news that its keeper has died. */
+  /**
+   * Finds a terminal and its keeper. If a running terminal has no keeper, it first waits for any restart and for a
+   * reconciliation.
+   */
   async locate(reference: TerminalReference): Promise<{ terminal: Terminal; keeper: KeeperLink | undefined }> {
     let terminal = this.find(reference);
     if (terminal.state === "running" && !this.holderOf(terminal))
@@ -108,7 +113,10 @@ export class Terminals {
     return this.#serially.run(workspace.id, () => this.#create(request, key));
   }
 
-  /** The terminal that `vibex shell` means: the one that is there, or a new shell in place of none or an exited one. */
+  /**
+   * Opens a terminal for `vibex shell`. It creates the terminal if there is none, and restarts it if it is a shell that
+   * has exited.
+   */
   open(reference: TerminalReference, size: TerminalSize | undefined): Promise<Opened> {
     const { id: workspaceId } = this.#workspaces.find(reference.workspace);
     return this.#serially.run<Opened>(workspaceId, async () => {
@@ -116,9 +124,9 @@ export class Terminals {
       const byId = workspace === undefined ? this.records.get(name) : undefined;
       const terminal = byId ?? this.records.all(workspaceId).find((other) => other.name === name || other.id === name);
       if (!terminal)
-        return { terminal: await this.#create({ name, workspace, size }, randomUUID()), act: "terminal.create" };
+        return { terminal: await this.#create({ name, workspace, size }, randomUUID()), action: "terminal.create" };
       if (terminal.state !== "exited" || terminal.command) return { terminal };
-      return { terminal: await this.restart(terminal.id, randomUUID(), size), act: "terminal.restart" };
+      return { terminal: await this.restart(terminal.id, randomUUID(), size), action: "terminal.restart" };
     });
   }
 
@@ -127,11 +135,11 @@ export class Terminals {
       const { name, workspaceId, command, createdAt, generation, cwd } = this.find({ terminal: id });
       const { path } = this.#workspaces.findActive(workspaceId);
       const label = { name, workspaceId, command, createdAt, key };
-      // A command's paths and arguments mean what they did only where it first started.
-      const mayMove = command === null || (command.length === 1 && !command[0]?.includes("/"));
+      // A command with arguments or a path restarts in the workspace's folder, so that relative paths still work.
+      const mayKeepCwd = command === null || (command.length === 1 && !command[0]?.includes("/"));
       this.#restarting.add(id);
       return this.#launch(
-        { id, generation: generation + 1, label, cwd: mayMove && existsSync(cwd) ? cwd : path, size },
+        { id, generation: generation + 1, label, cwd: mayKeepCwd && existsSync(cwd) ? cwd : path, size },
         this.variablesFor(id),
       ).finally(() => this.#restarting.delete(id));
     });
@@ -150,7 +158,7 @@ export class Terminals {
         this.records.delete(id);
         this.#unread.delete(id);
       } finally {
-        // A listing that left the keeper just before must not bring the record back.
+        // Keep the mark a moment longer, so that a list which the keeper sent just before does not recreate the record.
         setImmediate(() => this.#closing.delete(id));
       }
     });
@@ -194,7 +202,7 @@ export class Terminals {
       env: { ...env, COLORTERM: "truecolor", ...extra },
     });
     this.#holders.note(kept, keeper);
-    this.#absorb(kept);
+    this.#updateRecord(kept);
     return this.find({ terminal: kept.id });
   }
 
@@ -212,11 +220,11 @@ export class Terminals {
   async #watch(keeper: KeeperLink): Promise<void> {
     for await (const kept of messagesOf(keeper.caller.attach("terminal.watch", {}))) {
       this.#holders.note(kept, keeper);
-      this.#absorb(kept);
+      this.#updateRecord(kept);
     }
   }
 
-  #absorb({ id, generation, label, pid, exitCode, cwd, foreground, unread }: KeptTerminal): void {
+  #updateRecord({ id, generation, label, pid, exitCode, cwd, foreground, unread }: KeptTerminal): void {
     const record = this.records.get(id);
     if (this.#closing.has(id) || generation < (record?.generation ?? 0)) return;
     if (generation === record?.generation && record.state === "exited" && exitCode === null) return;

@@ -20,9 +20,10 @@ export function transferFeature({ environment, layout }: ServerContext): Feature
     collections: {},
     handlers: {
       "copy.locate": async ({ path, name }) => {
-        const place = await locateCopy(fromHome(path), name);
-        // As with scp, `cp .bashrc HOST:` writes through a link of that name. Only a download has a sender to distrust.
-        return { path: await realpath(place).catch(() => place) };
+        const target = await locateCopy(fromHome(path), name);
+        // As with scp, `cp .bashrc HOST:` follows a symlink of that name. That is safe for an upload, whose sender is
+        // the user.
+        return { path: await realpath(target).catch(() => target) };
       },
       "copy.download": ({ path, ...options }, stream) => sendCopy(fromHome(path), stream, options),
       "copy.upload": ({ path, recursive }, stream) => receiveCopy(fromHome(path), stream, { recursive }),

@@ -27,10 +27,10 @@ export async function storeUpload(
   await stream.send({ type: "stored", path });
 }
 
-/** The path will be typed into a shell, so the name keeps nothing that means anything there. */
+/** The path will be typed into a shell, so remove every character that is special there. */
 function plainName(name: string): string {
   const plain = name.replace(/^.*[/\\]/s, "").replaceAll(/[^\p{L}\p{M}\p{N}._-]+/gu, "_");
-  // At four bytes a character this still fits a name, and its end has the extension.
+  // Keep the last 60 characters. They include the extension, and fit the limit on a file name even at four bytes each.
   return /^\.*$/.test(plain) ? "upload" : Array.from(plain).slice(-60).join("");
 }
 

@@ -19,7 +19,7 @@ export function runningIn(context: WorkspacesContext, workspaces: Workspace[]): 
     .map(({ description }) => `running: ${description}`);
 }
 
-/** What else of ours stands in a folder that is about to go. */
+/** Lists the other workspaces, projects and terminals inside a folder that is about to be deleted. */
 export function othersWithin(context: WorkspacesContext, projects: Project[], { id, path }: Workspace): string[] {
   const terminals = context.terminals.records
     .all()
@@ -38,8 +38,8 @@ export async function unsavedIn(git: Git): Promise<string[]> {
   const changes = files.map(({ path, staged, unstaged, conflict }) => `${conflict ?? unstaged ?? staged}: ${path}`);
   const losses = shortened(changes, omitted);
   if (operation) losses.push(`unfinished: a ${operation}`);
-  if (!branch && head) losses.push(...(await unheld(git, head)));
-  // In an ignored folder, no status shows what another worktree holds.
+  if (!branch && head) losses.push(...(await unreferencedCommit(git, head)));
+  // `git status` does not show another worktree that is nested in an ignored folder.
   for (const { path, isPresent } of await listWorktrees(git)) {
     if (isPresent && path !== git.cwd && isWithin(git.cwd, path)) losses.push(`inside it: worktree ${path}`);
   }
@@ -47,10 +47,10 @@ export async function unsavedIn(git: Git): Promise<string[]> {
   return losses;
 }
 
-/** Of a worktree whose folder is gone, Git still has the HEAD, which may be all that holds its commits. */
+/** Git still has the HEAD of a worktree whose folder is gone, and it may be the only reference to some commits. */
 export async function unsavedOfMissing(root: Git, path: string): Promise<string[]> {
   const worktree = (await listWorktrees(root)).find((other) => other.path === path);
-  return worktree && !worktree.branch ? unheld(root, worktree.head) : [];
+  return worktree && !worktree.branch ? unreferencedCommit(root, worktree.head) : [];
 }
 
 export async function ignoredIn(git: Git): Promise<string[]> {
@@ -58,16 +58,16 @@ export async function ignoredIn(git: Git): Promise<string[]> {
   return shortened(listed.split("\0").filter(Boolean));
 }
 
-export function refuseToLose(subject: string, blockers: string[]): void {
+export function requireNoBlockers(subject: string, blockers: string[]): void {
   if (blockers.length === 0) return;
   throw new VibexError("workspace_in_use", `${subject} has work that would be lost, so nothing was deleted.`, {
     detail: blockers.join("\n"),
   });
 }
 
-async function unheld(git: Git, head: string): Promise<string[]> {
-  const holder = await git.text(["for-each-ref", "--count=1", `--contains=${head}`]);
-  return holder ? [] : [`on no branch: commit ${head.slice(0, 12)}`];
+async function unreferencedCommit(git: Git, head: string): Promise<string[]> {
+  const ref = await git.text(["for-each-ref", "--count=1", `--contains=${head}`]);
+  return ref ? [] : [`on no branch: commit ${head.slice(0, 12)}`];
 }
 
 function shortened(lines: string[], omitted = 0): string[] {

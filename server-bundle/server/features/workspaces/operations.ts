@@ -10,21 +10,21 @@ import { makeId } from "../../core/ids.ts";
 import { Git } from "../git/git.ts";
 import { requireLinked } from "../git/git-folder.ts";
 import { listBranches } from "../git/history.ts";
-import { outlastTagged } from "../git/tagged-processes.ts";
+import { waitForTagged } from "../git/tagged-processes.ts";
 import type { WorkspacesContext } from "./context.ts";
 import { existingFolder, fromHome, isRepository } from "./folders.ts";
-import { ignoredIn, othersWithin, refuseToLose, runningIn, unsavedIn, unsavedOfMissing } from "./losses.ts";
+import { ignoredIn, othersWithin, requireNoBlockers, runningIn, unsavedIn, unsavedOfMissing } from "./losses.ts";
 import type { Projects } from "./projects.ts";
 import { requireProject } from "./workspaces.ts";
-import { listWorktrees, lockOn, usualPlace, worktreeFor } from "./worktrees.ts";
+import { defaultWorktreePath, listWorktrees, lockOn, worktreeFor } from "./worktrees.ts";
 
 type Api = ServerApi<typeof workspacesArea>;
 type Input<Name extends MethodName<Api>> = InputOf<Api, Name>;
 type Output<Name extends MethodName<Api>> = Promise<OutputOf<Api, Name>>;
 
 /**
- * Makes, moves and deletes workspaces. The disk is always changed first and the record after, so whatever a crash
- * interrupts, a repeat of the call completes.
+ * Creates, moves and deletes workspaces. The disk is always changed first and the record second, so repeating a call
+ * completes whatever a crash interrupted.
  */
 export class WorkspaceOperations {
   readonly #context: WorkspacesContext;
@@ -63,7 +63,7 @@ export class WorkspaceOperations {
       });
     }
     const id = makeId("w", call.key);
-    return this.#inTurn(this.#projects.find(request.project).id, call, async (project) => {
+    return this.#queueInProject(this.#projects.find(request.project).id, call, async (project) => {
       if (workspaces.has(id)) return workspaces.find(id);
       workspaces.requireFreeName(project.id, name);
       const root = await this.#root(project, call);
@@ -73,8 +73,8 @@ export class WorkspaceOperations {
       };
       if (branch !== undefined) {
         call.progress({ label: `Checking out ${branch}` });
-        const place = usualPlace(await realpath(environment.home), project.name, name);
-        const { path, warning } = await worktreeFor(root, { branch, from, place, isRepeat: call.isRepeat });
+        const preferredPath = defaultWorktreePath(await realpath(environment.home), project.name, name);
+        const { path, warning } = await worktreeFor(root, { branch, from, preferredPath, isRepeat: call.isRepeat });
         return { ...record(await realpath(path)), warning };
       }
       const path = worktree === undefined ? root.cwd : await existingFolder(fromHome(environment.home, worktree));
@@ -84,7 +84,7 @@ export class WorkspaceOperations {
 
   relocate(workspace: Workspace, typed: string, call: CallContext): Promise<Workspace> {
     const { workspaces, environment } = this.#context;
-    return this.#inTurn(requireProject(workspace), call, async (project) => {
+    return this.#queueInProject(requireProject(workspace), call, async (project) => {
       const path = await existingFolder(fromHome(environment.home, typed));
       if (path === workspace.path) return workspaces.findPresent(workspace.id);
       const isRootThere = await isRepository(project.rootPath);
@@ -112,7 +112,7 @@ export class WorkspaceOperations {
 
   async blockers(workspace: Workspace, withWorktree: boolean, call: CallContext): Promise<string[]> {
     const context = this.#context;
-    const git = this.#doomed(workspace, withWorktree, call);
+    const git = this.#gitInFolderToDelete(workspace, withWorktree, call);
     const unsaved = git ? await unsavedIn(git) : [];
     if (withWorktree && !git) {
       const root = await this.#root(this.#projects.find(requireProject(workspace)), call);
@@ -124,18 +124,19 @@ export class WorkspaceOperations {
   }
 
   async ignored(workspace: Workspace, withWorktree: boolean, call: CallContext): Promise<string[]> {
-    const git = this.#doomed(workspace, withWorktree, call);
+    const git = this.#gitInFolderToDelete(workspace, withWorktree, call);
     return git ? ignoredIn(git) : [];
   }
 
   delete(found: Workspace, { withWorktree, force }: Input<"workspace.delete">, call: CallContext): Promise<void> {
     const { workspaces } = this.#context;
-    return this.#inTurn(requireProject(found), call, async (project) => {
+    return this.#queueInProject(requireProject(found), call, async (project) => {
       const workspace = workspaces.find(found.id);
       const { id, name, path } = workspace;
-      using _ = this.#leave([workspace]);
-      const git = this.#doomed(workspace, withWorktree, call);
-      if (!force) refuseToLose(`Workspace ${JSON.stringify(name)}`, await this.blockers(workspace, withWorktree, call));
+      using _ = this.#markBeingDeleted([workspace]);
+      const git = this.#gitInFolderToDelete(workspace, withWorktree, call);
+      if (!force)
+        requireNoBlockers(`Workspace ${JSON.stringify(name)}`, await this.blockers(workspace, withWorktree, call));
       const root = withWorktree ? await this.#root(project, call) : undefined;
       if (git && lockOn(path) !== undefined) {
         throw new VibexError("git_locked", `The worktree ${path} is locked, so nothing was deleted.`, {
@@ -156,12 +157,12 @@ export class WorkspaceOperations {
 
   removeProject({ id }: Project, force: boolean, call: CallContext): Promise<void> {
     const context = this.#context;
-    return this.#inTurn(id, call, async ({ name }) => {
+    return this.#queueInProject(id, call, async ({ name }) => {
       const members = context.workspaces.all(id);
-      using _ = this.#leave(members);
+      using _ = this.#markBeingDeleted(members);
       await context.terminals.reconcile();
       const running = runningIn(context, members);
-      if (!force) refuseToLose(`Project ${JSON.stringify(name)}`, running);
+      if (!force) requireNoBlockers(`Project ${JSON.stringify(name)}`, running);
       for (const workspace of members) {
         await context.clearWorkspace(workspace.id);
         context.workspaces.delete(workspace.id);
@@ -170,26 +171,34 @@ export class WorkspaceOperations {
     });
   }
 
-  #inTurn<Result>(projectId: string, call: CallContext, task: (project: Project) => Promise<Result>): Promise<Result> {
+  #queueInProject<Result>(
+    projectId: string,
+    call: CallContext,
+    task: (project: Project) => Promise<Result>,
+  ): Promise<Result> {
     return this.#serially.run(projectId, async () => {
-      if (call.isRepeat) await outlastTagged(call.key, call.signal);
+      if (call.isRepeat) await waitForTagged(call.key, call.signal);
       call.signal.throwIfAborted();
       return task(this.#projects.find(projectId));
     });
   }
 
-  #leave(members: Workspace[]): Disposable {
-    const { leaving } = this.#context.workspaces;
-    for (const { id } of members) leaving.add(id);
+  #markBeingDeleted(members: Workspace[]): Disposable {
+    const { beingDeleted } = this.#context.workspaces;
+    for (const { id } of members) beingDeleted.add(id);
     return {
       [Symbol.dispose]() {
-        for (const { id } of members) leaving.delete(id);
+        for (const { id } of members) beingDeleted.delete(id);
       },
     };
   }
 
   /** Git in the folder that a deletion would remove, if it would remove one. */
-  #doomed({ codeTarget, missing, path }: Workspace, withWorktree: boolean, call: CallContext): Git | undefined {
+  #gitInFolderToDelete(
+    { codeTarget, missing, path }: Workspace,
+    withWorktree: boolean,
+    call: CallContext,
+  ): Git | undefined {
     if (withWorktree && codeTarget !== "worktree") {
       throw new VibexError("worktree_invalid", `The workspace is on ${path} itself, which is never deleted.`, {
         remedy: { id: "keep_worktree" },
@@ -225,7 +234,7 @@ async function requireWorktree(root: Git, path: string): Promise<string> {
   throw new VibexError("worktree_invalid", `${path} is not a linked worktree of ${root.cwd}.`);
 }
 
-/** Mends the links between a repository and its worktrees. Git before 2.30 cannot, and exits with 129. */
+/** Repairs the links between a repository and its worktrees. Git before 2.30 cannot, and exits with 129. */
 async function repair(root: Git, paths: string[]): Promise<void> {
-  await root.run(["worktree", "repair", ...paths], { answers: [1, 129] });
+  await root.run(["worktree", "repair", ...paths], { allowedExitCodes: [1, 129] });
 }

@@ -5,7 +5,7 @@ import type { CallContext } from "../../core/context.ts";
 import type { Environment } from "../../core/environment.ts";
 import { makeId } from "../../core/ids.ts";
 import { Git } from "../git/git.ts";
-import { endTagged, outlastTagged } from "../git/tagged-processes.ts";
+import { endTagged, waitForTagged } from "../git/tagged-processes.ts";
 import { existingFolder, fromHome, isRepository } from "./folders.ts";
 
 const OLDEST_GIT = { major: 2, minor: 25 };
@@ -44,11 +44,11 @@ export async function cloneRepository(
   const removeUnfinished = (): Promise<void> => rm(unfinished, { recursive: true, force: true, maxRetries: 3 });
   if (call.isRepeat) {
     endTagged(call.key);
-    await outlastTagged(call.key, call.signal);
+    await waitForTagged(call.key, call.signal);
     await removeUnfinished();
     if (await isRepository(destination)) {
       const cloned = new Git(environment, destination, call);
-      const origin = await cloned.text(["config", "remote.origin.url"], { answers: [1] });
+      const origin = await cloned.text(["config", "remote.origin.url"], { allowedExitCodes: [1] });
       if (origin === url || origin === fromHome(home, url)) return existingFolder(destination);
     }
   }

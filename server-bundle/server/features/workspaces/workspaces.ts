@@ -9,10 +9,10 @@ import { checkedOutBranch } from "../git/git-folder.ts";
 type Stored = Pick<Workspace, "id" | "name" | "projectId" | "state" | "createdAt"> & { worktreePath: string | null };
 type Row = Stored & { qualifiedName: string | null; rootPath: string | null };
 
-/** The one way from a workspace's name to its folder. */
+/** The records of workspaces. Every lookup of a workspace's folder goes through here. */
 export class Workspaces implements WorkspaceLookup {
-  /** Those being deleted, in which no work may start. */
-  readonly leaving = new Set<string>();
+  /** The ids of workspaces that are being deleted. No work may start in them. */
+  readonly beingDeleted = new Set<string>();
   readonly #foundation: Foundation;
   /** What clients were last told of each. */
   readonly #announced = new Map<string, string>();
@@ -58,7 +58,7 @@ export class Workspaces implements WorkspaceLookup {
 
   findActive(reference?: string): Workspace {
     const workspace = this.findPresent(reference);
-    const state = this.leaving.has(workspace.id) ? "being deleted" : workspace.state;
+    const state = this.beingDeleted.has(workspace.id) ? "being deleted" : workspace.state;
     if (state === "active") return workspace;
     throw new VibexError("workspace_inactive", `Workspace ${JSON.stringify(workspace.name)} is ${state}.`);
   }
@@ -101,7 +101,9 @@ export class Workspaces implements WorkspaceLookup {
     return this.#foundation.database.prepare<string[], Row>(query).all(...values);
   }
 
-  /** Adds what only the disk knows, and tells clients if anything is new. */
+  /**
+   * Adds the branch and whether the folder is missing, both read from disk, and tells clients if anything has changed.
+   */
   #observe({ id, name, projectId, state, createdAt, worktreePath, rootPath }: Row): Workspace {
     const { environment, events } = this.#foundation;
     const path = worktreePath ?? rootPath ?? environment.home;

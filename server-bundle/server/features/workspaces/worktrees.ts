@@ -7,7 +7,7 @@ import { gitFolder, isWindowsPath } from "../git/git-folder.ts";
 import { listBranches, requireBranchName } from "../git/history.ts";
 import { firstFree } from "./folders.ts";
 
-/** In the home folder, in plain sight: they are the user's work, and no uninstall touches them. */
+/** Worktrees go in a visible folder under home, because they are the user's work. Uninstalling never touches them. */
 const WORKTREES_FOLDER = "vibex-worktrees";
 
 export interface Worktree {
@@ -23,7 +23,7 @@ export interface BranchRequest {
   readonly branch: string;
   readonly from?: string;
   /** Where to put a new worktree, if that is free. */
-  readonly place: string;
+  readonly preferredPath: string;
   /** Whether an earlier attempt may have been cut short. */
   readonly isRepeat: boolean;
 }
@@ -41,7 +41,7 @@ export async function listWorktrees(root: Git): Promise<Worktree[]> {
   }));
 }
 
-export function usualPlace(home: string, project: string, workspace: string): string {
+export function defaultWorktreePath(home: string, project: string, workspace: string): string {
   const folder = (name: string): string =>
     /[\p{L}\p{N}].{0,59}/u.exec(name.replaceAll(/[^\p{L}\p{M}\p{N}._-]+/gu, "-"))?.[0] ?? "work";
   return join(home, WORKTREES_FOLDER, folder(project), folder(workspace));
@@ -55,39 +55,42 @@ export function lockOn(path: string): string | undefined {
 
 /** The worktree that has a branch checked out. The branch and the worktree are made if need be. */
 export async function worktreeFor(root: Git, request: BranchRequest): Promise<{ path: string; warning?: string }> {
-  const { branch, place, isRepeat } = request;
+  const { branch, preferredPath, isRepeat } = request;
   await requireBranchName(root, branch);
   const worktrees = await listWorktrees(root);
-  const holders = worktrees.filter((worktree) => worktree.branch === branch);
-  const holder = holders.find(({ isLinked, isPresent }) => isPresent || !isLinked);
-  if (holder && !holder.isLinked) {
-    throw new VibexError("folder_taken", `Branch ${branch} is checked out at ${holder.path}.`, {
+  const checkouts = worktrees.filter((worktree) => worktree.branch === branch);
+  const checkout = checkouts.find(({ isLinked, isPresent }) => isPresent || !isLinked);
+  if (checkout && !checkout.isLinked) {
+    throw new VibexError("folder_taken", `Branch ${branch} is checked out at ${checkout.path}.`, {
       next: "Work in the project's root, with no branch of its own, or name another branch.",
     });
   }
-  const foreign = holders.find(({ path }) => isWindowsPath(path));
+  const foreign = checkouts.find(({ path }) => isWindowsPath(path));
   if (foreign) {
     throw new VibexError("folder_taken", `Git for Windows has branch ${branch} checked out at ${foreign.path}.`, {
       next: "Remove that worktree in Windows, or name another branch.",
     });
   }
-  if (holder && lockOn(holder.path) === "initializing") {
-    if (!isRepeat || !holder.path.startsWith(place)) {
-      throw new VibexError("git_locked", `Git has not finished making the worktree ${holder.path}.`, {
+  if (checkout && lockOn(checkout.path) === "initializing") {
+    if (!isRepeat || !checkout.path.startsWith(preferredPath)) {
+      throw new VibexError("git_locked", `Git has not finished making the worktree ${checkout.path}.`, {
         next: "Let it finish. If it was cut short, remove it with `git worktree remove --force --force`.",
       });
     }
-    await root.run(["worktree", "remove", "--force", "--force", holder.path]);
+    await root.run(["worktree", "remove", "--force", "--force", checkout.path]);
     return worktreeFor(root, request);
   }
   const start = await startOf(root, request);
-  if (holder) return { path: holder.path };
+  if (checkout) return { path: checkout.path };
 
-  const path = firstFree(place, (other) => existsSync(other) || worktrees.some((known) => known.path === other));
+  const path = firstFree(
+    preferredPath,
+    (other) => existsSync(other) || worktrees.some((known) => known.path === other),
+  );
   let warning: string | undefined;
   try {
     // Git still counts a worktree whose folder is gone as holding its branch.
-    await root.run(["worktree", "add", ...(holders.length > 0 ? ["--force"] : []), path, ...start]);
+    await root.run(["worktree", "add", ...(checkouts.length > 0 ? ["--force"] : []), path, ...start]);
   } catch (error) {
     // Git removes a worktree that it could not fill, but keeps one whose hook failed.
     if (!hasCode(error, "git_failed") || !existsSync(join(path, ".git"))) throw error;
@@ -113,8 +116,8 @@ async function startOf(root: Git, { branch, from, isRepeat }: BranchRequest): Pr
       },
     );
   }
-  const twins = branches.filter(({ name, remote }) => remote && name.slice(name.indexOf("/") + 1) === branch);
-  const twin = twins.find(({ name }) => name.startsWith("origin/")) ?? twins[0];
-  if (from === undefined && twin) return ["--track", "-b", branch, `refs/remotes/${twin.name}`];
+  const remoteMatches = branches.filter(({ name, remote }) => remote && name.slice(name.indexOf("/") + 1) === branch);
+  const remoteMatch = remoteMatches.find(({ name }) => name.startsWith("origin/")) ?? remoteMatches[0];
+  if (from === undefined && remoteMatch) return ["--track", "-b", branch, `refs/remotes/${remoteMatch.name}`];
   return ["-b", branch, await requireCommit(root, from ?? "HEAD")];
 }

@@ -4,9 +4,9 @@ import type { BuiltInPreset } from "#protocol/agents/presets.ts";
 import type { AgentLaunch } from "../../../../keeper-api/agents.ts";
 import type { Variables } from "../../../core/environment.ts";
 
-interface Surroundings {
+interface LaunchContext {
   readonly provider: { readonly baseUrl: string | null; readonly model: string | null; readonly key: string | null };
-  /** What the agent would get otherwise. */
+  /** The agent's environment, before this built-in's own variables are added. */
   readonly env: Variables;
   /** Where the scripts beside this file are on the host. */
   readonly scripts: string;
@@ -21,11 +21,14 @@ export interface BuiltIn {
   readonly askingModes?: string[];
   readonly loginArgs?: string[];
   /** Called only for a profile that has a URL or a key. */
-  readonly authenticate?: (provider: Surroundings["provider"]) => AgentLaunch["authenticate"];
-  /** Says why it could not use such a profile. */
-  readonly objection?: (surroundings: Omit<Surroundings, "scripts">) => Promise<string | undefined>;
-  /** What makes it ask, and use the provider. Null leaves a variable as it is, and undefined removes it. */
-  readonly variables: (surroundings: Surroundings) => Record<string, string | null | undefined>;
+  readonly authenticate?: (provider: LaunchContext["provider"]) => AgentLaunch["authenticate"];
+  /** Gives the reason why the agent cannot use this provider profile, if there is one. */
+  readonly whyUnusable?: (context: Omit<LaunchContext, "scripts">) => Promise<string | undefined>;
+  /**
+   * The variables that make the agent ask before it acts, and use the provider. Null leaves a variable as it is, and
+   * undefined removes it.
+   */
+  readonly variables: (context: LaunchContext) => Record<string, string | null | undefined>;
 }
 
 const OPENAI_URL = "https://api.openai.com/v1";
@@ -40,7 +43,8 @@ export const BUILT_INS: Readonly<Record<BuiltInPreset, BuiltIn>> = {
       ANTHROPIC_BASE_URL: baseUrl,
       ANTHROPIC_MODEL: model,
       ANTHROPIC_API_KEY: keyFor(baseUrl, key),
-      // It would win over the profile's key, and so be sent to the profile's address.
+      // Remove the user's own token. It would take precedence over the profile's key, and so be sent to the profile's
+      // URL.
       ANTHROPIC_AUTH_TOKEN: (baseUrl ?? key) === null ? null : undefined,
     }),
   },
@@ -53,8 +57,9 @@ export const BUILT_INS: Readonly<Record<BuiltInPreset, BuiltIn>> = {
       INITIAL_AGENT_MODE: "read-only",
       CODEX_CONFIG: model && withFields(env.CODEX_CONFIG, { model }),
     }),
-    // A key in a variable loses to the user's own login, and its `api-key` method would overwrite that login.
+    // Codex prefers the user's own login to a key in a variable, and its `api-key` method would overwrite that login.
     authenticate: ({ baseUrl, key }) => ({
+      // This is Codex's own name for a custom endpoint.
       methodId: "gateway",
       _meta: { gateway: { baseUrl: baseUrl ?? OPENAI_URL, headers: key ? { Authorization: `Bearer ${key}` } : {} } },
     }),
@@ -65,7 +70,7 @@ export const BUILT_INS: Readonly<Record<BuiltInPreset, BuiltIn>> = {
     install: "npm install -g @google/gemini-cli",
     askingModes: ["default", "plan"],
     loginArgs: [],
-    async objection({ env }) {
+    async whyUnusable({ env }) {
       const file = join(env.GEMINI_CLI_HOME ?? env.HOME ?? "", ".gemini", "settings.json");
       const [, login] =
         /^[^/\n]*"selectedType"\s*:\s*"(?!gemini-api-key"|gateway")([^"]+)"/m.exec(
@@ -84,7 +89,7 @@ export const BUILT_INS: Readonly<Record<BuiltInPreset, BuiltIn>> = {
     command: ["opencode", "acp"],
     install: "npm install -g opencode-ai",
     loginArgs: ["auth", "login"],
-    objection: needsModel,
+    whyUnusable: needsModel,
     variables: ({ provider: { baseUrl, model, key }, env }) => {
       const options = { baseURL: baseUrl ?? OPENAI_URL, apiKey: key ?? undefined };
       const own = { npm: "@ai-sdk/openai-compatible", options, models: { [model ?? ""]: {} } };
@@ -105,7 +110,7 @@ export const BUILT_INS: Readonly<Record<BuiltInPreset, BuiltIn>> = {
     command: ["pi-acp"],
     needs: "pi",
     install: "npm install -g pi-acp @earendil-works/pi-coding-agent",
-    objection: needsModel,
+    whyUnusable: needsModel,
     variables: ({ provider: { baseUrl, model, key }, env, scripts }) => ({
       PI_ACP_PI_COMMAND: `${scripts}/pi.sh`,
       VIBEX_PI: env.PI_ACP_PI_COMMAND ?? "pi",
@@ -120,12 +125,14 @@ export function isBuiltIn(id: string): id is BuiltInPreset {
   return Object.hasOwn(BUILT_INS, id);
 }
 
-/** Left unset, the user's own key would go to the profile's address. */
+/**
+ * Gives a dummy key for a profile with a URL and no key. Otherwise the agent would send the user's own key to that URL.
+ */
 export function keyFor(baseUrl: string | null, key: string | null): string | null {
   return key ?? (baseUrl && "none");
 }
 
-async function needsModel({ provider }: Pick<Surroundings, "provider">): Promise<string | undefined> {
+async function needsModel({ provider }: Pick<LaunchContext, "provider">): Promise<string | undefined> {
   return provider.model ? undefined : "The profile names no model.";
 }
 

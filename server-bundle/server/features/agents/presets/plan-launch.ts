@@ -9,7 +9,7 @@ import { type BuiltIn, keyFor } from "./built-ins.ts";
 import type { Catalog, Profile } from "./catalog.ts";
 import { builtInOf, locate } from "./programs.ts";
 
-const DEFAULT_PATIENCE_SECONDS = 120;
+const DEFAULT_TIMEOUT_SECONDS = 120;
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE)|CREDENTIAL/i;
 const PLACEHOLDER = /\{provider\.(baseUrl|model|key)\}/g;
 
@@ -44,11 +44,11 @@ export async function planLaunch(
   const linksFile = join(runDir, `${wanted.id}.links`);
   const given = { ...found, ...ownVariables(definition, provider, !builtIn) };
   const isOwnAccount = (provider.baseUrl ?? provider.key) === null;
-  const objection = isOwnAccount ? undefined : await builtIn?.objection?.({ provider, env: given });
-  if (objection) {
+  const whyUnusable = isOwnAccount ? undefined : await builtIn?.whyUnusable?.({ provider, env: given });
+  if (whyUnusable) {
     throw new VibexError(
       "agent_unsupported",
-      `${builtIn?.name} cannot use the profile ${definition.provider}. ${objection}`,
+      `${builtIn?.name} cannot use the profile ${definition.provider}. ${whyUnusable}`,
       {
         next: "Change that, or take the profile out of the preset.",
       },
@@ -78,11 +78,14 @@ export async function planLaunch(
     loginArgs: basename(file) === builtIn?.command[0] ? builtIn.loginArgs : undefined,
     authenticate: isOwnAccount ? undefined : builtIn?.authenticate?.(provider),
     linksFile,
-    patienceMs: (wanted.patienceSeconds ?? definition.patienceSeconds ?? DEFAULT_PATIENCE_SECONDS) * 1000,
+    patienceMs: (wanted.patienceSeconds ?? definition.patienceSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000,
   };
 }
 
-/** An agent that we know nothing of gets its provider where its preset says, or else in OpenAI's variables. */
+/**
+ * The preset's variables, with provider placeholders filled in. An unknown agent whose preset has no placeholders gets
+ * the provider in OpenAI's variables.
+ */
 export function ownVariables({ env }: PresetDefinition, provider: Profile, isUnknown: boolean): Variables {
   const fill = (value: string): string =>
     value.replace(PLACEHOLDER, (_, field: keyof Profile) => provider[field] ?? "");
@@ -115,7 +118,7 @@ function withFullPath(server: McpServer, env: Variables, cwd: string): McpServer
   );
 }
 
-/** A value that is a path says where a secret is, and is none itself. */
+/** A value that is a path is only the location of a secret, so it is not redacted. */
 function secretsIn(variables: Variables): string[] {
   return Object.entries(variables).flatMap(([name, value]) =>
     SECRET_NAME.test(name) && !value.startsWith("/") ? [value] : [],

@@ -46,7 +46,10 @@ export async function locate(
   return { file: files[0] ?? "", args, env: await environment.login() };
 }
 
-/** A command that names a built-in agent is that agent, and must be made to ask just the same. */
+/**
+ * The built-in agent that a preset runs, if any. A custom command that names a built-in agent counts, so that it too is
+ * made to ask before it acts.
+ */
 export function builtInOf({ kind, base, command = [] }: PresetDefinition): BuiltIn | undefined {
   if (kind !== "acp") return undefined;
   if (base) return BUILT_INS[base];

@@ -7,7 +7,10 @@ import type { Catalog } from "./catalog.ts";
 import { ownVariables } from "./plan-launch.ts";
 import { locate } from "./programs.ts";
 
-/** Plain CLI agents. Only a terminal's preset is stored, so a restart gets its variables and its key afresh. */
+/**
+ * Agents that run in a terminal. Only the preset's name is stored with the terminal, so a restart looks up the
+ * variables and the key again.
+ */
 export class TerminalPresets {
   readonly #context: ServerContext;
   readonly #terminals: Terminals;
