@@ -46,7 +46,8 @@ export function decide({ access, action, paths, workspace, home, protectedFolder
     return names.some((name) => SENSITIVE_NAMES.some((pattern) => pattern.test(name)));
   };
   const sensitive = known.find(isSensitive);
-  if (sensitive) return { decision: "ask", reason: `${sensitive} holds more than ordinary files.` };
+  if (sensitive)
+    return { decision: "ask", reason: `${sensitive} may hold settings, hooks or keys, so it always needs approval.` };
   return { decision: "allow", reason: null };
 }
 
