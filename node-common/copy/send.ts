@@ -1,14 +1,26 @@
+import { createHash } from "node:crypto";
+import type { Stats } from "node:fs";
 import type { CopyEntry, CopyMessage, CopyReply, EntryPath, FileEntry } from "#protocol/contract/transfer.ts";
 import { failureReason } from "#protocol/errors/file-error.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { joinBytes, NO_BYTES } from "#protocol/wire/frames.ts";
 import { messagesOf, type Stream } from "#protocol/wire/stream.ts";
-import { below, CHUNK_BYTES, type Disk, type Facts, hashStart, io, mapFew, readRange } from "./disk.ts";
+import {
+  CHUNK_BYTES,
+  close,
+  hashPrefix,
+  joinPath,
+  mapConcurrently,
+  open,
+  readFile,
+  readRange,
+  stat,
+} from "./file-system.ts";
+import { comparePaths, listEntries } from "./list-entries.ts";
 import type { CopyObserver } from "./observer.ts";
-import { comparePaths, survey } from "./survey.ts";
 
 const BATCH_ENTRIES = 256;
-/** Asking what the receiver has costs a round trip, which is little beside a file of this size. */
+/** Asking how much the receiver already has costs a round trip, which is negligible for a file of this size. */
 const ASK_FROM_BYTES = 16 * 1024 * 1024;
 
 export interface SendOptions extends CopyObserver {
@@ -19,20 +31,20 @@ export interface SendOptions extends CopyObserver {
 
 type Have = Extract<CopyReply, { type: "have" }>;
 
-/** Sends a file or a folder. Small files travel in batches, and nothing but a large file waits for an answer. */
+/**
+ * Sends a file or a folder. Small files are sent in batches. The sender waits for an answer only before a large file.
+ */
 export async function sendCopy(
-  disk: Disk,
-  top: string,
+  root: string,
   stream: Stream<CopyMessage, CopyReply>,
   options: SendOptions,
 ): Promise<void> {
-  const { files } = disk;
   const { after } = options;
-  const all = await survey(disk, top, options.recursive, stream.signal);
+  const all = await listEntries(root, options.recursive, stream.signal);
   // The receiver writes only into folders that it has been sent.
-  const due = all.filter(({ kind, path }) => !after || kind === "folder" || comparePaths(path, after) > 0);
+  const remaining = all.filter(({ kind, path }) => !after || kind === "folder" || comparePaths(path, after) > 0);
   const count = all.filter(({ kind }) => kind === "file").length;
-  const totals = { files: count, bytes: sizeOf(all), bytesDone: sizeOf(all) - sizeOf(due) };
+  const totals = { files: count, bytes: sizeOf(all), bytesDone: sizeOf(all) - sizeOf(remaining) };
   options.started?.(totals);
 
   let answer = Promise.withResolvers<Have>();
@@ -50,8 +62,8 @@ export async function sendCopy(
 
   async function sendAll(): Promise<void> {
     await stream.send({ type: "start", ...totals });
-    const interrupted = after && due.find(({ kind }) => kind !== "folder");
-    for (const group of groupsOf(due)) {
+    const interrupted = after && remaining.find(({ kind }) => kind !== "folder");
+    for (const group of groupsOf(remaining)) {
       if (stream.signal.aborted) return;
       if (Array.isArray(group)) await sendBatch(group);
       else await sendLarge(group, group.size >= ASK_FROM_BYTES || group === interrupted || group.path.length === 0);
@@ -60,59 +72,59 @@ export async function sendCopy(
   }
 
   async function sendBatch(group: CopyEntry[]): Promise<void> {
-    const loaded = await mapFew(group, async (entry): Promise<[CopyEntry, Uint8Array]> => {
+    const loaded = await mapConcurrently(group, async (entry): Promise<[CopyEntry, Uint8Array]> => {
       if (entry.kind !== "file") return [entry, NO_BYTES];
       try {
-        const content = await io<Uint8Array>((done) => files.readFile(below(top, entry.path), done));
+        const content = await readFile(joinPath(root, entry.path));
         return [{ ...entry, size: content.length }, content];
       } catch (error) {
         return [{ kind: "skipped", path: entry.path, reason: failureReason(error) }, NO_BYTES];
       }
     });
     const bytes = joinBytes(loaded.map(([, content]) => content));
-    const sha256 = disk.createHash("sha256").update(bytes).digest("hex");
+    const sha256 = createHash("sha256").update(bytes).digest("hex");
     void stream.send({ type: "batch", entries: loaded.map(([entry]) => entry), sha256 });
     await stream.write(bytes);
     options.moved?.(bytes.length);
   }
 
   async function sendLarge(entry: FileEntry, ask: boolean): Promise<void> {
-    const place = below(top, entry.path);
-    let facts: Facts;
+    const location = joinPath(root, entry.path);
+    let stats: Stats;
     let file: number;
     try {
-      facts = await io((done) => files.stat(place, done));
-      file = await io((done) => files.open(place, "r", 0, done));
+      stats = await stat(location);
+      file = await open(location, "r");
     } catch (error) {
       return sendBatch([{ kind: "skipped", path: entry.path, reason: failureReason(error) }]);
     }
-    let hash = disk.createHash("sha256");
+    let hash = createHash("sha256");
     let position = 0;
     let failure: string | undefined;
     try {
       answer = Promise.withResolvers();
-      void stream.send({ type: "large", entry: { ...entry, size: facts.size }, modifiedAt: facts.mtimeMs, ask });
+      void stream.send({ type: "large", entry: { ...entry, size: stats.size }, modifiedAt: stats.mtimeMs, ask });
       if (ask) {
         const have = await Promise.race([answer.promise, replies]);
-        const start = have && (await hashStart(disk, file, have.offset).catch(() => undefined));
+        const start = have && (await hashPrefix(file, have.offset).catch(() => undefined));
         if (have && start?.copy().digest("hex") === have.sha256) [hash, position] = [start, have.offset];
         void stream.send({ type: "from", offset: position });
         options.moved?.(position);
       }
       // The next chunk is read and hashed while this one is on its way.
       let sending = Promise.resolve(true);
-      for await (const chunk of readRange(disk, file, position, facts.size)) {
+      for await (const chunk of readRange(file, position, stats.size)) {
         hash.update(chunk);
         if (!(await sending)) return;
         sending = stream.write(chunk);
         position += chunk.length;
         options.moved?.(chunk.length);
       }
-      if (position < facts.size) failure = "it shrank while it was being read";
+      if (position < stats.size) failure = "it shrank while it was being read";
     } catch (error) {
       failure = failureReason(error);
     } finally {
-      await io((done) => files.close(file, done));
+      await close(file);
     }
     await stream.send({ type: "end", sha256: hash.digest("hex"), failure });
   }

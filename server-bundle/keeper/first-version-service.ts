@@ -4,11 +4,11 @@ import type { Handlers, InputOf, OutputOf } from "#protocol/wire/api.ts";
 import { serve, trustingService } from "#protocol/wire/callee.ts";
 import { copyItems, forwardStream } from "#protocol/wire/stream.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
-import type { Layout } from "../layout.ts";
-import type { FirstKeeperApi, KeeperApi } from "./api.ts";
-import { endKeepers } from "./reach/end-keepers.ts";
-import { Holders } from "./reach/holders.ts";
-import { KeeperLink } from "./reach/keeper-link.ts";
+import type { Layout } from "../host/layout.ts";
+import type { FirstKeeperApi, KeeperApi } from "../keeper-api/api.ts";
+import { endKeepers } from "../keeper-api/end-keepers.ts";
+import { Holders } from "../keeper-api/holders.ts";
+import { KeeperLink } from "../keeper-api/keeper-link.ts";
 
 const SMALL_WINDOW = { window: INITIAL_CREDIT_BYTES };
 
@@ -25,7 +25,7 @@ export async function serveFirstVersion(layout: Layout, socket: Socket): Promise
   const own = keepers.find(({ pid }) => pid === process.pid);
   if (!own) return void socket.destroy();
   const wire = serve(socketTransport(socket), trustingService(combine(layout, own, keepers)));
-  // The server then connects again, and compares its records with what is left.
+  // If a keeper exits, disconnect. The server then reconnects, and reconciles its records with the remaining keepers.
   await Promise.race([wire.closed, ...keepers.map(({ caller }) => caller.closed)]);
   wire.close();
 }
@@ -53,7 +53,7 @@ function combine(layout: Layout, own: KeeperLink, keepers: KeeperLink[]): Handle
 
   async function list<Item extends { id: string; generation: number }>(held: Holders<Item>): Promise<Item[]> {
     const items: Item[] = [];
-    await held.survey((item) => items.push(item));
+    await held.refresh((item) => items.push(item));
     // A shorter list would be taken to mean that work has been lost.
     await Promise.all(keepers.map((keeper) => keeper.requireAnswer()));
     return items;

@@ -1,8 +1,8 @@
 import type { PairingOffer, ServerStatus } from "#protocol/contract/runtime.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { Permission } from "#protocol/session/permission.ts";
-import type { Layout } from "../layout.ts";
-import { connectAdmin } from "../server/admin-client.ts";
+import { connectAdmin } from "../host/admin-api.ts";
+import type { Layout } from "../host/layout.ts";
 import { takeLifecycleLock } from "./lifecycle-lock.ts";
 
 const ANSWER_MS = 30_000;
@@ -10,8 +10,8 @@ const ANSWER_MS = 30_000;
 type Admin = NonNullable<Awaited<ReturnType<typeof connectAdmin>>>;
 
 export async function serverStatus(layout: Layout): Promise<ServerStatus> {
-  // A server that is being replaced has not stopped.
-  const status = (await findServer(layout)) ?? (await findServerOnceSettled(layout));
+  // No answer may only mean that the server is being replaced, so wait for that to finish and ask again.
+  const status = (await findServer(layout)) ?? (await findServerAfterPendingStart(layout));
   if (!status) throw new VibexError("server_stopped");
   return status;
 }
@@ -27,7 +27,7 @@ export async function stop(layout: Layout, endWork: boolean): Promise<{ stopped:
   using _lock = await takeLifecycleLock(layout);
   const stopped = await stopServer(layout, endWork);
   // A keeper goes on holding work after its server has died.
-  const endedKeepers = endWork && (await (await import("../keeper/reach/end-keepers.ts")).endKeepers(layout));
+  const endedKeepers = endWork && (await (await import("../keeper-api/end-keepers.ts")).endKeepers(layout));
   return { stopped: stopped || endedKeepers };
 }
 
@@ -37,12 +37,15 @@ export function findServer(layout: Layout): Promise<ServerStatus | undefined> {
 }
 
 /** The same, after waiting for any start or upgrade that is under way. */
-export async function findServerOnceSettled(layout: Layout): Promise<ServerStatus | undefined> {
+export async function findServerAfterPendingStart(layout: Layout): Promise<ServerStatus | undefined> {
   using _lock = await takeLifecycleLock(layout);
   return await findServer(layout);
 }
 
-/** Asks the server to stop and waits until it has. No signal is sent, so no stale process id can be hit. */
+/**
+ * Asks the server to stop and waits until it has. It sends no signal, so it cannot kill a process that has reused the
+ * pid.
+ */
 export async function stopServer(layout: Layout, endWork: boolean, justBefore?: () => void): Promise<boolean> {
   const stopped = await askServer(layout, async (admin) => {
     justBefore?.();

@@ -2,10 +2,10 @@ import { existsSync, statfsSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { CheckUp } from "#protocol/installation/check-up.ts";
-import type { Layout } from "../layout.ts";
-import { asDamage } from "../server/database.ts";
-import { SCHEMA_VERSION } from "../server/migrations.ts";
-import { logoutPolicy } from "./logout-policy.ts";
+import type { Layout } from "../host/layout.ts";
+import { logoutPolicy } from "../host/logout-policy.ts";
+import { explainCorruption } from "../server/storage/database.ts";
+import { SCHEMA_VERSION } from "../server/storage/migrations.ts";
 
 /** What `vibex doctor` cannot see from outside. It needs no server, and changes no data. */
 export async function checkUp({ stateDir, database }: Layout): Promise<CheckUp> {
@@ -31,7 +31,7 @@ function problemOf(path: string): VibexError | undefined {
     return undefined;
   } catch (error) {
     if (hasCode(error, "SQLITE_IOERR_SHMSIZE")) return new VibexError("disk_full");
-    return VibexError.from(asDamage(error, path));
+    return VibexError.from(explainCorruption(error, path));
   } finally {
     database.close();
   }

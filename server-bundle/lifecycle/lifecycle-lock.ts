@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import type { Layout } from "../layout.ts";
+import type { Layout } from "../host/layout.ts";
 
 const POLL_MS = 10;
 const TIMEOUT_MS = 120_000;
@@ -12,7 +12,10 @@ export function takeLifecycleLock(layout: Layout): Promise<Disposable> {
   return takeLock(join(layout.stateDir, "lifecycle.lock"));
 }
 
-/** Waits for the lock that spans a change of version and, if that fails, the way back. Take it before the other. */
+/**
+ * Waits for the lock that covers a change of version and, if that fails, its reversal. Take it before the lifecycle
+ * lock.
+ */
 export function takeActivationLock(layout: Layout): Promise<Disposable> {
   return takeLock(join(layout.stateDir, "activation.lock"));
 }

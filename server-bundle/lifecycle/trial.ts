@@ -14,9 +14,9 @@ import { copyFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import Database from "better-sqlite3";
 import { hasCode } from "#protocol/errors.ts";
-import type { Layout } from "../layout.ts";
+import type { Layout } from "../host/layout.ts";
+import { linkedVersion, linkVersion, ownVersion } from "../host/versions.ts";
 import { removeDatabase, removeWriteAheadLog } from "./database-files.ts";
-import { linkedVersion, linkVersion, ownVersion } from "./versions.ts";
 
 /**
  * A change of version is a trial until the `current` link moves, which is the commit. Until then no client is served,
@@ -26,7 +26,9 @@ interface Journal {
   readonly from: string;
   readonly to: string;
   readonly pin?: boolean;
-  /** Where the snapshot is to be kept for good, because the trial runs on older data. */
+  /**
+   * Where to keep the snapshot permanently. Set when the trial runs on older data, so that the newer data is not lost.
+   */
   readonly keepAs?: string;
 }
 
@@ -65,11 +67,11 @@ export async function beginTrial(layout: Layout, plan: Omit<Journal, "to">): Pro
 export function commitTrial(layout: Layout): void {
   linkVersion(layout, "current", ownVersion(layout));
   flushFolder(layout.stateDir);
-  settleTrial(layout);
+  finishOrUndoTrial(layout);
 }
 
 /** Finishes a trial that was committed and undoes one that was not. Safe to cut short at any point and to repeat. */
-export function settleTrial(layout: Layout): void {
+export function finishOrUndoTrial(layout: Layout): void {
   const files = trialFiles(layout);
   if (existsSync(files.journal)) {
     const journal = JSON.parse(readFileSync(files.journal, "utf8")) as Journal;
@@ -81,7 +83,7 @@ export function settleTrial(layout: Layout): void {
     flushFolder(layout.stateDir);
     rmSync(files.journal);
   }
-  // With no journal, a snapshot is one that was never finished.
+  // A snapshot with no journal is incomplete, and is of no use.
   removeDatabase(files.snapshot);
 }
 

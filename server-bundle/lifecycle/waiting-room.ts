@@ -1,21 +1,21 @@
 import { renameSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { join } from "node:path";
-import type { Layout } from "../layout.ts";
-import { listenOn } from "../private-socket.ts";
+import type { Layout } from "../host/layout.ts";
+import { listenOn } from "../host/private-socket.ts";
 
 const MAX_WAITING = 512;
 
 export interface WaitingRoom {
   /** Takes over the name of the server's socket. Call only as the old server is told to stop. */
   open(): void;
-  /** Hands over those who wait, and any who are still on their way in. */
+  /** Hands the waiting connections to the new server, and any that are accepted later. */
   admitTo(server: Server): void;
 }
 
 /**
- * Holds the clients that redial between one server and the next. Finding nobody there would send each of them
- * through a probe and a start, which takes several round trips longer than the upgrade does.
+ * Holds the connections that arrive after the old server stops and before the new one listens. If they were refused,
+ * each client would probe the host and start a server, which takes several round trips longer than the upgrade.
  */
 export async function prepareWaitingRoom(layout: Layout): Promise<WaitingRoom> {
   const path = join(layout.runDir, "next.sock");

@@ -7,25 +7,25 @@ import { createGunzip } from "node:zlib";
 import type { Database } from "better-sqlite3";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import { type BackupSummary, openBackup, type RestoreReport } from "#protocol/installation/backup.ts";
-import type { Layout } from "../../layout.ts";
-import { Audit } from "../../server/access/audit.ts";
-import { lockInstance, openDatabase } from "../../server/database.ts";
+import type { Layout } from "../../host/layout.ts";
+import { Audit } from "../../server/core/access/audit.ts";
+import { lockInstance, openDatabase } from "../../server/storage/database.ts";
 import { stopServer } from "../admin.ts";
-import { keptPath, removeWriteAheadLog } from "../database-files.ts";
+import { removeWriteAheadLog, safetyCopyPath } from "../database-files.ts";
 import { takeLifecycleLock } from "../lifecycle-lock.ts";
 import { start } from "../start.ts";
-import { settleTrial } from "../trial.ts";
+import { finishOrUndoTrial } from "../trial.ts";
 import { carryOver } from "./carry-over.ts";
 import { scratchDatabase } from "./scratch-database.ts";
 
 const ACCOUNT = { id: null, name: "the account" };
-const MAX_NAMED_FOLDERS = 10;
 
 /** Puts the backup on stdin in place of the database. It needs no server, and leaves one running. */
 export async function restore(layout: Layout): Promise<RestoreReport> {
   const { summary, gzipped } = openBackup(await buffer(process.stdin), (bytes) => hash("sha256", bytes));
   const { kept, warnings } = await replaceData(layout, summary, gzipped).catch(async (error: unknown) => {
-    // The data is as it was. If that is too damaged to start on, the first error is still the one to tell.
+    // The data is unchanged, so start the server on it again. If that fails too, the first error is still the one to
+    // report.
     await start(layout).catch(() => {});
     throw error;
   });
@@ -37,18 +37,18 @@ export async function restore(layout: Layout): Promise<RestoreReport> {
   return { ...started, kept, warnings: [...warnings, ...started.warnings] };
 }
 
-/** One rename is the commit. Clients that reconnect meanwhile wait for the lifecycle lock. */
+/** The final rename commits the restore. Clients that reconnect meanwhile wait for the lifecycle lock. */
 async function replaceData(layout: Layout, summary: BackupSummary, gzipped: Uint8Array) {
   using _lock = await takeLifecycleLock(layout);
-  settleTrial(layout);
+  finishOrUndoTrial(layout);
   using scratch = scratchDatabase(layout);
   using held = new DisposableStack();
   const database = held.adopt(await unpack(gzipped, scratch.path), (opened) => opened.close());
 
   await stopServer(layout, false);
   held.adopt(lockInstance(layout), (lock) => lock.close());
-  const kept = keepCopy(layout);
-  const warnings = [...(await carryOver(database, layout)), ...missingFolders(database)];
+  const kept = makeSafetyCopy(layout);
+  const warnings = await carryOver(database, layout);
   const name = `${summary.hostname} ${new Date(summary.createdAt).toISOString()}`;
   new Audit(database, console).record(ACCOUNT, "backup.restore", { name });
   // Unlike closing, this fails if the log cannot be written into the file and flushed.
@@ -59,19 +59,19 @@ async function replaceData(layout: Layout, summary: BackupSummary, gzipped: Uint
   return { kept, warnings };
 }
 
-/** Gives the backup's database, migrated to this version's format and found sound. */
+/** Gives the backup's database, migrated to this version's format and checked for damage. */
 async function unpack(gzipped: Uint8Array, path: string): Promise<Database> {
   using cleanUp = new DisposableStack();
   try {
     await pipeline([gzipped], createGunzip(), createWriteStream(path, { mode: 0o600, flush: true }));
     const database = cleanUp.adopt(openDatabase(path), (opened) => opened.close());
     const fresh = openDatabase(":memory:");
-    const isSound =
+    const isIntact =
       database.pragma("integrity_check", { simple: true }) === "ok" &&
       database.pragma("foreign_key_check", { simple: true }) === undefined &&
       structureOf(database) === structureOf(fresh);
     fresh.close();
-    if (!isSound) throw new VibexError("data_damaged");
+    if (!isIntact) throw new VibexError("data_damaged");
     cleanUp.move();
     return database;
   } catch (cause) {
@@ -91,27 +91,17 @@ function structureOf(database: Database): string {
   return JSON.stringify(database.prepare(columns).raw().all());
 }
 
-/** Byte for byte, and before SQLite has opened it, in case it is damaged and somebody wants to mend it. */
-function keepCopy(layout: Layout): string | undefined {
+/**
+ * Copies the current database byte for byte before SQLite opens it, in case it is damaged and the user wants to repair
+ * it.
+ */
+function makeSafetyCopy(layout: Layout): string | undefined {
   const { database } = layout;
   if (!existsSync(database)) return undefined;
-  const kept = keptPath(layout, "before-restore");
+  const kept = safetyCopyPath(layout, "before-restore");
   mkdirSync(dirname(kept), { recursive: true, mode: 0o700 });
   for (const suffix of ["", "-wal"]) {
     if (existsSync(database + suffix)) copyFileSync(database + suffix, kept + suffix, constants.COPYFILE_EXCL);
   }
   return kept;
-}
-
-function missingFolders(database: Database): string[] {
-  const missing = database
-    .prepare<[], string>("SELECT rootPath FROM projects UNION SELECT worktreePath FROM workspaces")
-    .pluck()
-    .all()
-    .filter((path) => path && !existsSync(path));
-  if (missing.length === 0) return [];
-  const more = missing.length > MAX_NAMED_FOLDERS ? ` and ${missing.length - MAX_NAMED_FOLDERS} more` : "";
-  return [
-    `The backup names folders that this host lacks: ${missing.slice(0, MAX_NAMED_FOLDERS).join(", ")}${more}. Put them there, or use \`vibex workspace relocate\`.`,
-  ];
 }

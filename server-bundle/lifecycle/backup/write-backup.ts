@@ -8,14 +8,12 @@ import Sqlite from "better-sqlite3";
 import { VibexError } from "#protocol/errors.ts";
 import { type BackupSummary, backupHeader } from "#protocol/installation/backup.ts";
 import { releaseOf } from "#protocol/installation/reports.ts";
-import type { Layout } from "../../layout.ts";
-import { asDamage } from "../../server/database.ts";
+import type { Layout } from "../../host/layout.ts";
+import { ownVersion } from "../../host/versions.ts";
+import { explainCorruption } from "../../server/storage/database.ts";
 import { takeLifecycleLock } from "../lifecycle-lock.ts";
-import { ownVersion } from "../versions.ts";
+import { BACKUP_PARTS } from "./parts.ts";
 import { scratchDatabase } from "./scratch-database.ts";
-
-/** The server's private key, and what is of use only for moments. */
-const LEFT_OUT = ["identity", "pairingCodes", "mutations"];
 
 /** Prints a backup file, whether or not a server runs. */
 export async function writeBackup(layout: Layout): Promise<undefined> {
@@ -24,7 +22,7 @@ export async function writeBackup(layout: Layout): Promise<undefined> {
   }
   if (!existsSync(layout.database)) throw new VibexError("invalid_input", "The server has stored nothing yet.");
   const { summary, bytes } = await snapshot(layout).catch((error: unknown) =>
-    Promise.reject(asDamage(error, layout.database)),
+    Promise.reject(explainCorruption(error, layout.database)),
   );
   async function* frame(gzipped: AsyncIterable<Buffer>) {
     const header = backupHeader(summary);
@@ -39,19 +37,22 @@ export async function writeBackup(layout: Layout): Promise<undefined> {
   await pipeline(bytes, createGzip(), frame, process.stdout);
 }
 
-/** The copy has no name by the time it is read, so a slow link holds no lock and a cut one leaves nothing behind. */
+/**
+ * The temporary copy is unlinked before it is read. So a slow link holds no lock, and a dropped link leaves no file
+ * behind.
+ */
 async function snapshot(layout: Layout): Promise<{ summary: BackupSummary; bytes: Readable }> {
   using _lock = await takeLifecycleLock(layout);
   using scratch = scratchDatabase(layout);
   using opened = new DisposableStack();
   const open = (path: string) => opened.adopt(new Sqlite(path, { fileMustExist: true }), (file) => file.close());
   writeFileSync(scratch.path, "", { mode: 0o600 });
-  // One read transaction, and none of the deleted data that free pages hold.
+  // VACUUM INTO reads in one transaction, and leaves out the deleted data in free pages.
   open(layout.database).prepare("VACUUM INTO ?").run(scratch.path);
 
   const copy = open(scratch.path);
   copy.exec("PRAGMA journal_mode = MEMORY; PRAGMA secure_delete = ON");
-  for (const table of LEFT_OUT) copy.exec(`DELETE FROM ${table}`);
+  for (const table of BACKUP_PARTS.flatMap((part) => part.omittedTables ?? [])) copy.exec(`DELETE FROM ${table}`);
   const tables = copy.prepare<[], string>("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
   const count = (table: string) => Number(copy.prepare(`SELECT count(*) FROM "${table}"`).pluck().get());
   const summary = {
