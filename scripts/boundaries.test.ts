@@ -34,6 +34,7 @@ test.for([
   ["protocol/a.ts", "const { getBuiltinModule: load } = process;"],
   ["protocol/a.ts", 'process["getBuiltinModule"]("node:v8");'],
   ["protocol/a.ts", '/// <reference types="node" />'],
+  ["cli/a.ts", '/// <reference path="../server-bundle/main.ts" />'],
   ["cli/a.ts", 'await import(packagePath("dist/desktop/web.js"));'],
   ["cli/a.ts", 'await import("../dist/desktop/web.js");'],
   ["cli/a.ts", 'await import("file:///somewhere/a.ts");'],

@@ -13,7 +13,8 @@ interface Part {
 const ON_THE_CLIENT = ["protocol", "node-common", "client", "orchestrator"];
 const SHELL = { uses: [...ON_THE_CLIENT, "desktop/bridge", "desktop/host"] };
 const ON_THE_HOST = ["protocol", "node-common", "server-bundle/host"];
-const SERVER = [...ON_THE_HOST, "server-bundle/keeper-api", "server-bundle/server/storage"];
+const SERVER = [...ON_THE_HOST, "server-bundle/keeper-api"];
+const SERVER_PARTS = ["storage", "core", "features"].map((name) => `server-bundle/server/${name}`);
 
 /**
  * Who may import whom. docs/architecture.md says what each part is for. A name stands for the folder, and for the
@@ -42,12 +43,11 @@ export const PARTS: Readonly<Record<string, Part>> = {
   "server-bundle/server/storage": { uses: ON_THE_HOST },
   "server-bundle/server/core": { uses: SERVER },
   "server-bundle/server/features": { uses: [...SERVER, "server-bundle/server/core"] },
-  "server-bundle/server": { uses: [...SERVER, "server-bundle/server/core", "server-bundle/server/features"] },
+  "server-bundle/server": { uses: [...SERVER, ...SERVER_PARTS] },
   "server-bundle/lifecycle": {
     uses: [
       ...SERVER,
-      "server-bundle/server/core",
-      "server-bundle/server/features",
+      ...SERVER_PARTS,
       "server-bundle/server",
       "server-bundle/keeper",
       "server-bundle/parser",

@@ -47,6 +47,9 @@ export function importsOf(path: string, source: string): Imports {
     },
     Identifier: (node) => checkName(node.name, node.start),
   }).visit(program);
-  if (comments.some(({ value }) => /^\/\s*<reference\b/.test(value))) hiddenLoads.add("a /// <reference>");
+  for (const { value } of comments.filter((comment) => /^\/\s*<reference\b/.test(comment.value))) {
+    if (value.includes('types="node"')) specifiers.push("node:process");
+    else hiddenLoads.add("a /// <reference>");
+  }
   return { specifiers, hiddenLoads: [...hiddenLoads] };
 }

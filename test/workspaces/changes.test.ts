@@ -5,7 +5,7 @@ import { MAX_STATUS_FILES } from "#protocol/contract/git.ts";
 import { messagesOf } from "#protocol/wire/stream.ts";
 import { failure, useLocalWorld } from "./local-world.ts";
 
-// Variables that simple-git blocks unless told not to.
+// Variables of the user that Git must be given.
 const world = useLocalWorld({ EDITOR: "vi", GIT_PAGER: "less", GIT_SSH_COMMAND: "ssh" });
 const { call, repository } = world;
 
