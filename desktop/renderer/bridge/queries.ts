@@ -78,7 +78,7 @@ export function useHostQuery<Value>(
   return useViewQuery(key && [host, ...key], useEpoch(host), load, options);
 }
 
-/** Loads data that is on this computer, and so needs no connected host. While `key` is undefined, nothing is requested. */
+/** Loads data that needs no connected host, such as local storage. While `key` is undefined, nothing is requested. */
 export function useLocalQuery<Value>(
   key: QueryKey | undefined,
   load: Load<Value>,
