@@ -7,9 +7,6 @@ import { encodeFields, readStrings } from "../wire.ts";
 // From OpenSSH's PROTOCOL.mux. After MUX_C_PROXY, a control connection carries the messages of RFC 4254 in the clear.
 const MUX = { hello: 1, version: 4, proxy: 0x1000_000f, proxyGranted: 0x8000_000f };
 const CHANNEL = { open: 90, opened: 91, refused: 92, adjust: 93, data: 94, eof: 96, close: 97, request: 98, no: 100 };
-const IGNORE = 2;
-const NUDGE_MS = 4;
-const MAX_NUDGES = 100;
 const WINDOW_BYTES = 4 * 1024 * 1024;
 const PACKET_BYTES = 32 * 1024;
 
@@ -45,7 +42,6 @@ export class MuxChannel extends Duplex {
     });
     control.write(encodeFields(encodeFields(MUX.hello, MUX.version), encodeFields(MUX.proxy, 0)));
     this.#send(CHANNEL.open, "direct-streamlocal@openssh.com", 0, WINDOW_BYTES, PACKET_BYTES, path, "", 0);
-    this.#nudge();
   }
 
   override _read(): void {
@@ -70,17 +66,6 @@ export class MuxChannel extends Duplex {
     this.#unsent?.done(error ?? new Error("The channel is closed"));
     this.#unsent = undefined;
     done(error);
-  }
-
-  /**
-   * Until a session starts, sshd holds each message back until the one before is acknowledged, and TCP waits 40 ms
-   * with that unless there is something to send. ssh does not show what it receives, so this goes by the clock.
-   */
-  #nudge(): void {
-    let left = MAX_NUDGES;
-    const timer = setInterval(() => (left-- > 0 ? this.#send(IGNORE, "") : stop()), NUDGE_MS);
-    const stop = () => clearInterval(timer);
-    this.#opened.promise.then(stop, stop);
   }
 
   #receive(chunk: Buffer): void {
