@@ -2,7 +2,7 @@ import { globSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { hasCode, VibexError } from "#protocol/errors.ts";
-import { accountHome } from "./paths.ts";
+import { accountHome } from "./account-home.ts";
 
 export interface ConfigLine {
   /** In lower case. */

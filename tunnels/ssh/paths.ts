@@ -1,14 +1,5 @@
-import { homedir, userInfo } from "node:os";
+import { accountHome } from "./account-home.ts";
 import type { Settings } from "./settings.ts";
-
-/** What ssh means by `~`: the home in the account database, whatever HOME says. */
-export function accountHome(): string {
-  try {
-    return userInfo().homedir;
-  } catch {
-    return homedir();
-  }
-}
 
 /** Expands a path as ssh does. Gives nothing where the path holds a token that only ssh knows. */
 export function expandPath(path: string, settings: Settings): string | undefined {

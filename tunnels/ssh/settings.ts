@@ -4,9 +4,7 @@ import { printable } from "#node-common/printable.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { LinkOptions } from "../link.ts";
 import type { SshTarget } from "../target.ts";
-
-/** By option name in lower case, in the form that `ssh -G` prints. */
-export type OptionValues = ReadonlyMap<string, readonly string[]>;
+import type { OptionValues } from "./option-values.ts";
 
 /** What the user's config comes to for one host. */
 export class Settings {
