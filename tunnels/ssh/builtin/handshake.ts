@@ -10,7 +10,7 @@ import { checkHostKey, keysToLearn, rememberHostKeys } from "./host-check.ts";
 import { Login } from "./login.ts";
 import { NeedsSystemSsh } from "./needs-system-ssh.ts";
 import type { LoginPlan } from "./plan.ts";
-import { acknowledge, heardFromHost, protocolOf } from "./protocol.ts";
+import { filterAnnouncedHostKeys, resetKeepalive } from "./protocol.ts";
 
 /** Takes a connection through the key exchange, the host key check and the login. */
 export async function handshake(client: Client, socket: Socket, plan: LoginPlan, options: LinkOptions): Promise<void> {
@@ -86,7 +86,7 @@ export async function handshake(client: Client, socket: Socket, plan: LoginPlan,
     await Promise.race([login.run(), failed.promise]);
     answers.settle();
     // No sooner: it also starts the keepalives, which a host does not answer during a login.
-    socket.on("data", () => heardFromHost(client));
+    socket.on("data", () => resetKeepalive(client));
   } catch (error) {
     answers.settle(error);
     throw error;
@@ -109,16 +109,9 @@ function networkFailure(error: Error, { settings, hostname, port }: LoginPlan, o
   return new VibexError("host_unreachable", `Cannot reach sshd on ${hostname}, port ${port}.`, { detail, cause });
 }
 
-/** ssh2 has the host prove each key that it announces, which costs it signatures. Only new ones are worth that. */
+/** UpdateHostKeys: saves the host's other keys once it has proved that it holds them. */
 function learnHostKeys(client: Client, used: Buffer, plan: LoginPlan, { prompter }: LinkOptions): void {
-  const handlers = protocolOf(client)._handlers;
-  const handle = handlers.GLOBAL_REQUEST;
-  handlers.GLOBAL_REQUEST = (from, name, wantReply, data) => {
-    if (name !== "hostkeys-00@openssh.com") return handle(from, name, wantReply, data);
-    acknowledge(from);
-    const announced = ((data ?? []) as ParsedKey[]).map((key) => key.getPublicSSH());
-    handle(from, name, wantReply, keysToLearn(announced, used, plan));
-  };
+  filterAnnouncedHostKeys(client, (announced) => keysToLearn(announced, used, plan));
   client.once("hostkeys", (proved: ParsedKey[]) =>
     rememberHostKeys(
       proved.map((key) => key.getPublicSSH()),

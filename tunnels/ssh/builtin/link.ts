@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import ssh2, { type Client, type ClientChannel } from "ssh2";
+import ssh2, { type ClientChannel } from "ssh2";
 import { printable } from "#node-common/printable.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Link, LinkOptions, ShellEnd, ShellProcess } from "../../link.ts";
@@ -8,7 +8,7 @@ import type { Settings } from "../settings.ts";
 import { channelStream } from "./channel-stream.ts";
 import { handshake } from "./handshake.ts";
 import type { LoginPlan } from "./plan.ts";
-import { protocolOf } from "./protocol.ts";
+import { sendVariablesBeforeExec } from "./protocol.ts";
 
 /** How long a shell that was told to go may take to confirm it. Only a stalled link takes so long. */
 const CLOSE_WAIT_MS = 5000;
@@ -35,7 +35,7 @@ export async function openBuiltinLink(socket: Socket, plan: LoginPlan, options: 
     socket.destroy();
     throw error;
   }
-  sendEnvironment(client, plan.settings);
+  sendVariablesBeforeExec(client, variablesToSend(plan.settings));
 
   const open = (
     request: (done: (error: Error | undefined, channel: ClientChannel) => void) => void,
@@ -128,8 +128,8 @@ export async function openBuiltinLink(socket: Socket, plan: LoginPlan, options: 
   };
 }
 
-/** SendEnv and SetEnv. As in ssh, no reply is asked for, so a variable that the host refuses is no error. */
-function sendEnvironment(client: Client, settings: Settings): void {
+/** The variables that SendEnv and SetEnv name. As in ssh, the first SetEnv for a name wins. */
+function variablesToSend(settings: Settings): Map<string, string | undefined> {
   const variables = new Map(
     Object.entries(process.env).filter(([name]) => matchesPatterns(name, settings.all("sendenv"))),
   );
@@ -137,10 +137,5 @@ function sendEnvironment(client: Client, settings: Settings): void {
     const equals = pair.indexOf("=");
     variables.set(pair.slice(0, equals), pair.slice(equals + 1));
   }
-  const protocol = protocolOf(client);
-  const exec = protocol.exec.bind(protocol);
-  protocol.exec = (channel, ...rest) => {
-    for (const [name, value = ""] of variables) protocol.env(channel, name, value, false);
-    exec(channel, ...rest);
-  };
+  return variables;
 }

@@ -53,7 +53,7 @@ export class Login {
   async run(): Promise<void> {
     await this.#exchange.ready;
     // "none" asks what the host offers. The first key follows it without waiting for the answer.
-    this.#exchange.protocol.authNone(this.#plan.user);
+    this.#exchange.requests.authNone(this.#plan.user);
     this.#opening = this.#exchange.reply();
     for (;;) {
       const method = this.#nextMethod();
@@ -126,7 +126,7 @@ export class Login {
 
   async #tryKey(identity: Identity): Promise<AuthReply | undefined> {
     const { settings, user } = this.#plan;
-    const { protocol, hostAccepts } = this.#exchange;
+    const { requests, hostAccepts } = this.#exchange;
     const skip = (why: string) => void this.#tried.push(`${identity.name}: ${why}`);
     let key: ParsedKey | undefined;
     if ("text" in identity && !(identity.encrypted && identity.blob)) {
@@ -140,13 +140,13 @@ export class Login {
 
     // A key that is at hand signs at once. One that may trouble the user waits until the host says that it will do.
     if (!key) {
-      protocol.authPK(user, blob, algorithm);
+      requests.authPK(user, blob, algorithm);
       const reply = await this.#replyToKey(identity);
-      if (reply.type !== "key-would-do") return reply;
+      if (reply.type !== "key-acceptable") return reply;
       if ("text" in identity) key = await this.#unlock(identity);
     }
     const request = Promise.withResolvers<[Buffer, (signature: Buffer) => void]>();
-    protocol.authPK(user, blob, algorithm, (data, send) => request.resolve([data, send]));
+    requests.authPK(user, blob, algorithm, (data, send) => request.resolve([data, send]));
     const [data, send] = await request.promise;
     const signature =
       "agent" in identity
@@ -194,7 +194,7 @@ export class Login {
   async #tryPassword(): Promise<AuthReply> {
     const { user, hostname, settings } = this.#plan;
     this.#triesLeft.password--;
-    this.#exchange.protocol.authPassword(
+    this.#exchange.requests.authPassword(
       user,
       await this.#user.ask(`${user}@${hostname}'s password:`, true, "password"),
     );
@@ -209,9 +209,9 @@ export class Login {
   }
 
   async #tryQuestions(): Promise<AuthReply> {
-    const { protocol } = this.#exchange;
+    const { requests } = this.#exchange;
     this.#triesLeft["keyboard-interactive"]--;
-    protocol.authKeyboard(this.#plan.user);
+    requests.authKeyboard(this.#plan.user);
     let reply = await this.#exchange.reply();
     if (reply.type !== "questions") this.#triesLeft["keyboard-interactive"] = 0;
     while (reply.type === "questions") {
@@ -221,7 +221,7 @@ export class Login {
         const keepAs = asksForPassword(prompt) ? "password" : undefined;
         answers.push(await this.#user.ask(printable(prompt).trim(), !echo, keepAs));
       }
-      protocol.authInfoRes(answers);
+      requests.authInfoRes(answers);
       this.#clock.awaitApproval();
       reply = await this.#exchange.reply();
     }
