@@ -9,14 +9,14 @@ export interface LoopbackTunnel extends AsyncDisposable {
 export interface LoopbackTunnelOptions {
   /** Chosen by the system when absent. */
   readonly port?: number;
-  /** Takes each connection on from here. If it fails, that connection is reset and the tunnel goes on. */
+  /** Handles each accepted connection. If it rejects, that connection is reset and the tunnel stays open. */
   readonly join: (socket: Socket) => Promise<void>;
 }
 
-/** Listens on 127.0.0.1 and hands each connection on. */
+/** Listens on 127.0.0.1 and passes each connection to `join`. */
 export async function openLoopbackTunnel({ port = 0, join }: LoopbackTunnelOptions): Promise<LoopbackTunnel> {
   const sockets = new Set<Socket>();
-  // Paused, so that whoever joins it later misses nothing, its end included.
+  // Sockets start paused, so that `join` misses neither data nor the end of the stream while it connects.
   const server = createServer({ allowHalfOpen: true, noDelay: true, pauseOnConnect: true }, (socket) => {
     sockets.add(socket);
     socket.on("error", () => {}).on("close", () => sockets.delete(socket));

@@ -39,7 +39,7 @@ describe.each(transports)("over %s", (transport) => {
     expect(await whoAmI({ client, alias: "included" }, { transport })).toEqual({ kind: transport, user: account.name });
   });
 
-  test("sends SendEnv and SetEnv, and minds no variable that the host refuses", async () => {
+  test("sends SendEnv and SetEnv, and ignores a variable that the host refuses", async () => {
     using _ = withEnv("LC_PAPER", "a4");
     const options = { SendEnv: "LC_* PATH", SetEnv: 'COLOUR="sea green" REFUSED=1' };
     await using world = await sshWorld({ host: host(), options });
@@ -137,14 +137,14 @@ test("names the line of a config that ssh rejects", async () => {
 });
 
 describe("on a client with no ssh", () => {
-  test("logs in from Host blocks, and files a new key", async () => {
+  test("logs in from Host blocks, and saves a new key", async () => {
     await using world = await sshWorld({ host: host(), trust: false });
     using _ = withEnv("PATH", world.client.home);
     expect(await whoAmI(world, { prompter: new Person(true) })).toEqual({ kind: "ssh2", user: world.account.name });
     expect(await readFile(world.client.knownHostsFile, "utf8")).toContain(`[127.0.0.1]:${host().port} ssh-ed25519 `);
   });
 
-  test("never goes around a proxy", async () => {
+  test("never bypasses a proxy", async () => {
     await using world = await sshWorld({ host: host(), options: { ProxyCommand: "false" } });
     using _ = withEnv("PATH", world.client.home);
     const message = expect.stringContaining("proxycommand");

@@ -15,9 +15,9 @@ const file = ({ client }: SshWorld, text: string) => writeFile(client.knownHosts
 const otherKey = async ({ client }: SshWorld) => readFile(`${await makeKey(client.home, "other")}.pub`, "utf8");
 
 describe.each(transports)("over %s", (transport) => {
-  test("shows a new key's fingerprint, and files the key only on a yes, as ssh would find it", async () => {
+  test("shows a new key's fingerprint, and saves the key only on a yes, in a form that ssh finds", async () => {
     await using world = await untrusted({ HashKnownHosts: "yes" });
-    // ssh itself may run on from a last line that has no end.
+    // ssh itself may append to a last line that has no newline.
     const before = transport === "ssh2" ? "# no newline" : "# a comment\n";
     await file(world, before);
     for (const prompter of [new Person(), new Person(false)])
@@ -33,7 +33,7 @@ describe.each(transports)("over %s", (transport) => {
     expect(found.stdout).toContain(await host().hostKey());
   });
 
-  test("prefers the type of key that is on file, under a hashed name", async () => {
+  test("prefers the type of key that is in known_hosts, under a hashed name", async () => {
     await using world = await untrusted();
     await file(world, `${name()} ${await host().hostKey("rsa")}\n`);
     await execa("ssh-keygen", ["-H", "-f", world.client.knownHostsFile]);

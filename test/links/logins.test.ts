@@ -68,7 +68,7 @@ describe.each(transports)("over %s", (transport) => {
     expect(await whoAmI(world, { transport })).toMatchObject({ user: world.account.name });
   });
 
-  test("passes over keys that are damaged, exposed or unwanted, with no question", async () => {
+  test("skips keys that are damaged, exposed or unwanted, with no question", async () => {
     await using world = await keyless();
     const { home } = world.client;
     const exposed = await makeKey(home, "exposed");

@@ -28,7 +28,7 @@ describe.each(transports)("over %s", (transport) => {
     }
   });
 
-  test("a silent host is given up at ConnectTimeout, or when the caller says", async () => {
+  test("a silent host times out at ConnectTimeout, or when the caller aborts", async () => {
     await using world = await sshWorld({ host: host(), options: { ConnectTimeout: 1 } });
     host().proxy.stall();
     await expect(logIn(world, { transport })).rejects.toMatchObject(unreachable);
@@ -97,7 +97,7 @@ describe.each(transports)("over %s", (transport) => {
   });
 });
 
-test("ServerAliveInterval does not end an upload behind which its question waits", async () => {
+test("ServerAliveInterval does not end an upload when its keepalive is queued behind the data", async () => {
   await using world = await sshWorld({ options: { ServerAliveInterval: 1, ServerAliveCountMax: 2 } });
   await using link = await logIn(world, { transport: "ssh2" });
   using shell = await link.shell();
@@ -149,7 +149,7 @@ describe("through jump hosts", () => {
 
   test("each hop has its own login and key check, and a reconnect asks for nothing", async () => {
     await using world = await behindJumps({ password: "gate", authorize: false });
-    // It then reports its own login, to a host of the same name.
+    // The jump host's ssh then reports its own login, to a host of the same name.
     await world.client.addConfig("Host first\n  LogLevel VERBOSE");
     const [prompter, secrets] = [new Person("gate", true), new Map<string, string>()];
     expect(await whoAmI(world, { prompter, secrets })).toEqual({ kind: "ssh", user: world.account.name });
@@ -186,7 +186,7 @@ describe("through jump hosts", () => {
     await expect(logIn(world)).rejects.toMatchObject({ code: "proxy_failed", retryable: false });
   });
 
-  test("a ProxyCommand that fails is shown in its own words, and not gone around", async () => {
+  test("a ProxyCommand that fails has its output shown, and is not bypassed", async () => {
     await using world = await sshWorld({
       host: host(),
       options: { ProxyCommand: "sh -c 'echo no ticket >&2; exit 1'" },

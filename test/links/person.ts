@@ -6,7 +6,7 @@ import { parseTarget } from "#tunnels/target.ts";
 
 export const transports = ["ssh2", "ssh"] as const;
 
-/** Someone at the keyboard who gives these answers in turn, and is then gone. */
+/** A scripted user who gives these answers in order. Further questions fail with `answer_needed`. */
 export class Person implements Prompter {
   readonly questions: LoginQuestion[] = [];
   readonly hostKeys: HostKeyQuestion[] = [];

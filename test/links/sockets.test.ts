@@ -12,7 +12,7 @@ import { logIn, run, transports } from "./person.ts";
 const sshdConfig = "MaxSessions 1\nClientAliveInterval 1\nClientAliveCountMax 20\nLogLevel DEBUG1";
 const host = shared(() => startHost({ sshdConfig }));
 const path = "/tmp/echo.sock";
-/** Sends back all that it was sent, once that has ended. */
+/** A server that reads a connection to its end, and then sends it all back. */
 const echoServer = `umask 0; undef $/; $SIG{PIPE} = "IGNORE";
   $server = IO::Socket::UNIX->new(Local => "${path}", Listen => 9); exit if fork;
   while ($peer = $server->accept) { print $peer scalar <$peer>; close $peer }`;
@@ -26,7 +26,7 @@ function openSocket(link: Link, where = path) {
   return link.openSocket(where);
 }
 
-/** ssh shows the end of a shell's output, but not when sshd has freed its session. Until then it would log in again. */
+/** ssh does not report when sshd has freed a session, and a shell opened before that would need a second login. */
 function untilSessionsClosed(logBefore: string) {
   return waitFor("sshd to free the session", async () => {
     const log = (await host().log()).slice(logBefore.length);

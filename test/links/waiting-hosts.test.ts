@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createClient } from "#test/support/client.ts";
 import { logIn, Person, transports } from "./person.ts";
 
-/** A server on loopback with a login that sshd cannot be made to have. */
+/** An SSH server on loopback with a scripted login, for behaviour that sshd cannot be configured to have. */
 async function scriptedHost(onLogin: (context: AuthContext, connection: Connection) => void, banner?: string) {
   const client = await createClient();
   const server = new ssh2.Server({ hostKeys: [await readFile(client.keyFile)], banner }, (connection) => {
@@ -44,7 +44,7 @@ describe.each(transports)("over %s", (transport) => {
     expect(link.kind).toBe(transport);
   });
 
-  test("gives up on a host that falls silent with nothing said", async () => {
+  test("gives up on a host that goes silent without a banner or a question", async () => {
     const waiting = Promise.withResolvers<AuthContext>();
     const world = await scriptedHost(waiting.resolve);
     await world.client.addConfig(" UserKnownHostsFile /dev/null\n LogLevel ERROR");
@@ -76,7 +76,7 @@ describe.each(transports)("over %s", (transport) => {
   });
 });
 
-test("withdraws a question when the host hangs up, and does not come back by itself", async () => {
+test("withdraws a question when the host hangs up, and does not retry", async () => {
   const connected = Promise.withResolvers<Connection>();
   const world = await scriptedHost((context, connection) => {
     connected.resolve(connection);

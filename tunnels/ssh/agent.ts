@@ -29,7 +29,7 @@ export function agentToForward(settings: Settings): string | undefined {
   return chosen === "yes" ? agentPath(settings) : socketNamed(chosen, settings);
 }
 
-/** Lists every key. ssh2's own client leaves out the kinds that it cannot use, and those are the ones to know of. */
+/** Lists every key. ssh2's agent client omits the types that it cannot use, and those mean that we need ssh. */
 export async function listAgentKeys(path: string, signal?: AbortSignal): Promise<AgentKey[]> {
   const answer = await askAgent(path, Buffer.of(REQUEST_IDENTITIES), signal);
   const fields = answer[0] === IDENTITIES_ANSWER ? readStrings(answer.subarray(5)) : [];
@@ -37,8 +37,8 @@ export async function listAgentKeys(path: string, signal?: AbortSignal): Promise
 }
 
 /**
- * Answers a host's request. The agent takes us for a local program, which it would let load libraries and use keys
- * that are bound to other hosts, so the host may only list keys and have them sign.
+ * Answers a forwarded request from the host. The agent treats us as a local program, which may load libraries and use
+ * keys that are bound to other hosts. So only requests to list keys and to sign are passed on.
  */
 export async function answerForwarded(path: string, request: Buffer, signal: AbortSignal): Promise<Buffer> {
   return request[0] === REQUEST_IDENTITIES || request[0] === SIGN_REQUEST

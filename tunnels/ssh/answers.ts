@@ -1,7 +1,7 @@
 import { VibexError } from "#protocol/errors.ts";
 import type { LinkOptions, LoginQuestion } from "../link.ts";
 
-/** The answers of one login. Those that may be used again are kept for a reconnect, once the login has worked. */
+/** The answers given during one login. If it succeeds, passwords and passphrases are kept for a reconnect. */
 export class Answers {
   readonly #options: LinkOptions;
   readonly #given = new Map<string, string>();
@@ -10,7 +10,10 @@ export class Answers {
     this.#options = options;
   }
 
-  /** `keepAs` names a password or passphrase. Being asked for it twice means that the first answer was wrong. */
+  /**
+   * `keepAs` is the name under which to keep a password or passphrase. A second question under the same name means that
+   * the first answer was wrong.
+   */
   async ask(question: LoginQuestion, signal: AbortSignal, keepAs?: string): Promise<string> {
     const { prompter, secrets } = this.#options;
     if (keepAs === undefined) return await prompter.ask(question, signal);
@@ -20,13 +23,13 @@ export class Answers {
     return answer;
   }
 
-  /** Keeps nothing under this name, from this login or an earlier one. */
+  /** Drops the answer kept under this name, whether from this login or an earlier one. */
   forget(name: string): void {
     this.#given.delete(name);
     this.#options.secrets?.delete(name);
   }
 
-  /** To be told how the login ended. A network fault says nothing about the answers. */
+  /** Call when the login ends. Success keeps the answers, a refusal drops them, and a network fault does neither. */
   settle(failure?: unknown): void {
     if (failure instanceof VibexError && failure.retryable) return;
     for (const [name, answer] of this.#given) {
@@ -41,8 +44,11 @@ export function asksForPassword(prompt: string): boolean {
   return /^password( for \S+)?:\s*$/i.test(prompt);
 }
 
-/** Not retried: each further connection would wait on the same prompt, and hosts ban clients for that. */
-export function unanswered(host: string): VibexError {
+/**
+ * The host hung up while the user was being asked. This is not retried: each new connection would stall at the same
+ * prompt, and hosts ban clients for that.
+ */
+export function hungUpDuringQuestion(host: string): VibexError {
   return new VibexError("login_refused", `${host} hung up before the question was answered.`, {
     next: "Connect again.",
   });

@@ -12,7 +12,7 @@ export interface ConfigLine {
   readonly included: readonly (readonly ConfigLine[])[];
 }
 
-/** Splits an ssh config, by default the user's own, into lines. It gives them no meaning: `ssh -G` does that. */
+/** Splits an ssh config, by default the user's own, into keywords and values. It does not interpret them. */
 export function readConfigLines(configFile?: string): ConfigLine[] {
   if (configFile === "none") return [];
   const file = configFile ?? join(accountHome(), ".ssh", "config");
@@ -42,7 +42,7 @@ function read(file: string, parents: readonly string[]): ConfigLine[] {
   return lines;
 }
 
-/** A backslash is left as it is, as in the Windows paths that these files hold. */
+/** A backslash is not an escape here, because these files can hold Windows paths. */
 function splitValues(text: string): string[] {
   const words = text.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
   const comment = words.findIndex((word) => word.startsWith("#"));
@@ -51,7 +51,7 @@ function splitValues(text: string): string[] {
 
 function findIncluded(pattern: string): string[] {
   const path = resolve(homedir(), ".ssh", pattern.replace(/^~(?=[/\\])/, homedir));
-  // As in ssh, a link that leads nowhere is passed over.
+  // As in ssh, a broken symbolic link is skipped.
   const files = globSync(path).filter((name) => statSync(name, { throwIfNoEntry: false })?.isFile());
   return files.map((name) => resolve(name)).sort();
 }

@@ -1,7 +1,7 @@
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { HostKeyQuestion } from "../link.ts";
 
-/** Asks about a key that is not on file, and rejects unless the answer is yes. */
+/** Asks the user about a key that is not in known_hosts, and rejects unless the answer is yes. */
 export async function confirmHostKey(
   key: HostKeyQuestion,
   ask: (key: HostKeyQuestion) => Promise<boolean>,

@@ -1,51 +1,51 @@
 import type { Settings } from "./settings.ts";
 
 /** How long a host may stay silent during a login, unless ConnectTimeout says otherwise. */
-const SILENCE_MS = 30_000;
+const SILENCE_TIMEOUT_MS = 30_000;
 /** After a banner or a prompt, the host may be waiting for a person to approve the login somewhere else. */
-const APPROVAL_MS = 10 * 60_000;
+const APPROVAL_TIMEOUT_MS = 10 * 60_000;
 
-/** Ends a login that has stalled. It stands still while a person is being asked. */
+/** Times out a login that has stalled. The timer is paused while the user is being asked something. */
 export class LoginClock implements Disposable {
   readonly #onTimeout: (seconds: number) => void;
   #limitMs: number;
   #timer: NodeJS.Timeout | undefined;
-  #holds = 0;
+  #pauses = 0;
 
   constructor(settings: Settings, onTimeout: (seconds: number) => void) {
     this.#onTimeout = onTimeout;
-    this.#limitMs = Number(settings.get("connecttimeout")) * 1000 || SILENCE_MS;
+    this.#limitMs = Number(settings.get("connecttimeout")) * 1000 || SILENCE_TIMEOUT_MS;
     this.#restart();
   }
 
-  /** The host has answered, so ConnectTimeout is met. */
+  /** The host has answered, so a short ConnectTimeout no longer applies. */
   progressed(): void {
-    this.#restart(SILENCE_MS);
+    this.#restart(SILENCE_TIMEOUT_MS);
   }
 
   awaitApproval(): void {
-    this.#restart(APPROVAL_MS);
+    this.#restart(APPROVAL_TIMEOUT_MS);
   }
 
-  async hold<T>(waiting: () => Promise<T>): Promise<T> {
-    this.#holds++;
+  async pauseDuring<T>(task: () => Promise<T>): Promise<T> {
+    this.#pauses++;
     this.#restart();
     try {
-      return await waiting();
+      return await task();
     } finally {
-      this.#holds--;
+      this.#pauses--;
       this.#restart();
     }
   }
 
   [Symbol.dispose](): void {
-    this.#holds = Number.POSITIVE_INFINITY;
+    this.#pauses = Number.POSITIVE_INFINITY;
     this.#restart();
   }
 
   #restart(atLeastMs = 0): void {
     clearTimeout(this.#timer);
     this.#limitMs = Math.max(this.#limitMs, atLeastMs);
-    if (this.#holds === 0) this.#timer = setTimeout(this.#onTimeout, this.#limitMs, this.#limitMs / 1000);
+    if (this.#pauses === 0) this.#timer = setTimeout(this.#onTimeout, this.#limitMs, this.#limitMs / 1000);
   }
 }

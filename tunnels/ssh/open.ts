@@ -7,13 +7,13 @@ import { NeedsSystemSsh } from "./builtin/needs-system-ssh.ts";
 import { planLogin } from "./builtin/plan.ts";
 import { resolveSettings, type Settings } from "./settings.ts";
 
-/** Logs in with the built-in client where that does just what ssh would, and with the system's ssh elsewhere. */
+/** Logs in with the built-in client if it would behave exactly like ssh for this host, and otherwise with ssh. */
 export async function openSshLink(target: SshTarget, options: LinkOptions): Promise<Link> {
   const settings = await resolveSettings(target, options);
-  const setAside = ["RemoteCommand", "ForwardX11"].filter((name) => settings.isOn(name.toLowerCase()));
-  if (setAside.length > 0 && !options.reconnecting && !settings.isQuiet)
+  const ignoredOptions = ["RemoteCommand", "ForwardX11"].filter((name) => settings.isOn(name.toLowerCase()));
+  if (ignoredOptions.length > 0 && !options.reconnecting && !settings.isQuiet)
     options.prompter.notice(
-      `Vibex does not use ${setAside.join(" or ")}, which your ssh config sets for ${target.host}.`,
+      `Vibex does not use ${ignoredOptions.join(" or ")}, which your ssh config sets for ${target.host}.`,
     );
   return { ...(await logIn(target, settings, options)), forwardedAgent: agentToForward(settings) };
 }
@@ -23,7 +23,7 @@ async function logIn(target: SshTarget, settings: Settings, options: LinkOptions
   if (options.transport !== "ssh") {
     try {
       const plan = await planLogin(settings, options.signal);
-      // ssh2 loads while the connection is on its way.
+      // Dial first, so that loading ssh2 overlaps with the TCP handshake.
       const socket = dial(plan);
       return await (await import("./builtin/link.ts")).openBuiltinLink(socket, plan, options);
     } catch (error) {

@@ -1,7 +1,7 @@
 import { accountHome } from "./account-home.ts";
 import type { Settings } from "./settings.ts";
 
-/** Expands a path as ssh does. Gives nothing where the path holds a token that only ssh knows. */
+/** Expands `~`, `%` tokens and variables as ssh does. Returns undefined if one of them is unknown to us. */
 export function expandPath(path: string, settings: Settings): string | undefined {
   const tokens: Record<string, string | undefined> = {
     "~": accountHome(),
@@ -13,16 +13,16 @@ export function expandPath(path: string, settings: Settings): string | undefined
     "%r": settings.get("user"),
     __PROGRAMDATA__: process.env.ProgramData,
   };
-  let exact = true;
+  let allKnown = true;
   const expanded = path.replace(/^~[^/\\]*|^__PROGRAMDATA__|%.|\$\{(\w+)\}/g, (token, variable?: string) => {
     const value = variable === undefined ? tokens[token] : process.env[variable];
-    exact &&= value !== undefined;
+    allKnown &&= value !== undefined;
     return value ?? token;
   });
-  return exact ? expanded : undefined;
+  return allKnown ? expanded : undefined;
 }
 
-/** `ssh -G` joins paths with spaces and quotes none, so a new path is told by how it begins. */
+/** `ssh -G` joins paths with spaces and does not quote them, so split only where the next word looks like a path. */
 export function splitPaths(joined: string): string[] {
   return joined === "none" ? [] : joined.split(/ (?=[/~%]|\$\{|[A-Za-z]:[/\\]|__PROGRAMDATA__)/);
 }

@@ -1,4 +1,4 @@
-/** Matches as ssh does: `*` and `?` are wild, and one pattern that begins with `!` rules a name out. */
+/** Matches as ssh does: `*` and `?` are wildcards, and a matching pattern that begins with `!` excludes the name. */
 export function matchesPatterns(name: string, patterns: readonly string[]): boolean {
   const matches = (pattern: string) => {
     if (!/[*?]/.test(pattern)) return pattern === name;

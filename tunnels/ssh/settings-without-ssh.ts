@@ -19,7 +19,7 @@ const DEFAULTS: OptionValues = new Map([
   ["tcpkeepalive", ["yes"]],
 ]);
 
-/** For a client with no OpenSSH: reads Host blocks and Include, and refuses what only ssh could read exactly. */
+/** For a client with no OpenSSH: reads Host blocks and Include, and throws on anything that needs ssh to interpret. */
 export function readSettings(target: SshTarget, configFile?: string): Record<"values" | "defaults", OptionValues> {
   const values = new Map<string, readonly string[]>();
   if (target.user !== undefined) values.set("user", [target.user]);

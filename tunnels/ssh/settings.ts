@@ -6,7 +6,7 @@ import type { LinkOptions } from "../link.ts";
 import type { SshTarget } from "../target.ts";
 import type { OptionValues } from "./option-values.ts";
 
-/** What the user's config comes to for one host. */
+/** The ssh options that apply to one host. */
 export class Settings {
   readonly alias: string;
   /** False when the client has no `ssh`, and the config was read without it. */
@@ -29,12 +29,12 @@ export class Settings {
     return this.#values.get(name) ?? [];
   }
 
-  /** For an option that is a list with commas. */
+  /** For an option whose value is a comma-separated list. */
   list(name: string): string[] {
     return this.get(name)?.split(",") ?? [];
   }
 
-  /** Whether an option is set to anything but its way of saying no. */
+  /** Whether an option is set, and not to `no`, `false`, `off` or `none`. */
   isOn(name: string): boolean {
     return !["no", "false", "off", "none", undefined].includes(this.get(name));
   }
@@ -44,7 +44,7 @@ export class Settings {
     return /^(QUIET|SILENT|FATAL|ERROR)$/i.test(this.get("loglevel") ?? "");
   }
 
-  /** The options that differ from this ssh's own defaults. This is how an option that we have never seen is noticed. */
+  /** The options that differ from the defaults of the installed ssh. This also detects options that are new to us. */
   get changed(): string[] {
     const names = [...this.#values.keys()];
     return names.filter((name) => this.all(name).join("\n") !== this.#defaults.get(name)?.join("\n"));
@@ -58,8 +58,8 @@ export async function resolveSettings(
 ): Promise<Settings> {
   try {
     const [values, defaults] = await Promise.all([
-      dump(destination(target, configFile), signal),
-      dump(destination(target, "none"), signal),
+      readOptionsFromSsh(destination(target, configFile), signal),
+      readOptionsFromSsh(destination(target, "none"), signal),
     ]);
     return new Settings(target.host, values, defaults, true);
   } catch (error) {
@@ -68,15 +68,15 @@ export async function resolveSettings(
       const { values, defaults } = (await import("./settings-without-ssh.ts")).readSettings(target, configFile);
       return new Settings(target.host, values, defaults, false);
     }
-    const said = error instanceof Error && "stderr" in error ? String(error.stderr) : "";
+    const stderr = error instanceof Error && "stderr" in error ? String(error.stderr) : "";
     throw new VibexError("ssh_config_invalid", `ssh cannot work out its settings for ${target.host}.`, {
-      detail: printable(said).trim() || VibexError.from(error).message,
+      detail: printable(stderr).trim() || VibexError.from(error).message,
       cause: error,
     });
   }
 }
 
-/** The last of ssh's arguments before a command. */
+/** The ssh arguments that name the config and the host. They go last, just before the remote command. */
 export function destination({ host, user, port }: SshTarget, configFile: string | undefined): string[] {
   return [
     ...(configFile === undefined ? [] : ["-F", configFile]),
@@ -87,7 +87,7 @@ export function destination({ host, user, port }: SshTarget, configFile: string 
   ];
 }
 
-async function dump(args: readonly string[], signal: AbortSignal | undefined): Promise<OptionValues> {
+async function readOptionsFromSsh(args: readonly string[], signal: AbortSignal | undefined): Promise<OptionValues> {
   // Not execa: every connection waits for this, and loading execa takes longer than ssh does.
   const { stdout } = await promisify(execFile)("ssh", ["-G", "-T", ...args], { signal, windowsHide: true });
   const values = new Map<string, string[]>();

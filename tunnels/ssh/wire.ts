@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 
-/** Reads length-prefixed strings, as SSH writes them, for as long as they are whole. */
+/** Reads SSH's length-prefixed strings, and stops at the first incomplete one. */
 export function readStrings(bytes: Buffer): Buffer[] {
   const strings: Buffer[] = [];
   for (let start = 4; start <= bytes.length; ) {

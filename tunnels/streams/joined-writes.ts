@@ -1,6 +1,9 @@
 import type { DuplexOptions } from "node:stream";
 
-/** The writing half of a duplex on which each write is a packet. A frame's header and its body then go in one. */
+/**
+ * `write` and `writev` for a duplex on which each write becomes a packet. Buffered writes are joined, so that a frame's
+ * header and body share one packet.
+ */
 export function joinedWrites(send: (bytes: Buffer, done: () => void) => void): Pick<DuplexOptions, "write" | "writev"> {
   return {
     write: (chunk: Buffer, _encoding, done) => send(chunk, done),

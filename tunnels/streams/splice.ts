@@ -1,18 +1,18 @@
 import type { Duplex } from "node:stream";
 
-/** Joins two streams. Each direction ends by itself, and a stream that breaks takes the other with it. */
+/** Pipes two streams into each other. Each direction can end separately. If one stream breaks, both are destroyed. */
 export function splice(one: Duplex, other: Duplex): void {
-  carry(one, other);
-  carry(other, one);
+  pipeOneWay(one, other);
+  pipeOneWay(other, one);
 }
 
-function carry(from: Duplex, to: Duplex): void {
-  const onGone = () => {
-    // After a clean end, what was read is still delivered.
+function pipeOneWay(from: Duplex, to: Duplex): void {
+  const onClose = () => {
+    // After a clean end, let the other stream flush what it has been given.
     if (from.readableEnded && !to.writableFinished) to.once("finish", () => to.destroy());
     else to.destroy();
   };
   from.on("error", () => {});
-  if (from.destroyed) onGone();
-  else from.once("close", onGone).pipe(to);
+  if (from.destroyed) onClose();
+  else from.once("close", onClose).pipe(to);
 }

@@ -1,6 +1,6 @@
 import { VibexError } from "#protocol/errors.ts";
 import { wslFailure } from "./failure.ts";
-import { callWsl, findWsl, ownText, type WslResult } from "./wsl-exe.ts";
+import { callWsl, decodeWslOutput, findWsl, type WslResult } from "./wsl-exe.ts";
 
 export interface Distro {
   readonly name: string;
@@ -11,15 +11,15 @@ export interface Distro {
   readonly isDefault: boolean;
 }
 
-/** Container tools keep distros of their own, and replace them when they update. */
-const utility = /^(docker-desktop(-data)?|rancher-desktop(-data)?|podman-(machine-.+|net-usermode))$/i;
+/** Utility distros: container tools create these for themselves, and replace them when they update. */
+const UTILITY_DISTRO = /^(docker-desktop(-data)?|rancher-desktop(-data)?|podman-(machine-.+|net-usermode))$/i;
 
 /** The distros that a user works in, or none on a machine without wsl.exe. Starts nothing. */
 export async function listDistros(): Promise<Distro[]> {
   return findWsl() ? await readDistros() : [];
 }
 
-/** What `wsl:` alone means: WSL's default distro or, where that is a utility one, the only other. */
+/** The distro that `wsl:` alone means: WSL's default or, if that is a utility distro, the user's only distro. */
 export async function defaultDistro(): Promise<string> {
   const distros = await readDistros();
   const found = distros.find((distro) => distro.isDefault);
@@ -34,14 +34,14 @@ export async function isDistroRunning(distro: string): Promise<boolean> {
   return (await listNames("--running")).some((name) => name.toLowerCase() === distro.toLowerCase());
 }
 
-/** The error for a command that wsl.exe could not start. Its own errors are on stdout, and Linux's on stderr. */
+/** The error for a command that wsl.exe could not start. wsl.exe prints its errors on stdout, and Linux on stderr. */
 export async function launchFailure(distro: string, { stdout, stderr }: Omit<WslResult, "failed">) {
-  const failure = wslFailure(`${ownText(stdout)}\n${stderr.toString()}`);
+  const failure = wslFailure(`${decodeWslOutput(stdout)}\n${stderr.toString()}`);
   if (failure.code !== "wsl_distro_not_found" && failure.code !== "wsl_failed") return failure;
-  // Old versions give no identifier, so the list decides.
+  // Old versions of wsl.exe print no error identifier, so check the list to see whether the distro exists.
   const names = await listNames();
   if (names.some((name) => name.toLowerCase() === distro.toLowerCase())) return failure;
-  const others = names.filter((name) => !utility.test(name)).map((name) => ({ name }));
+  const others = names.filter((name) => !UTILITY_DISTRO.test(name)).map((name) => ({ name }));
   if (others.length === 0) return new VibexError("wsl_no_distro");
   return new VibexError("wsl_distro_not_found", `WSL has no distro named ${distro}.`, {
     next: `Name one of ${asTargets(others)}.`,
@@ -54,28 +54,28 @@ async function readDistros(): Promise<Distro[]> {
     listNames("--running"),
     callWsl(["--list", "--verbose"]),
   ]);
-  // The header and the states may be translated, so only the marker and the last column are read.
+  // The header and the states may be translated, so read only the default's `*` and the version in the last column.
   const rows = lines(table).slice(1);
-  const own = names.filter((name) => !utility.test(name));
-  return own.map((name) => {
+  const userDistros = names.filter((name) => !UTILITY_DISTRO.test(name));
+  return userDistros.map((name) => {
     const row = rows.find((line) => line.slice(2).startsWith(`${name}  `));
     return {
       name,
       state: running.includes(name) ? "running" : "stopped",
       version: Number(row?.trimEnd().at(-1)) || undefined,
-      isDefault: own.length === 1 || row?.[0] === "*",
+      isDefault: userDistros.length === 1 || row?.[0] === "*",
     };
   });
 }
 
 async function listNames(...filter: string[]): Promise<string[]> {
   const result = await callWsl(["--list", ...filter, "--quiet"]);
-  if (result.failed) throw wslFailure(`${ownText(result.stdout)}\n${ownText(result.stderr)}`);
+  if (result.failed) throw wslFailure(`${decodeWslOutput(result.stdout)}\n${decodeWslOutput(result.stderr)}`);
   return lines(result).map((line) => line.trim());
 }
 
 function lines({ stdout }: WslResult): string[] {
-  return ownText(stdout).split("\n").filter(Boolean);
+  return decodeWslOutput(stdout).split("\n").filter(Boolean);
 }
 
 function asTargets(distros: readonly { name: string }[]): string {

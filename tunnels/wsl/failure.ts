@@ -1,6 +1,6 @@
 import { type ErrorCode, VibexError } from "#protocol/errors.ts";
 
-/** wsl.exe translates its sentences, but not the identifier that follows them. */
+/** wsl.exe translates its messages, but not the error identifier that follows them. */
 const codeOfIdentifier = new Map<string, ErrorCode>([
   ["WSL_E_DISTRO_NOT_FOUND", "wsl_distro_not_found"],
   ["WSL_E_USER_NOT_FOUND", "wsl_user_not_found"],
@@ -22,7 +22,7 @@ const codeOfIdentifier = new Map<string, ErrorCode>([
   ["ERROR_SHARING_VIOLATION", "wsl_disk"],
 ]);
 
-/** The error for what a failed wsl.exe said. Its own words stay as the detail, in the user's language. */
+/** Turns the output of a failed wsl.exe into an error. The output is kept as the detail, in the user's language. */
 export function wslFailure(text: string): VibexError {
   const codes = text.match(/\w+/g)?.map((word) => codeOfIdentifier.get(word));
   return new VibexError(codes?.findLast(Boolean) ?? "wsl_failed", undefined, { detail: text.trim() });

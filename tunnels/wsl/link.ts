@@ -6,8 +6,8 @@ import type { Link, LinkOptions, ShellEnd, ShellProcess } from "../link.ts";
 import { defaultDistro, isDistroRunning, launchFailure } from "./distros.ts";
 import { cannotRun, execArguments, killWsl, spawnWsl, startDeadline, type WslPlace } from "./wsl-exe.ts";
 
-/** wsl.exe's own failure is -1, which Windows reports unsigned. */
-const OWN_FAILURE = 0xffff_ffff;
+/** wsl.exe exits with -1 when it fails itself, and Windows reports that as an unsigned number. */
+const WSL_EXE_FAILED = 0xffff_ffff;
 
 /**
  * A link over the stdio of wsl.exe, which needs neither sshd nor WSL's networking. It has no `openSocket`: Windows
@@ -27,7 +27,7 @@ export async function openWslLink(target: WslPlace, { reconnecting, signal }: Li
     return reason;
   }
 
-  /** Any command starts a stopped distro, so the list is asked first. */
+  /** Running any command would start a stopped distro, so check the list of running distros first. */
   async function closeIfStopped(): Promise<VibexError | undefined> {
     if (await isDistroRunning(distro)) return undefined;
     return close(new VibexError("wsl_stopped", `The distro ${distro} is stopped. What ran in it has ended.`));
@@ -36,18 +36,18 @@ export async function openWslLink(target: WslPlace, { reconnecting, signal }: Li
   async function describeEnd(exitCode: number | null, killed: boolean): Promise<ShellEnd> {
     if (killed) return { failure: reason };
     if (exitCode === 0) return { exitCode };
-    // A distro that stops under its shell gives an ordinary exit code.
+    // If the distro is stopped while the shell runs, wsl.exe gives an ordinary exit code, so check for that.
     const failure = await closeIfStopped().catch((error: unknown) => close(VibexError.from(error)));
     if (failure) return { failure };
-    if (exitCode !== null && exitCode !== OWN_FAILURE) return { exitCode };
+    if (exitCode !== null && exitCode !== WSL_EXE_FAILED) return { exitCode };
     return { failure: close(new VibexError("link_lost", `wsl.exe ended, though ${distro} is still running.`)) };
   }
 
-  async function startShell(giveUp?: AbortSignal): Promise<ShellProcess> {
+  async function startShell(cancelSignal?: AbortSignal): Promise<ShellProcess> {
     if (reason) throw reason;
-    if (giveUp?.aborted) throw new VibexError("cancelled");
+    if (cancelSignal?.aborted) throw new VibexError("cancelled");
     const child = spawnWsl(args);
-    const started = untilStarted(child, distro, args, giveUp);
+    const started = untilStarted(child, distro, args, cancelSignal);
     const exit = new Promise<number | null>((resolve) => child.on("close", resolve));
     const ended = Promise.all([exit, started])
       .then(([exitCode]) => describeEnd(exitCode, child.killed))
@@ -60,16 +60,16 @@ export async function openWslLink(target: WslPlace, { reconnecting, signal }: Li
   }
 
   if (reconnecting) await closeIfStopped();
-  // Starting the first shell is WSL's login: it is what finds a wrong name or a broken WSL.
+  // WSL has no login, so start the first shell now: that is what detects a wrong name or a broken WSL.
   let first: ShellProcess | undefined = await startShell(signal);
   return {
     kind: "wsl",
     closed: closed.promise,
     async shell() {
-      const waiting = first;
+      const unused = first;
       first = undefined;
       if (reason) throw reason;
-      if (waiting) return waiting;
+      if (unused) return unused;
       await closeIfStopped();
       return await startShell();
     },
@@ -80,7 +80,7 @@ export async function openWslLink(target: WslPlace, { reconnecting, signal }: Li
   };
 }
 
-/** Waits for `sh` to answer. Until then stdout may hold an error of wsl.exe, which is not for the caller. */
+/** Waits for `sh` to answer. Until then stdout may carry an error from wsl.exe, which the caller must not read. */
 function untilStarted(
   child: ChildProcessWithoutNullStreams,
   distro: string,
@@ -95,12 +95,12 @@ function untilStarted(
   const stderr = collect(child.stderr);
   const deadline = startDeadline(args, settle);
   const cancel = () => settle(new VibexError("cancelled"));
-  const explain = () => {
+  const rejectWithLaunchFailure = () => {
     stopWatching();
     launchFailure(distro, { stdout: stdout.bytes(), stderr: stderr.bytes() }).then(reject, reject);
   };
   signal?.addEventListener("abort", cancel);
-  child.on("close", explain);
+  child.on("close", rejectWithLaunchFailure);
   child.on("error", (error) => settle(cannotRun(error)));
   child.stdin.write(`echo ${marker}\n`);
   return promise;
@@ -115,20 +115,20 @@ function untilStarted(
   function stopWatching(): void {
     clearTimeout(deadline);
     signal?.removeEventListener("abort", cancel);
-    child.off("close", explain);
+    child.off("close", rejectWithLaunchFailure);
     stdout.stop();
     stderr.stop();
   }
 }
 
-/** Reads a stream for a while, and leaves it as it was found: neither flowing nor paused. */
-function collect(stream: Readable, grown?: (bytes: Buffer) => void) {
+/** Collects a stream's bytes until `stop`, which leaves the stream as it was found: neither flowing nor paused. */
+function collect(stream: Readable, onBytes?: (bytes: Buffer) => void) {
   let bytes = Buffer.alloc(0);
   const read = () => {
     for (let chunk: unknown = stream.read(); Buffer.isBuffer(chunk); chunk = stream.read()) {
       bytes = Buffer.concat([bytes, chunk]);
     }
-    grown?.(bytes);
+    onBytes?.(bytes);
   };
   stream.on("readable", read);
   return { bytes: () => bytes, stop: () => stream.off("readable", read) };

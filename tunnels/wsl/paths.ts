@@ -5,7 +5,7 @@ import { callWsl, execArguments, type WslPlace } from "./wsl-exe.ts";
 const onDrive = /^[a-z]:([\\/]|$)/i;
 const inDistro = /^[\\/]{2}wsl(?:\.localhost|\$)[\\/]+(?<distro>[^\\/]+)(?<rest>.*)$/is;
 
-/** The distro's own name for a path that may be written as Windows does. A Linux path comes back as it is. */
+/** Converts a Windows path to the same location's path inside the distro. A Linux path is returned unchanged. */
 export async function toDistroPath(given: string, target: WslPlace): Promise<string> {
   // Explorer's "Copy as path" adds the quotes, and some programs the prefix for long paths.
   const path = given
@@ -20,7 +20,7 @@ export async function toDistroPath(given: string, target: WslPlace): Promise<str
     });
   }
   const distro = target.distro ?? (await defaultDistro());
-  if (!share) return await askDistro(path.replace(/^.:$/, "$&\\"), distro, target.user);
+  if (!share) return await convertWithWslpath(path.replace(/^.:$/, "$&\\"), distro, target.user);
   if (share.distro?.toLowerCase() === distro.toLowerCase()) return share.rest?.replace(/[\\/]+/g, "/") || "/";
   throw new VibexError("wsl_path_outside", `${path} is in the distro ${share.distro}, not in ${distro}.`, {
     next: `Use the target wsl:${share.distro} for that path.`,
@@ -28,7 +28,7 @@ export async function toDistroPath(given: string, target: WslPlace): Promise<str
 }
 
 /** Only the distro knows where it mounts a drive: /mnt/c is just the default. */
-async function askDistro(path: string, distro: string, user: string | undefined): Promise<string> {
+async function convertWithWslpath(path: string, distro: string, user: string | undefined): Promise<string> {
   const result = await callWsl(execArguments(distro, user, ["wslpath", "-u", path]));
   if (!result.failed) return result.stdout.toString().replace(/\n$/, "");
   if (result.stdout.length > 0) throw await launchFailure(distro, result);

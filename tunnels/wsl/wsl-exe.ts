@@ -18,10 +18,10 @@ export interface WslResult {
   readonly stderr: Buffer;
 }
 
-/** Equal calls share one process, until that is really gone, so that they do not pile up on a hung WSL. */
+/** Identical calls share one process until it has exited, so that processes do not pile up on a hung WSL. */
 const calls = new Map<string, Promise<WslResult>>();
 
-/** Runs wsl.exe to its end, within a deadline. */
+/** Runs wsl.exe until it exits or its deadline passes. */
 export async function callWsl(args: readonly string[]): Promise<WslResult> {
   const key = JSON.stringify(args);
   const running = calls.get(key);
@@ -29,7 +29,7 @@ export async function callWsl(args: readonly string[]): Promise<WslResult> {
   const child = spawnWsl(args);
   const { promise, resolve, reject } = Promise.withResolvers<WslResult>();
   calls.set(key, promise);
-  // Where WSL is not installed, a placeholder may ask whether to install it.
+  // Where WSL is not installed, Windows has a stub wsl.exe that would wait for an answer on stdin.
   child.stdin.end();
   const deadline = startDeadline(args, (error) => {
     reject(error);
@@ -65,12 +65,13 @@ export function execArguments(distro: string, user: string | undefined, command:
 export function spawnWsl(args: readonly string[]): ChildProcessWithoutNullStreams {
   const file = findWsl();
   if (!file) throw new VibexError("wsl_missing", "wsl.exe is not on PATH.");
-  // Old versions ignore WSL_UTF8. Without it every version writes UTF-16, and without warnings stderr is Linux's alone.
+  // Old versions ignore WSL_UTF8, so unset it to get UTF-16 from every version. With warnings off, stderr carries only
+  // the Linux program's output.
   const inherited = Object.entries(process.env).filter(([name]) => name.toUpperCase() !== "WSL_UTF8");
   const env = { ...Object.fromEntries(inherited), WSL_DISABLE_WARNINGS: "1" };
   // Windows cannot delete a process's working folder, and WSL's own processes outlive this one.
   const child = spawn(file, args, { env, cwd: dirname(file), windowsHide: true });
-  // A write to a process that has gone fails; its exit says why.
+  // A write to a process that has exited fails. The exit is reported instead.
   child.stdin.on("error", () => {});
   return child;
 }
@@ -80,7 +81,7 @@ export function killWsl(child: ChildProcessWithoutNullStreams): void {
   for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
 }
 
-/** Left to itself, Windows would look in the working folder first, which may be a stranger's repository. */
+/** Searches PATH only. Windows would look in the working folder first, which may be an untrusted repository. */
 export function findWsl(): string | undefined {
   return (process.env.PATH ?? "")
     .split(delimiter)
@@ -100,7 +101,7 @@ export function cannotRun(cause: Error): VibexError {
   return new VibexError("wsl_failed", `wsl.exe could not be started: ${cause.message}`, { cause });
 }
 
-/** What wsl.exe itself wrote, as against the Linux program. */
-export function ownText(bytes: Buffer): string {
+/** Decodes what wsl.exe itself wrote, which is UTF-16, unlike the Linux program's output. */
+export function decodeWslOutput(bytes: Buffer): string {
   return new TextDecoder("utf-16le").decode(bytes).replaceAll("\r", "");
 }

@@ -20,7 +20,7 @@ const KEY_EXCHANGES = [
   "diffie-hellman-group18-sha512",
   "diffie-hellman-group14-sha256",
 ] satisfies KexAlgorithm[];
-/** GCM runs in the processor. ChaCha20 is last because ssh2 computes its MAC without native code. */
+/** GCM comes first because processors accelerate it. ChaCha20 is last because ssh2 has no native code for its MAC. */
 const CIPHERS: CipherAlgorithm[] = [
   "aes128-gcm@openssh.com",
   "aes256-gcm@openssh.com",
@@ -52,12 +52,13 @@ export function offeredAlgorithms(settings: Settings, knownHost: KnownHost): Alg
   if (settings.changed.includes("kexalgorithms") && wanted !== kex[0])
     throw new NeedsSystemSsh(`its config prefers the key exchange ${wanted}`);
 
-  // Key types that are on file come first, or a host with several keys would seem to have changed.
-  const onFile = new Set([...knownHost.keys, ...knownHost.portless].map(({ blob }) => keyType(blob)));
-  const isOnFile = (name: string) => Number(onFile.has(name.startsWith("rsa-") ? "ssh-rsa" : name));
+  // Key types in known_hosts come first. Otherwise a host with several keys could show another, and seem to have
+  // changed.
+  const knownTypes = new Set([...knownHost.keys, ...knownHost.portless].map(({ blob }) => keyType(blob)));
+  const isKnownType = (name: string) => Number(knownTypes.has(name.startsWith("rsa-") ? "ssh-rsa" : name));
   return {
     kex,
-    serverHostKey: hostKeyAlgorithms(settings).toSorted((a, b) => isOnFile(b) - isOnFile(a)),
+    serverHostKey: hostKeyAlgorithms(settings).toSorted((a, b) => isKnownType(b) - isKnownType(a)),
     cipher: allowed(settings, "ciphers", CIPHERS.filter(runtimeHas)),
     hmac: allowed(settings, "macs", MACS),
     compress: ["none"],
@@ -68,7 +69,7 @@ export function hostKeyAlgorithms(settings: Settings): ServerHostKeyAlgorithm[] 
   return allowed(settings, "hostkeyalgorithms", SIGNATURES);
 }
 
-/** How to sign with a key of this type, if the config and the host have a way in common. */
+/** The signature algorithm for a key of this type, if there is one that both the config and the host accept. */
 export function signatureAlgorithm(
   type: string,
   settings: Settings,
@@ -89,7 +90,7 @@ function allowed<Name extends string>(settings: Settings, option: string, ours: 
   return settings.changed.includes(option) ? both.sort((a, b) => theirs.indexOf(a) - theirs.indexOf(b)) : both;
 }
 
-/** ssh2 throws if it is offered one that this runtime cannot do, and Electron's BoringSSL does less than OpenSSL. */
+/** ssh2 throws when given an algorithm that this runtime lacks, and Electron's BoringSSL has fewer than OpenSSL. */
 function runtimeHas(algorithm: string): boolean {
   if (algorithm === CHACHA20) return getCiphers().includes("chacha20");
   return algorithm !== ML_KEM || hasMlKem();

@@ -6,7 +6,7 @@ export type AuthReply =
   | { readonly type: "failure"; readonly methods: readonly string[]; readonly partial: boolean }
   | { readonly type: "questions"; readonly text: string; readonly prompts: readonly Prompt[] };
 
-/** The host's side of a login, as replies to wait for. */
+/** The messages of one login: `requests` sends them, and `reply` waits for the host's next one. */
 export class AuthExchange {
   readonly requests: LoginRequests;
   /** Resolves as soon as a request may be sent. */

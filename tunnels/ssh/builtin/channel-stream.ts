@@ -4,19 +4,19 @@ import type { ClientChannel } from "ssh2";
 import { joinedWrites } from "../../streams/joined-writes.ts";
 
 /**
- * Gives a channel the manners of a Node stream. ssh2's own neither destroys nor closes as streams do, and never calls
- * back a write that was under way when the channel went.
+ * Wraps a channel in a standard Node duplex. An ssh2 channel does not follow Node's rules for destroy and close, and
+ * never calls back a write that was pending when it closed.
  */
 export function channelStream(channel: ClientChannel, socket: Socket): Duplex {
-  let written: ((error?: Error) => void) | undefined;
+  let pendingWrite: ((error?: Error) => void) | undefined;
   const settleWrite = (error?: Error) => {
-    const done = written;
-    written = undefined;
+    const done = pendingWrite;
+    pendingWrite = undefined;
     done?.(error);
   };
   const write = (bytes: Buffer, done: () => void) => {
-    written = done;
-    // ssh2 would make a system call for each packet of 32 KiB.
+    pendingWrite = done;
+    // Without corking, ssh2 would make a system call for each packet of 32 KiB.
     socket.cork();
     channel.write(bytes, () => settleWrite());
     socket.uncork();

@@ -1,7 +1,7 @@
 import { connect, type Socket } from "node:net";
 import type { LoginPlan } from "./plan.ts";
 
-/** Leaves time for the first address of a distant host to answer. Node's own 250 ms gives up on it too early. */
+/** How long to wait before trying a host's next address. Node's default of 250 ms is too short for a distant host. */
 const NEXT_ADDRESS_AFTER_MS = 2000;
 
 /** Starts the TCP connection. A failure stays in `socket.errored` for whoever takes the socket over. */

@@ -3,7 +3,7 @@ import type { Client, ParsedKey } from "ssh2";
 import { printable } from "#node-common/printable.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { LinkOptions } from "../../link.ts";
-import { Answers, unanswered } from "../answers.ts";
+import { Answers, hungUpDuringQuestion } from "../answers.ts";
 import { LoginClock } from "../login-clock.ts";
 import { AuthExchange } from "./auth-exchange.ts";
 import { checkHostKey, keysToLearn, rememberHostKeys } from "./host-check.ts";
@@ -20,15 +20,17 @@ export async function handshake(client: Client, socket: Socket, plan: LoginPlan,
   if (socket.destroyed) throw networkFailure(socket.errored ?? new Error("Connection closed"), plan, options);
 
   const failed = Promise.withResolvers<never>();
-  const over = new AbortController();
-  options.signal?.addEventListener("abort", () => failed.reject(new VibexError("cancelled")), { signal: over.signal });
+  const finished = new AbortController();
+  options.signal?.addEventListener("abort", () => failed.reject(new VibexError("cancelled")), {
+    signal: finished.signal,
+  });
   using clock = new LoginClock(settings, (seconds) =>
     failed.reject(networkFailure(new Error(`No answer for ${seconds} s`), plan, options)),
   );
   let asking = false;
-  const askPerson = async <T>(question: () => Promise<T>) => {
+  const askUser = async <T>(question: () => Promise<T>) => {
     asking = true;
-    return await clock.hold(question).finally(() => (asking = false));
+    return await clock.pauseDuring(question).finally(() => (asking = false));
   };
 
   let hostKey: Buffer | undefined;
@@ -40,12 +42,12 @@ export async function handshake(client: Client, socket: Socket, plan: LoginPlan,
     keepaliveInterval: Number(settings.get("serveraliveinterval") ?? 0) * 1000,
     keepaliveCountMax: Number(settings.get("serveralivecountmax") ?? 3),
     hostVerifier(blob: Buffer, verify: (trusted: boolean) => void) {
-      // ssh2 takes whatever is returned for the verdict.
+      // A later key exchange must show the same key. ssh2 treats any return value but undefined as the verdict.
       if (hostKey) return hostKey.equals(blob);
-      checkHostKey(blob, plan, (question) => askPerson(() => prompter.trustHostKey(question, over.signal)))
+      checkHostKey(blob, plan, (question) => askUser(() => prompter.trustHostKey(question, finished.signal)))
         .then((verdict) => {
           hostKey = blob;
-          // ssh2 checks the host's signature only after this, and a key is not filed before that.
+          // ssh2 checks the host's signature only after this callback, so save the key once the handshake is complete.
           if (verdict === "new") client.once("handshake", () => rememberHostKeys([blob], plan, prompter));
           learnHostKeys(client, blob, plan, options);
           if (!socket.destroyed) verify(true);
@@ -61,7 +63,7 @@ export async function handshake(client: Client, socket: Socket, plan: LoginPlan,
     plan,
     {
       ask: (prompt, secret, keepAs) =>
-        askPerson(() => answers.ask({ host: settings.alias, prompt, secret }, over.signal, keepAs)),
+        askUser(() => answers.ask({ host: settings.alias, prompt, secret }, finished.signal, keepAs)),
       notice: (text) => prompter.notice(text),
     },
     clock,
@@ -72,12 +74,12 @@ export async function handshake(client: Client, socket: Socket, plan: LoginPlan,
     if (text && !settings.isQuiet) prompter.notice(text);
   });
   const onBroken = (error = new Error("The host closed the connection")) => {
-    if (asking) failed.reject(unanswered(settings.alias));
+    if (asking) failed.reject(hungUpDuringQuestion(settings.alias));
     else if (/too many authentication failures|no more auth/i.test(error.message))
       failed.reject(login.refusal(printable(error.message)));
     else failed.reject(networkFailure(error, plan, options));
   };
-  // The login first takes in the replies that came in the same packet.
+  // Deferred, so that the login first handles any replies that arrived in the same packet.
   const onEnd = (error?: Error) => void setImmediate(() => onBroken(error));
   client.on("error", onEnd).on("close", onEnd).on("end", onEnd);
   client.once("handshake", () => clock.progressed());
@@ -85,13 +87,13 @@ export async function handshake(client: Client, socket: Socket, plan: LoginPlan,
   try {
     await Promise.race([login.run(), failed.promise]);
     answers.settle();
-    // No sooner: it also starts the keepalives, which a host does not answer during a login.
+    // Only after the login: a reset also starts the keepalives, which a host does not answer during a login.
     socket.on("data", () => resetKeepalive(client));
   } catch (error) {
     answers.settle(error);
     throw error;
   } finally {
-    over.abort();
+    finished.abort();
   }
 }
 

@@ -7,7 +7,7 @@ import { addKnownKeys } from "./known-hosts.ts";
 import { NeedsSystemSsh } from "./needs-system-ssh.ts";
 import type { LoginPlan } from "./plan.ts";
 
-/** Judges the key that a host shows, as ssh would. Resolves with whether it is new; rejects unless it is trusted. */
+/** Checks the host's key as ssh would. Resolves with whether the key is new, and rejects unless it is trusted. */
 export async function checkHostKey(
   blob: Buffer,
   { settings, knownHost }: LoginPlan,
@@ -23,7 +23,7 @@ export async function checkHostKey(
 
   const old = knownHost.keys.find((key) => keyType(key.blob) === shown.keyType) ?? knownHost.keys[0];
   if (old) {
-    // With checking off, ssh goes on under restrictions of its own: no passwords and no forwarding.
+    // With checking off, ssh connects but disables passwords and forwarding, so leave this case to it.
     if (!settings.isOn("stricthostkeychecking"))
       throw new NeedsSystemSsh("its key has changed, and StrictHostKeyChecking is off");
     throw hostKeyChanged({ ...shown, file: old.file, line: old.line });
@@ -36,7 +36,7 @@ export async function checkHostKey(
   return "new";
 }
 
-/** Files keys that the host has proved to hold. As in ssh, a file that cannot be written does not stop the login. */
+/** Adds keys that the host has proved it holds to known_hosts. As in ssh, a failed write does not stop the login. */
 export function rememberHostKeys(
   blobs: readonly Buffer[],
   { settings, knownHost }: LoginPlan,
@@ -50,13 +50,13 @@ export function rememberHostKeys(
   }
 }
 
-/** UpdateHostKeys: which of the keys that a host announces after the login are worth filing. */
+/** UpdateHostKeys: which of the keys that a host announces after the login should be added to known_hosts. */
 export function keysToLearn(announced: readonly Buffer[], used: Buffer, { settings, knownHost }: LoginPlan): Buffer[] {
-  const ours = knownHost.keys.every(({ exclusive, file }) => exclusive && file === knownHost.file);
-  if (!settings.isOn("updatehostkeys") || !ours || knownHost.portless.length > 0) return [];
-  const filed = [used, ...[...knownHost.keys, ...knownHost.revoked].map(({ blob }) => blob)];
+  const canUpdate = knownHost.keys.every(({ exclusive, file }) => exclusive && file === knownHost.file);
+  if (!settings.isOn("updatehostkeys") || !canUpdate || knownHost.portless.length > 0) return [];
+  const alreadyKnown = [used, ...[...knownHost.keys, ...knownHost.revoked].map(({ blob }) => blob)];
   const types = hostKeyAlgorithms(settings).map((name) => (name.startsWith("rsa-") ? "ssh-rsa" : name));
   return announced.filter(
-    (blob) => types.some((type) => type === keyType(blob)) && !filed.some((old) => old.equals(blob)),
+    (blob) => types.some((type) => type === keyType(blob)) && !alreadyKnown.some((old) => old.equals(blob)),
   );
 }

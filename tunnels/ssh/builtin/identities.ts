@@ -9,7 +9,7 @@ import { readIfReadable } from "./read-if-readable.ts";
 export interface Identities {
   /** In the order in which ssh offers them. */
   readonly usable: readonly Identity[];
-  /** Files that were passed over, each with its reason. */
+  /** Key files that were skipped, each with the reason. */
   readonly skipped: readonly string[];
 }
 
@@ -33,7 +33,7 @@ export interface FileIdentity {
 const PLAIN_KEY_TYPE = /^(ssh-ed25519|ssh-rsa|ecdsa-sha2-nistp\d+)$/;
 const OPENSSH_KEY_MAGIC = "openssh-key-v1\0";
 
-/** The keys that ssh would offer: those of the config that the agent holds, the agent's others, then the files. */
+/** The keys that ssh would offer, in order: configured keys that are in the agent, its other keys, then key files. */
 export async function findIdentities(
   settings: Settings,
   paths: readonly string[],
@@ -43,7 +43,7 @@ export async function findIdentities(
   const agent = agentPath(settings);
   if (agent !== undefined && process.platform === "win32" && !/^[/\\]{2}\.[/\\]pipe[/\\]/.test(agent))
     throw new NeedsSystemSsh("the agent is not on a named pipe");
-  const held =
+  const agentKeys =
     agent === undefined
       ? []
       : (await listAgentKeys(agent, signal)).map(({ blob, comment }) => ({
@@ -58,23 +58,23 @@ export async function findIdentities(
   for (const path of new Set(paths.filter((name) => name !== "none"))) {
     if (existsSync(`${path}-cert.pub`)) throw new NeedsSystemSsh(`${path} has a certificate`);
     const file = readKeyFile(path);
-    const inAgent = held.find(({ blob }) => file?.blob?.equals(blob));
+    const inAgent = agentKeys.find(({ blob }) => file?.blob?.equals(blob));
     if (inAgent) configured.push(inAgent);
     else if (file === undefined) {
       if (settings.changed.includes("identityfile")) skipped.push(`${path}: cannot be read`);
     } else if (!file.text.includes("PRIVATE KEY-----"))
       skipped.push(`${path}: not a private key, and not in the agent`);
-    else if (isExposed(path)) skipped.push(`${path}: other users can read it, so run chmod 600 on it`);
+    else if (isOpenToOthers(path)) skipped.push(`${path}: other users can read it, so run chmod 600 on it`);
     else files.push(file);
-    if (file?.blob && !PLAIN_KEY_TYPE.test(keyType(file.blob))) throw unusable(path, file.blob);
+    if (file?.blob && !PLAIN_KEY_TYPE.test(keyType(file.blob))) throw unsupportedKeyType(path, file.blob);
   }
 
-  const others = held.filter((key) => !configured.includes(key));
+  const others = agentKeys.filter((key) => !configured.includes(key));
   // Even under IdentitiesOnly, ssh may use an agent's certificate.
-  const special = others.find(({ blob }) =>
+  const unsupported = others.find(({ blob }) =>
     settings.isOn("identitiesonly") ? keyType(blob).includes("-cert-") : !PLAIN_KEY_TYPE.test(keyType(blob)),
   );
-  if (special) throw unusable(special.name, special.blob);
+  if (unsupported) throw unsupportedKeyType(unsupported.name, unsupported.blob);
   const locked = files.find(({ encrypted }) => encrypted);
   if (locked && settings.hasSsh && process.platform === "darwin")
     throw new NeedsSystemSsh(`the passphrase of ${locked.name} may be in the keychain`);
@@ -91,7 +91,7 @@ function readKeyFile(path: string): FileIdentity | undefined {
     const blob = publicKeyIn(text) ?? publicKeyIn(readIfReadable(`${path}.pub`) ?? "");
     return { name: path, text, blob, encrypted: text.includes("ENCRYPTED") };
   }
-  // This format leaves the public key in the clear: after the cipher, the KDF, its options and a count.
+  // OpenSSH's format stores the public key unencrypted, after the cipher, the KDF, its options and a key count.
   const fields = Buffer.from(body, "base64").subarray(OPENSSH_KEY_MAGIC.length);
   const header = readStrings(fields).slice(0, 3);
   const [blob] = readStrings(fields.subarray(header.reduce((length, field) => length + 4 + field.length, 4)));
@@ -104,11 +104,11 @@ function publicKeyIn(text: string): Buffer | undefined {
 }
 
 /** ssh refuses a private key of the user's own that others can read. */
-function isExposed(path: string): boolean {
+function isOpenToOthers(path: string): boolean {
   const { uid, mode } = statSync(path);
   return uid === process.getuid?.() && (mode & 0o077) !== 0;
 }
 
-function unusable(name: string, blob: Buffer): NeedsSystemSsh {
+function unsupportedKeyType(name: string, blob: Buffer): NeedsSystemSsh {
   return new NeedsSystemSsh(`the key ${name} is of the type ${printable(keyType(blob))}`);
 }

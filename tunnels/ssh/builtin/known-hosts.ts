@@ -12,7 +12,7 @@ export interface KnownHost {
   readonly name: string;
   readonly keys: readonly KnownKey[];
   readonly revoked: readonly KnownKey[];
-  /** Keys filed under the name without its port, which ssh accepts when it has none for the port. */
+  /** Keys listed under the name without a port. ssh accepts these if it has no key for `[name]:port`. */
   readonly portless: readonly KnownKey[];
   /** The file that new keys go to. */
   readonly file: string | undefined;
@@ -30,7 +30,7 @@ export function lookUpKnownHost(name: string, userFiles: readonly string[], glob
   const lines = [...userFiles, ...globalFiles].flatMap(readLines);
   const find = (host: string, marker?: string) =>
     lines
-      .filter((line) => line.marker === marker && namesHost(line.hosts, host.toLowerCase()))
+      .filter((line) => line.marker === marker && matchesHost(line.hosts, host.toLowerCase()))
       .map(({ hosts, key, file, line }) => ({
         blob: Buffer.from(key, "base64"),
         file,
@@ -54,9 +54,9 @@ export function addKnownKeys(file: string, name: string, blobs: readonly Buffer[
     const host = hashed ? `|1|${salt}|${hash(salt, name.toLowerCase())}` : name.toLowerCase();
     return `${host} ${keyType(blob)} ${blob.toString("base64")}\n`;
   });
-  const unfinished = /[^\n]$/.test(readIfReadable(file) ?? "");
+  const lacksFinalNewline = /[^\n]$/.test(readIfReadable(file) ?? "");
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  appendFileSync(file, `${unfinished ? "\n" : ""}${lines.join("")}`, { mode: 0o600 });
+  appendFileSync(file, `${lacksFinalNewline ? "\n" : ""}${lines.join("")}`, { mode: 0o600 });
 }
 
 function readLines(file: string) {
@@ -66,7 +66,7 @@ function readLines(file: string) {
   });
 }
 
-function namesHost(hosts: string, name: string): boolean {
+function matchesHost(hosts: string, name: string): boolean {
   if (!hosts.startsWith("|1|")) return matchesPatterns(name, hosts.toLowerCase().split(","));
   const [, , salt = "", digest] = hosts.split("|");
   return hash(salt, name) === digest;

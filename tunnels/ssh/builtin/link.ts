@@ -10,10 +10,10 @@ import { handshake } from "./handshake.ts";
 import type { LoginPlan } from "./plan.ts";
 import { sendVariablesBeforeExec } from "./protocol.ts";
 
-/** How long a shell that was told to go may take to confirm it. Only a stalled link takes so long. */
+/** How long to wait for the host to confirm that a shell has closed. Only a stalled link takes this long. */
 const CLOSE_WAIT_MS = 5000;
 
-/** The link through ssh2, over a connection that is already on its way. */
+/** Opens a link with ssh2, over a socket that may still be connecting. */
 export async function openBuiltinLink(socket: Socket, plan: LoginPlan, options: LinkOptions): Promise<Link> {
   const { alias } = plan.settings;
   const client = new ssh2.Client();
@@ -24,7 +24,7 @@ export async function openBuiltinLink(socket: Socket, plan: LoginPlan, options: 
     closed.resolve(ended);
     socket.destroy();
   };
-  // Listening from the start, and for good: ssh2 may report several errors, some after the close.
+  // These listeners are never removed: ssh2 may report several errors, some of them after the close.
   client
     .on("error", (error) => end(printable(error.message)))
     .on("close", end)
@@ -71,15 +71,16 @@ export async function openBuiltinLink(socket: Socket, plan: LoginPlan, options: 
     };
   };
 
-  // sshd turns Nagle's algorithm off only when it starts a session. Without one, output on a socket stalls for 40 ms
-  // or a round trip. So the first socket brings a shell along, which is the one that a failed socket needs next.
+  // sshd turns Nagle's algorithm off only when it starts a session. Until then, output on a forwarded socket stalls for
+  // 40 ms or a round trip. So a spare shell is started with the first socket. It is closed if the socket opens, and
+  // otherwise serves the next call of `shell()`, which is how the caller starts the server.
   let sessionStarted = false;
   let spare: Promise<ShellProcess> | undefined;
-  let spareGone: Promise<unknown> = Promise.resolve();
+  let spareClosed: Promise<unknown> = Promise.resolve();
   const startSpare = () => {
     if (sessionStarted) return;
     sessionStarted = true;
-    // In one packet with the request for the socket, so that both are answered in one.
+    // Send this request and the one for the socket in one packet, so that the host answers both at once.
     socket.cork();
     process.nextTick(() => socket.uncork());
     spare = startShell();
@@ -90,7 +91,7 @@ export async function openBuiltinLink(socket: Socket, plan: LoginPlan, options: 
       shell[Symbol.dispose]();
       return shell.ended;
     };
-    if (spare) spareGone = spare.then(drop, () => {});
+    if (spare) spareClosed = spare.then(drop, () => {});
     spare = undefined;
   };
 
@@ -103,9 +104,9 @@ export async function openBuiltinLink(socket: Socket, plan: LoginPlan, options: 
       spare = undefined;
       sessionStarted = true;
       if (waiting) return await waiting;
-      // A host may allow one session at a time, and sshd frees the last one only after it has read all that came with
-      // its close. By the time of its refusal it has.
-      await spareGone;
+      // A host may allow one session at a time. sshd frees a closed session only after it has handled the messages that
+      // arrived with the close, so it can refuse the first attempt. The session is free by then, so try once more.
+      await spareClosed;
       return await startShell().catch(startShell);
     },
 
@@ -121,7 +122,7 @@ export async function openBuiltinLink(socket: Socket, plan: LoginPlan, options: 
     },
 
     async [Symbol.asyncDispose]() {
-      // The goodbye goes to the system at once; waiting for the host's would hang on a stalled link.
+      // The disconnect message is written at once. Waiting for the host's reply would hang on a stalled link.
       if (!ended) client.end();
       end();
     },

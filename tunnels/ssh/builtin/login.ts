@@ -25,16 +25,16 @@ export class Login {
   readonly #user: LoginUser;
   readonly #clock: LoginClock;
   readonly #keys: Identity[];
-  readonly #tried: string[];
+  readonly #attemptLog: string[];
   readonly #triesLeft: Record<"keyboard-interactive" | "password", number>;
-  /** What the host will go on with. Absent until it has said. */
+  /** The methods that the host will accept next. Undefined until its first failure reply. */
   #offered: readonly string[] | undefined;
-  /** The reply to the opening "none" request, until it has been looked at. */
-  #opening: Promise<AuthReply> | undefined;
-  /** Why ssh might get further with the keys than we did. */
-  #doubt: string | undefined;
-  /** Set while the only failure is a key that was sent before the host had said that it takes none. */
-  #guessedWrong = false;
+  /** The reply to the initial "none" request, until it has been handled. */
+  #noneReply: Promise<AuthReply> | undefined;
+  /** Why the system's ssh might log in where we cannot. */
+  #reasonToTrySsh: string | undefined;
+  /** Set while we await the reply to a key that was sent before the host said that it accepts no keys. */
+  #sentUnwantedKey = false;
 
   constructor(exchange: AuthExchange, plan: LoginPlan, user: LoginUser, clock: LoginClock) {
     this.#exchange = exchange;
@@ -42,8 +42,8 @@ export class Login {
     this.#user = user;
     this.#clock = clock;
     this.#keys = [...plan.identities.usable];
-    this.#tried = [...plan.identities.skipped];
-    const tries = (option: string) => (plan.settings.isOn(option) ? this.#prompts : 0);
+    this.#attemptLog = [...plan.identities.skipped];
+    const tries = (option: string) => (plan.settings.isOn(option) ? this.#maxPrompts : 0);
     this.#triesLeft = {
       "keyboard-interactive": tries("kbdinteractiveauthentication"),
       password: tries("passwordauthentication"),
@@ -52,29 +52,30 @@ export class Login {
 
   async run(): Promise<void> {
     await this.#exchange.ready;
-    // "none" asks what the host offers. The first key follows it without waiting for the answer.
+    // A "none" request asks which methods the host offers. To save a round trip, the first key does not wait for the
+    // reply.
     this.#exchange.requests.authNone(this.#plan.user);
-    this.#opening = this.#exchange.reply();
+    this.#noneReply = this.#exchange.reply();
     for (;;) {
       const method = this.#nextMethod();
-      const early = method === "publickey" && this.#keys[0]?.blob !== undefined;
-      if (this.#opening && !early) {
-        if (this.#note(await this.#opening)) return;
-        this.#opening = undefined;
+      const canSendKeyEarly = method === "publickey" && this.#keys[0]?.blob !== undefined;
+      if (this.#noneReply && !canSendKeyEarly) {
+        if (this.#handleReply(await this.#noneReply)) return;
+        this.#noneReply = undefined;
       } else if (method === undefined) throw this.refusal();
       else if (await this.#attempt(method)) return;
     }
   }
 
-  /** The error for a host that has refused all that we have, or has hung up over too many failures. */
+  /** The error for a host that has refused every method, or has hung up after too many failures. */
   refusal(hostSaid?: string): Error {
     const { settings, user } = this.#plan;
-    if (hostSaid && this.#guessedWrong) return new NeedsSystemSsh("it allows a single attempt, and not with a key");
-    if (this.#canHandOver()) return new NeedsSystemSsh(this.#doubt);
+    if (hostSaid && this.#sentUnwantedKey) return new NeedsSystemSsh("it allows a single attempt, and not with a key");
+    if (this.#shouldTrySystemSsh()) return new NeedsSystemSsh(this.#reasonToTrySsh);
     const lines = [
       ...(hostSaid ? [`The host said: ${hostSaid}`] : []),
       `The host accepts: ${printable(this.#offered?.join(", ") ?? "unknown")}`,
-      ...(this.#tried.length > 0 ? this.#tried : ["There was no key or password to offer."]),
+      ...(this.#attemptLog.length > 0 ? this.#attemptLog : ["There was no key or password to offer."]),
     ];
     const tooMany = hostSaid !== undefined && this.#keys.length > 0;
     return new VibexError("login_refused", `${settings.alias} refused the login as ${user}.`, {
@@ -85,7 +86,7 @@ export class Login {
     });
   }
 
-  get #prompts(): number {
+  get #maxPrompts(): number {
     const { settings } = this.#plan;
     return settings.isOn("batchmode") ? 0 : Number(settings.get("numberofpasswordprompts") ?? 3);
   }
@@ -97,28 +98,28 @@ export class Login {
       : DEFAULT_METHODS;
     for (const method of preferred.filter((name) => this.#offered?.includes(name) ?? true)) {
       if (method === "gssapi-with-mic" && this.#offered && settings.isOn("gssapiauthentication"))
-        this.#doubt = "it takes Kerberos";
+        this.#reasonToTrySsh = "it takes Kerberos";
       if (method === "publickey" && this.#keys.length > 0) return method;
       if ((method === "keyboard-interactive" || method === "password") && this.#triesLeft[method] > 0)
-        return this.#canHandOver() ? undefined : method;
+        return this.#shouldTrySystemSsh() ? undefined : method;
     }
     return undefined;
   }
 
-  #canHandOver(): boolean {
-    return this.#doubt !== undefined && this.#plan.settings.hasSsh;
+  #shouldTrySystemSsh(): boolean {
+    return this.#reasonToTrySsh !== undefined && this.#plan.settings.hasSsh;
   }
 
-  /** Resolves with whether we are in. */
+  /** Resolves with whether the login has succeeded. */
   async #attempt(method: string): Promise<boolean> {
-    if (method === "password") return this.#note(await this.#tryPassword());
-    if (method === "keyboard-interactive") return this.#note(await this.#tryQuestions());
+    if (method === "password") return this.#handleReply(await this.#tryPassword());
+    if (method === "keyboard-interactive") return this.#handleReply(await this.#tryQuestions());
     const [identity] = this.#keys.splice(0, 1);
     const reply = identity && (await this.#tryKey(identity));
-    return reply !== undefined && this.#note(reply);
+    return reply !== undefined && this.#handleReply(reply);
   }
 
-  #note(reply: AuthReply): boolean {
+  #handleReply(reply: AuthReply): boolean {
     this.#clock.progressed();
     if (reply.type === "failure") this.#offered = reply.methods;
     return reply.type === "success";
@@ -127,7 +128,7 @@ export class Login {
   async #tryKey(identity: Identity): Promise<AuthReply | undefined> {
     const { settings, user } = this.#plan;
     const { requests, hostAccepts } = this.#exchange;
-    const skip = (why: string) => void this.#tried.push(`${identity.name}: ${why}`);
+    const skip = (why: string) => void this.#attemptLog.push(`${identity.name}: ${why}`);
     let key: ParsedKey | undefined;
     if ("text" in identity && !(identity.encrypted && identity.blob)) {
       key = await this.#unlock(identity);
@@ -138,7 +139,8 @@ export class Login {
     if (!blob || !algorithm) return skip("no signature algorithm in common with the host");
     if (isRsaShorterThan(Number(settings.get("requiredrsasize") ?? 1024), blob)) return skip("too short");
 
-    // A key that is at hand signs at once. One that may trouble the user waits until the host says that it will do.
+    // An unlocked key signs at once. A key in the agent or with a passphrase may prompt the user, so first ask whether
+    // the host would accept it.
     if (!key) {
       requests.authPK(user, blob, algorithm);
       const reply = await this.#replyToKey(identity);
@@ -150,40 +152,40 @@ export class Login {
     const [data, send] = await request.promise;
     const signature =
       "agent" in identity
-        ? await this.#clock.hold(() => signWithAgent(identity, data, algorithm))
+        ? await this.#clock.pauseDuring(() => signWithAgent(identity, data, algorithm))
         : key && signWithKey(key, data, algorithm);
-    // An agent signs with a key that is bound to certain hosts only when ssh itself asks.
-    if (!signature && "agent" in identity) this.#doubt = `the agent would not sign with ${identity.name}`;
-    if (!signature) return skip("the host would take it, but it could not be unlocked");
+    // An agent refuses to sign with a destination-bound key unless ssh itself asks.
+    if (!signature && "agent" in identity) this.#reasonToTrySsh = `the agent would not sign with ${identity.name}`;
+    if (!signature) return skip("the host would accept it, but it could not be unlocked");
     send(signature);
     return await this.#replyToKey(identity);
   }
 
   async #replyToKey(identity: Identity): Promise<AuthReply> {
-    const opening = await this.#opening;
-    this.#opening = undefined;
-    if (opening && this.#note(opening)) return opening;
-    this.#guessedWrong = !this.#offered?.includes("publickey");
+    const noneReply = await this.#noneReply;
+    this.#noneReply = undefined;
+    if (noneReply && this.#handleReply(noneReply)) return noneReply;
+    this.#sentUnwantedKey = !this.#offered?.includes("publickey");
     const reply = await this.#exchange.reply();
     if (reply.type === "failure") {
       // The host may still want this key after another method.
-      if (this.#guessedWrong) this.#keys.unshift(identity);
-      else this.#tried.push(`${identity.name}: ${reply.partial ? "accepted, but more is needed" : "refused"}`);
+      if (this.#sentUnwantedKey) this.#keys.unshift(identity);
+      else this.#attemptLog.push(`${identity.name}: ${reply.partial ? "accepted, but more is needed" : "refused"}`);
     }
-    this.#guessedWrong = false;
+    this.#sentUnwantedKey = false;
     return reply;
   }
 
   async #unlock(file: FileIdentity): Promise<ParsedKey | undefined> {
     if (!file.encrypted) return openKey(file);
-    for (let tries = this.#prompts; tries > 0; tries--) {
+    for (let tries = this.#maxPrompts; tries > 0; tries--) {
       const passphrase = await this.#user
         .ask(`Enter passphrase for key '${file.name}':`, true, `passphrase ${file.name}`)
         .catch((error: unknown) => {
           if (hasCode(error, "answer_needed") && this.#keys.length > 0) return "";
           throw error;
         });
-      // As in ssh, an empty passphrase passes the key over.
+      // As in ssh, an empty passphrase skips the key.
       if (passphrase === "") break;
       const key = openKey(file, passphrase);
       if (key) return key;
@@ -205,7 +207,7 @@ export class Login {
         next: "Log in once with plain ssh to change it.",
       });
     }
-    return this.#report("password", reply);
+    return this.#recordFailure("password", reply);
   }
 
   async #tryQuestions(): Promise<AuthReply> {
@@ -225,12 +227,12 @@ export class Login {
       this.#clock.awaitApproval();
       reply = await this.#exchange.reply();
     }
-    return this.#report("keyboard-interactive", reply);
+    return this.#recordFailure("keyboard-interactive", reply);
   }
 
-  #report(method: string, reply: AuthReply): AuthReply {
+  #recordFailure(method: string, reply: AuthReply): AuthReply {
     if (reply.type === "failure")
-      this.#tried.push(`${method}: ${reply.partial ? "accepted, but more is needed" : "refused"}`);
+      this.#attemptLog.push(`${method}: ${reply.partial ? "accepted, but more is needed" : "refused"}`);
     return reply;
   }
 }

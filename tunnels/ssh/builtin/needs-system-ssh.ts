@@ -1,4 +1,4 @@
-/** Thrown where the built-in client would not do just what ssh does. The message says why, as a clause. */
+/** Thrown where the built-in client would behave differently from ssh. The message is a clause that says why. */
 export class NeedsSystemSsh extends Error {
   override readonly name = "NeedsSystemSsh";
 }

@@ -17,8 +17,8 @@ export interface LoginPlan {
   readonly identities: Identities;
 }
 
-/** Options that the built-in client carries out. */
-const HONOURED = `
+/** Options that the built-in client implements. */
+const IMPLEMENTED = `
   host hostname port user addressfamily bindaddress connecttimeout tcpkeepalive serveraliveinterval serveralivecountmax
   ciphers macs kexalgorithms hostkeyalgorithms pubkeyacceptedalgorithms pubkeyacceptedkeytypes requiredrsasize
   userknownhostsfile globalknownhostsfile hostkeyalias hashknownhosts stricthostkeychecking updatehostkeys
@@ -26,21 +26,21 @@ const HONOURED = `
   pubkeyauthentication passwordauthentication kbdinteractiveauthentication numberofpasswordprompts gssapiauthentication
   sendenv setenv loglevel`;
 
-/** Options that have no effect on a session with no terminal, or none without another option that is not listed. */
-const INERT = `
+/** Options that do nothing in a session with no terminal, or that matter only together with an unsupported option. */
+const HARMLESS = `
   requesttty remotecommand sessiontype stdinnull forkafterauthentication escapechar enableescapecommandline
   obscurekeystroketiming syslogfacility tag ignoreunknown usekeychain controlpersist
   forwardx11 forwardx11trusted forwardx11timeout xauthlocation exitonforwardfailure clearallforwardings gatewayports
   streamlocalbindmask streamlocalbindunlink permitremoteopen casignaturealgorithms securitykeyprovider
   gssapidelegatecredentials gssapitrustdns gssapikexalgorithms hostbasedacceptedalgorithms hostbasedkeytypes`;
 
-const UNDERSTOOD = new Set(`${HONOURED} ${INERT}`.trim().split(/\s+/));
+const SUPPORTED = new Set(`${IMPLEMENTED} ${HARMLESS}`.trim().split(/\s+/));
 
 export async function planLogin(settings: Settings, signal?: AbortSignal): Promise<LoginPlan> {
-  const beyondUs = settings.changed.filter((name) => !UNDERSTOOD.has(name));
-  if (settings.get("updatehostkeys") === "ask") beyondUs.push("updatehostkeys");
-  if (settings.get("pubkeyauthentication") === "host-bound") beyondUs.push("pubkeyauthentication");
-  if (beyondUs.length > 0) throw new NeedsSystemSsh(`its config sets ${beyondUs.join(", ")}`);
+  const unsupported = settings.changed.filter((name) => !SUPPORTED.has(name));
+  if (settings.get("updatehostkeys") === "ask") unsupported.push("updatehostkeys");
+  if (settings.get("pubkeyauthentication") === "host-bound") unsupported.push("pubkeyauthentication");
+  if (unsupported.length > 0) throw new NeedsSystemSsh(`its config sets ${unsupported.join(", ")}`);
 
   const expand = (path: string) => {
     const expanded = expandPath(path, settings);

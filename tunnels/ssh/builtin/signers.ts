@@ -2,7 +2,7 @@ import ssh2, { type ParsedKey } from "ssh2";
 import type { AgentIdentity, FileIdentity } from "./identities.ts";
 import { NeedsSystemSsh } from "./needs-system-ssh.ts";
 
-/** Gives nothing when the agent declines. */
+/** Resolves with undefined if the agent refuses to sign. */
 export function signWithAgent(
   { agent, blob }: AgentIdentity,
   data: Buffer,
@@ -13,13 +13,13 @@ export function signWithAgent(
   });
 }
 
-/** Gives nothing where ssh2 gives an error in place of the signature, which its types leave out. */
+/** Returns undefined on failure. ssh2 then returns an Error instead of a signature, though its types do not say so. */
 export function signWithKey(key: ParsedKey, data: Buffer, algorithm: string): Buffer | undefined {
   const signature = key.sign(data, hashOf(algorithm));
   return signature instanceof Error ? undefined : signature;
 }
 
-/** Gives nothing when the passphrase is wrong or the file is damaged. */
+/** Returns undefined if the passphrase is wrong or the file is damaged. */
 export function openKey({ name, text }: FileIdentity, passphrase?: string): ParsedKey | undefined {
   const key = ssh2.utils.parseKey(text, passphrase);
   if (!(key instanceof Error)) return key;

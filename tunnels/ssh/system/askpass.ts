@@ -12,7 +12,7 @@ import { makePrivateFolder } from "./private-folder.ts";
 const MAX_REQUEST_CHARACTERS = 64 * 1024;
 
 export interface Askpass extends Disposable {
-  /** For ssh's environment. Absent where this ssh cannot be made to ask safely. */
+  /** Variables for ssh's environment. Undefined if there is no safe way for this ssh to ask questions. */
   readonly env: Record<string, string> | undefined;
 }
 
@@ -22,11 +22,11 @@ export type AskpassHandler = (prompt: string, hint: string) => Promise<string>;
 export interface AskpassOptions {
   /** Whether this ssh is 8.5 or newer. */
   readonly prefixesPrompts: boolean;
-  /** False on Windows, and found out elsewhere. */
+  /** False on Windows. Elsewhere the script is also checked, since its folder may be mounted noexec. */
   readonly canRunScripts?: boolean;
 }
 
-/** Brings ssh's questions into this process. */
+/** Sets up an SSH_ASKPASS program that forwards ssh's questions to `handle` over a loopback socket. */
 export async function openAskpass(
   handle: AskpassHandler,
   { prefixesPrompts, canRunScripts = process.platform !== "win32" }: AskpassOptions,
@@ -52,11 +52,12 @@ export async function openAskpass(
 
   let env: Askpass["env"];
   if (canRunScripts && isExecutable(script)) {
-    // Before 8.4, ssh turns to askpass only when it has a display and no terminal.
+    // Before 8.4, ssh uses askpass only when DISPLAY is set and it has no terminal.
     const display = prefixesPrompts ? undefined : { DISPLAY: process.env.DISPLAY ?? ":" };
     env = { SSH_ASKPASS: script, VIBEX_ASKPASS_NODE: process.execPath, ...display };
   } else if (prefixesPrompts) {
-    // A batch file would hand the host's words to cmd.exe. Node takes them as an argument that is never run.
+    // A batch file would let cmd.exe interpret the host's prompt. So run Node directly, which never executes the
+    // prompt.
     env = {
       SSH_ASKPASS: process.execPath,
       NODE_OPTIONS: `--import=${pathToFileURL(program).href}`,

@@ -7,9 +7,9 @@ import { VibexError } from "#protocol/errors.ts";
 import type { Settings } from "../settings.ts";
 import { makePrivateFolder } from "./private-folder.ts";
 
-/** A socket address holds 103 bytes on macOS, and ssh first listens under a name that is 17 longer. */
+/** A socket path may have 103 bytes on macOS, and ssh first listens on a temporary name that is 17 bytes longer. */
 const MAX_PATH_BYTES = 86;
-/** ssh says that it has logged in a moment before it listens. */
+/** ssh reports its login a moment before it listens on the control socket, so connecting is retried for this long. */
 const LISTEN_WAIT_MS = 2000;
 
 export interface ControlSocket extends Disposable {
@@ -17,7 +17,10 @@ export interface ControlSocket extends Disposable {
   connect(): Promise<Socket>;
 }
 
-/** A private place for our ssh to listen as a ControlMaster. Not on Windows, and not in place of the user's own. */
+/**
+ * A private path on which our ssh can listen as a ControlMaster. Undefined on Windows, if the user has a ControlPath,
+ * or if ssh could not use the temporary folder's path.
+ */
 export function makeControlSocket(settings: Settings): ControlSocket | undefined {
   const prefix = join(tmpdir(), "vibex-ssh-");
   const fits = Buffer.byteLength(`${prefix}XXXXXX/s`) <= MAX_PATH_BYTES && !/[%$]/.test(prefix);

@@ -3,14 +3,14 @@ import { VibexError } from "#protocol/errors.ts";
 import { hostKeyChanged } from "../host-key-verdicts.ts";
 import type { Settings } from "../settings.ts";
 
-// ssh has one exit code for all of its failures, and it does not translate its messages.
+// ssh exits with 255 for every failure, so its messages are matched instead. It never translates them.
 const NETWORK_FAULT =
   /Connection (closed|reset|timed out|refused)|closed by remote host|Broken pipe|not responding|Received disconnect|Read from remote host|client_loop:|kex_exchange_identification|banner exchange/;
-/** What a jump host or a ProxyCommand that has ended looks like to the ssh behind it. */
+/** What ssh prints when its jump host or ProxyCommand has exited. */
 const PROXY_GONE = /UNKNOWN port 65535|(kex|ssh)_exchange_identification/;
 const FORWARD_FAILED = /remote port forwarding failed for listen|Could not request local forwarding/;
 
-/** The error for an ssh that ended before its login was through. */
+/** The error for an ssh that exited before its login was complete. */
 export function loginFailure(stderr: string, settings: Settings, reconnecting = false): VibexError {
   const detail = printable(stderr).trim();
   const find = (pattern: RegExp) => pattern.exec(detail)?.slice(1) ?? [];
@@ -55,8 +55,9 @@ export function loginFailure(stderr: string, settings: Settings, reconnecting = 
     });
   }
   if (/open failed: connect failed/.test(detail))
-    return new VibexError("host_unreachable", `The way to ${settings.alias} ends after ${hop()}.`, { detail });
-  // Whether a command failed for want of a network cannot be told, but one that worked before most likely did.
+    return new VibexError("host_unreachable", `Cannot reach ${settings.alias} from ${hop()}.`, { detail });
+  // We cannot tell whether the command failed because of the network. If it has worked before, that is the likely
+  // cause.
   if (settings.isOn("proxycommand") && (PROXY_GONE.test(detail) || NETWORK_FAULT.test(detail)))
     return new VibexError("proxy_failed", `The ProxyCommand for ${settings.alias} ended early.`, {
       detail,
@@ -70,26 +71,27 @@ export function loginFailure(stderr: string, settings: Settings, reconnecting = 
   return new VibexError("ssh_failed", `ssh could not connect to ${settings.alias}.`, { detail });
 }
 
-/** For an ssh that logged in and then exited with 255. Gives nothing when that was the shell's own exit code. */
+/** The error for an ssh that logged in and then exited with 255. Undefined if 255 was the shell's own exit code. */
 export function sessionFailure(stderr: string, settings: Settings, reconnecting = false): VibexError | undefined {
   const { alias } = settings;
-  const detail = printable(withoutStatistics(stderr)).trim();
-  // Without that option these are warnings. On a reconnect, the host may still hold the port for the lost login.
+  const detail = printable(withoutVerboseLines(stderr)).trim();
+  // Without ExitOnForwardFailure these are only warnings. A reconnect retries, because the host may still hold the port
+  // for the lost login.
   if (settings.isOn("exitonforwardfailure") && FORWARD_FAILED.test(detail))
     return new VibexError("ssh_failed", `A port forward in the ssh config for ${alias} failed.`, {
       detail,
       retryable: reconnecting,
     });
-  const isOrderly = stderr.includes("Transferred: sent") && !NETWORK_FAULT.test(detail);
-  // The session's number comes after those of a control socket and of any forwards.
-  if (detail.includes("request failed on channel") || (isOrderly && /channel \d+: open failed/.test(detail)))
+  const exitedCleanly = stderr.includes("Transferred: sent") && !NETWORK_FAULT.test(detail);
+  // Match any channel number: a control socket and any forwards are numbered before the session.
+  if (detail.includes("request failed on channel") || (exitedCleanly && /channel \d+: open failed/.test(detail)))
     return new VibexError("session_refused", `${alias} would not run a command.`, { detail });
-  if (isOrderly) return undefined;
+  if (exitedCleanly) return undefined;
   return new VibexError("link_lost", `The connection to ${alias} ended.`, { detail });
 }
 
-/** Takes out what ssh prints only because we ask it to say when it has logged in. */
-export function withoutStatistics(stderr: string): string {
+/** Removes the lines that ssh prints only because we raise its log level to detect the login. */
+export function withoutVerboseLines(stderr: string): string {
   return stderr.replace(
     /(debug1: |Transferred: sent \d|Bytes per second: sent \d|Authenticated (to|using) ).*\r*\n/g,
     "",

@@ -10,23 +10,27 @@ import { MuxChannel } from "./mux-channel.ts";
 import type { SshProcess } from "./ssh-process.ts";
 
 /**
- * The link through the system's ssh. The login is an `ssh … sh`, whose shell waits to be asked for. Where it can, that
- * ssh also carries sockets and further shells as a ControlMaster. Elsewhere each shell is a login.
+ * Opens a link with the system's ssh. It logs in by running `ssh … sh`, and keeps that shell for the first call of
+ * `shell()`. Where possible, that ssh is also a ControlMaster that carries sockets and further shells. Otherwise each
+ * shell needs its own login.
  */
 export async function openSystemLink(target: SshTarget, settings: Settings, options: LinkOptions): Promise<Link> {
   const closed = Promise.withResolvers<VibexError>();
-  const over = new AbortController();
+  const ended = new AbortController();
   const running = new Set<SshProcess>();
   const secrets = options.secrets ?? new Map<string, string>();
   const control = makeControlSocket(settings);
   let master: SshProcess | undefined;
-  /** An idle control connection keeps the master up past its shell, and ends with this process however that goes. */
-  let anchor: Promise<Socket> | undefined;
-  let unused: SshProcess | undefined;
-  let unusedGone: Promise<unknown> | undefined;
+  /**
+   * An idle control connection. It keeps the master running after its shell has ended, and closes when this process
+   * exits, even by a crash.
+   */
+  let keepMasterAlive: Promise<Socket> | undefined;
+  let unusedShell: SshProcess | undefined;
+  let unusedShellEnded: Promise<unknown> | undefined;
 
   function end(reason: VibexError): void {
-    over.abort(reason);
+    ended.abort(reason);
     closed.resolve(reason);
     for (const ssh of running) ssh.kill();
   }
@@ -41,7 +45,7 @@ export async function openSystemLink(target: SshTarget, settings: Settings, opti
     void ssh.exited.then(({ failure }) => {
       running.delete(ssh);
       const lost =
-        ssh === master && anchor
+        ssh === master && keepMasterAlive
           ? new VibexError("link_lost", `The connection to ${settings.alias} ended.`)
           : undefined;
       if (ssh === master) master = undefined;
@@ -51,22 +55,22 @@ export async function openSystemLink(target: SshTarget, settings: Settings, opti
     return ssh;
   }
 
-  async function openSocket(through: ControlSocket, path: string) {
-    over.signal.throwIfAborted();
-    if (!master) unused = await start(over.signal);
-    anchor ??= through.connect().then((idle) => idle.resume());
+  async function openSocket(controlSocket: ControlSocket, path: string) {
+    ended.signal.throwIfAborted();
+    if (!master) unusedShell = await start(ended.signal);
+    keepMasterAlive ??= controlSocket.connect().then((idle) => idle.resume());
     master?.outliveShell();
-    await anchor;
-    const channel = await MuxChannel.open(await through.connect(), path);
-    // A host may allow one session at a time.
-    unused?.[Symbol.dispose]();
-    unusedGone ??= unused?.ended;
-    unused = undefined;
+    await keepMasterAlive;
+    const channel = await MuxChannel.open(await controlSocket.connect(), path);
+    // Close the unused shell, because a host may allow only one session at a time.
+    unusedShell?.[Symbol.dispose]();
+    unusedShellEnded ??= unusedShell?.ended;
+    unusedShell = undefined;
     return channel;
   }
 
   try {
-    unused = await start(options.signal);
+    unusedShell = await start(options.signal);
   } catch (error) {
     control?.[Symbol.dispose]();
     throw error;
@@ -76,11 +80,11 @@ export async function openSystemLink(target: SshTarget, settings: Settings, opti
     closed: closed.promise,
     openSocket: control && ((path) => openSocket(control, path)),
     async shell() {
-      const waiting = unused;
-      unused = undefined;
-      await unusedGone;
-      over.signal.throwIfAborted();
-      return waiting ?? (await start(over.signal));
+      const waiting = unusedShell;
+      unusedShell = undefined;
+      await unusedShellEnded;
+      ended.signal.throwIfAborted();
+      return waiting ?? (await start(ended.signal));
     },
     async [Symbol.asyncDispose]() {
       end(new VibexError("link_lost", `The connection to ${settings.alias} ended.`));

@@ -1,22 +1,22 @@
 import { printable } from "#node-common/printable.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { LinkOptions } from "../../link.ts";
-import { Answers, unanswered } from "../answers.ts";
+import { Answers, hungUpDuringQuestion } from "../answers.ts";
 import { LoginClock } from "../login-clock.ts";
 import type { Settings } from "../settings.ts";
 import { type AskpassHandler, openAskpass } from "./askpass.ts";
-import { loginFailure, withoutStatistics } from "./failures.ts";
+import { loginFailure, withoutVerboseLines } from "./failures.ts";
 import { Questions } from "./questions.ts";
 import { SshProcess } from "./ssh-process.ts";
 import { sshPrefixesPrompts } from "./version.ts";
 
-/** A message that ssh's exit follows within this time is an error's evidence, and is not shown as a notice too. */
+/** How long to hold back a message from ssh. If ssh exits meanwhile, the message goes in the error instead. */
 const NOTICE_DELAY_MS = 200;
 
-/** Runs `ssh … sh`, and resolves once its login is through or a ControlMaster has taken its session. */
+/** Runs `ssh … sh`, and resolves once it has logged in or has opened a session through a ControlMaster. */
 export async function logIn(args: readonly string[], settings: Settings, options: LinkOptions): Promise<SshProcess> {
   const failed = Promise.withResolvers<never>();
-  const over = new AbortController();
+  const finished = new AbortController();
   const answers = new Answers(options);
   const questions = new Questions(settings, options, answers);
   let asking = 0;
@@ -37,10 +37,10 @@ export async function logIn(args: readonly string[], settings: Settings, options
     }
     asking++;
     try {
-      return await clock.hold(() => questions.answer(prompt, hint, over.signal));
+      return await clock.pauseDuring(() => questions.answer(prompt, hint, finished.signal));
     } catch (error) {
       failed.reject(error);
-      // ssh takes a failed askpass for an empty password and sends it, so it hears nothing until it is gone.
+      // ssh would treat a failed askpass as an empty password and send it, so do not reply until ssh has been killed.
       await ssh.exited;
       throw error;
     } finally {
@@ -51,10 +51,10 @@ export async function logIn(args: readonly string[], settings: Settings, options
   if (options.signal?.aborted) throw new VibexError("cancelled");
 
   using clock = new LoginClock(settings, (seconds) => {
-    const detail = printable(withoutStatistics(ssh.log)).trim();
+    const detail = printable(withoutVerboseLines(ssh.log)).trim();
     failed.reject(new VibexError("host_unreachable", `${settings.alias} did not answer for ${seconds} s.`, { detail }));
   });
-  // ssh keeps to ConnectTimeout by itself.
+  // ssh enforces ConnectTimeout itself, so start with the longer timeout.
   clock.progressed();
   const ssh = new SshProcess(askpass.env ? args : ["-o", "batchmode=yes", ...args], settings, {
     env: askpass.env,
@@ -64,11 +64,13 @@ export async function logIn(args: readonly string[], settings: Settings, options
       noticeTimer = setTimeout(showMessages, NOTICE_DELAY_MS);
     },
   });
-  options.signal?.addEventListener("abort", () => failed.reject(new VibexError("cancelled")), { signal: over.signal });
+  options.signal?.addEventListener("abort", () => failed.reject(new VibexError("cancelled")), {
+    signal: finished.signal,
+  });
   void ssh.exited.then(() => {
-    const failure = loginFailure(withoutStatistics(ssh.log), settings, options.reconnecting);
-    if (failure.code === "login_refused") failed.reject(questions.unasked ?? failure);
-    else failed.reject(asking > 0 ? unanswered(settings.alias) : failure);
+    const failure = loginFailure(withoutVerboseLines(ssh.log), settings, options.reconnecting);
+    if (failure.code === "login_refused") failed.reject(questions.skippedKeyError ?? failure);
+    else failed.reject(asking > 0 ? hungUpDuringQuestion(settings.alias) : failure);
   });
 
   try {
@@ -83,6 +85,6 @@ export async function logIn(args: readonly string[], settings: Settings, options
     throw error;
   } finally {
     clearTimeout(noticeTimer);
-    over.abort();
+    finished.abort();
   }
 }

@@ -6,24 +6,34 @@ import { encodeFields, readStrings } from "../wire.ts";
 
 // From OpenSSH's PROTOCOL.mux. After MUX_C_PROXY, a control connection carries the messages of RFC 4254 in the clear.
 const MUX = { hello: 1, version: 4, proxy: 0x1000_000f, proxyGranted: 0x8000_000f };
-const CHANNEL = { open: 90, opened: 91, refused: 92, adjust: 93, data: 94, eof: 96, close: 97, request: 98, no: 100 };
+const CHANNEL = {
+  open: 90,
+  opened: 91,
+  refused: 92,
+  adjust: 93,
+  data: 94,
+  eof: 96,
+  close: 97,
+  request: 98,
+  failure: 100,
+};
 const WINDOW_BYTES = 4 * 1024 * 1024;
 const PACKET_BYTES = 32 * 1024;
 
 /**
- * One channel to a Unix socket on the host, over a control connection of its own to a running ssh. Unlike a `-L`
- * forward, it needs no second process and tells whether the host has opened the socket.
+ * A channel to a Unix socket on the host, over its own control connection to a running ssh. Unlike a `-L` forward, it
+ * needs no second process, and it reports whether the host could open the socket.
  */
 export class MuxChannel extends Duplex {
   readonly #control: Socket;
   readonly #opened = Promise.withResolvers<Duplex>();
   #unparsed: Buffer = Buffer.alloc(0);
-  #greetingsLeft = 2;
-  #hostsId = 0;
+  #muxRepliesLeft = 2;
+  #remoteId = 0;
   #sendWindow = 0;
   #sendPacketBytes = PACKET_BYTES;
   #unsent: { bytes: Buffer; done: (error?: Error) => void } | undefined;
-  #ungranted = 0;
+  #bytesSinceWindowAdjust = 0;
 
   static open(control: Socket, path: string): Promise<Duplex> {
     return new MuxChannel(control, path).#opened.promise;
@@ -45,9 +55,9 @@ export class MuxChannel extends Duplex {
   }
 
   override _read(): void {
-    if (this.#ungranted < WINDOW_BYTES / 8) return;
-    this.#send(CHANNEL.adjust, this.#hostsId, this.#ungranted);
-    this.#ungranted = 0;
+    if (this.#bytesSinceWindowAdjust < WINDOW_BYTES / 8) return;
+    this.#send(CHANNEL.adjust, this.#remoteId, this.#bytesSinceWindowAdjust);
+    this.#bytesSinceWindowAdjust = 0;
   }
 
   override _write(bytes: Buffer, _encoding: string, done: (error?: Error) => void): void {
@@ -56,11 +66,11 @@ export class MuxChannel extends Duplex {
   }
 
   override _final(done: () => void): void {
-    this.#send(CHANNEL.eof, this.#hostsId);
+    this.#send(CHANNEL.eof, this.#remoteId);
     done();
   }
 
-  /** ssh closes the channel of a control connection that has ended. */
+  /** Ending the control connection makes ssh close the channel. */
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
     this.#control.destroySoon();
     this.#unsent?.done(error ?? new Error("The channel is closed"));
@@ -73,9 +83,9 @@ export class MuxChannel extends Duplex {
     try {
       for (const packet of readStrings(this.#unparsed)) {
         this.#unparsed = this.#unparsed.subarray(4 + packet.length);
-        // Each begins with a padding length, its type and our id for the channel.
-        if (this.#greetingsLeft === 0) this.#handle(packet.readUInt8(1), packet.subarray(6));
-        else if (--this.#greetingsLeft === 0 && packet.readUInt32BE() !== MUX.proxyGranted) this.#control.destroy();
+        // A channel message begins with a padding length (1 byte), its type (1) and our id for the channel (4).
+        if (this.#muxRepliesLeft === 0) this.#handle(packet.readUInt8(1), packet.subarray(6));
+        else if (--this.#muxRepliesLeft === 0 && packet.readUInt32BE() !== MUX.proxyGranted) this.#control.destroy();
       }
     } catch {
       this.#control.destroy();
@@ -84,26 +94,26 @@ export class MuxChannel extends Duplex {
 
   #handle(type: number, body: Buffer): void {
     if (type === CHANNEL.data) {
-      this.#ungranted += body.length - 4;
+      this.#bytesSinceWindowAdjust += body.length - 4;
       this.push(body.subarray(4));
     } else if (type === CHANNEL.adjust) {
       this.#sendWindow += body.readUInt32BE();
       this.#flush();
     } else if (type === CHANNEL.opened) {
-      this.#hostsId = body.readUInt32BE();
+      this.#remoteId = body.readUInt32BE();
       this.#sendWindow = body.readUInt32BE(4);
       this.#sendPacketBytes = Math.min(body.readUInt32BE(8), PACKET_BYTES) || PACKET_BYTES;
       this.#opened.resolve(this);
     } else if (type === CHANNEL.refused) {
       const detail = printable(String(readStrings(body.subarray(4))[0] ?? ""));
       this.#opened.reject(new VibexError("socket_unavailable", undefined, { detail }));
-      // ssh would exit if this connection ended now, as it tries to close a channel that never opened.
+      // Leave the control connection open. Otherwise ssh would try to close a channel that never opened, and exit.
     } else if (type === CHANNEL.request) {
-      // This is how ClientAliveInterval asks whether we are there.
-      if (body.readUInt8(4 + body.readUInt32BE())) this.#send(CHANNEL.no, this.#hostsId);
+      // sshd sends its ClientAliveInterval probes as channel requests, and a failure reply is enough for it.
+      if (body.readUInt8(4 + body.readUInt32BE())) this.#send(CHANNEL.failure, this.#remoteId);
     } else if (type === CHANNEL.eof) this.push(null);
     else if (type === CHANNEL.close) {
-      this.#send(CHANNEL.close, this.#hostsId);
+      this.#send(CHANNEL.close, this.#remoteId);
       this.#control.destroySoon();
     }
   }
@@ -113,7 +123,7 @@ export class MuxChannel extends Duplex {
     if (!unsent) return;
     while (unsent.bytes.length > 0 && this.#sendWindow > 0) {
       const piece = unsent.bytes.subarray(0, Math.min(this.#sendWindow, this.#sendPacketBytes));
-      this.#send(CHANNEL.data, this.#hostsId, piece);
+      this.#send(CHANNEL.data, this.#remoteId, piece);
       this.#sendWindow -= piece.length;
       unsent.bytes = unsent.bytes.subarray(piece.length);
     }

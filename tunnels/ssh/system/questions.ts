@@ -10,12 +10,12 @@ const HOST_KEY =
   /^The authenticity of host '([^\s']+)[^']*' can't be established.*?(\S+) key fingerprint is:? (\S+?)\.?$/ms;
 const PASSPHRASE = /^Enter passphrase for key '(.*)':$/;
 const PASSWORD = /^([^\s(]\S*@\S+)'s password:$/;
-const HOSTS_OWN = /^\((\S+@\S+)\) (.*)$/s;
+const HOST_PROMPT = /^\((\S+@\S+)\) (.*)$/s;
 
 /** Turns ssh's prompts, which are plain text, into the questions of a Prompter. */
 export class Questions {
-  /** Set when a key was passed over because nobody could be asked for its passphrase. */
-  unasked: unknown;
+  /** Set when a key was skipped because nobody could be asked for its passphrase. */
+  skippedKeyError: unknown;
   readonly #settings: Settings;
   readonly #options: LinkOptions;
   readonly #answers: Answers;
@@ -43,25 +43,28 @@ export class Questions {
       );
     } catch (error) {
       if (!hasCode(error, "answer_needed")) throw error;
-      // Such as whether to add a key to the agent. ssh would take an empty answer for a yes.
+      // A yes-or-no question, such as whether to add a key to the agent. ssh would take an empty answer as yes.
       if (hint === "confirm") return "no";
       if (!PASSPHRASE.test(prompt)) throw error;
-      this.unasked = error;
+      this.skippedKeyError = error;
       return "";
     }
   }
 
-  /** A kept answer is given again without asking, so it must be certain who is asking for it. */
+  /**
+   * The name under which to keep the answer to this prompt, if any. A kept answer is sent again without asking the
+   * user, so it is kept only when we are certain who is asking.
+   */
   async #keepAs(prompt: string): Promise<string | undefined> {
     const settings = this.#settings;
     const direct = !settings.isOn("proxyjump") && !settings.isOn("proxycommand");
-    const [, asker, words = prompt] = HOSTS_OWN.exec(prompt) ?? [];
+    const [, asker, words = prompt] = HOST_PROMPT.exec(prompt) ?? [];
     const account = asksForPassword(words) ? (asker ?? "") : PASSWORD.exec(prompt)?.[1];
     if (account !== undefined && direct) return "password";
     if (!(await sshPrefixesPrompts(settings))) return undefined;
     const file = PASSPHRASE.exec(prompt)?.[1];
     if (!account) return file && `passphrase ${file}`;
-    // Two hops may have one name, such as me@localhost, and neither may be given the other's password.
+    // Two hops may have the same name, such as me@localhost, and neither must be sent the other's password.
     const name = `password ${account}`;
     const isFirst = !this.#asked.has(name);
     this.#asked.add(name);

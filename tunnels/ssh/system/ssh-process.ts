@@ -6,12 +6,12 @@ import { onExit } from "signal-exit";
 import { VibexError } from "#protocol/errors.ts";
 import type { ShellEnd, ShellProcess } from "../../link.ts";
 import type { Settings } from "../settings.ts";
-import { sessionFailure, withoutStatistics } from "./failures.ts";
+import { sessionFailure, withoutVerboseLines } from "./failures.ts";
 
 const MAX_LOG_CHARACTERS = 8000;
-/** A ProxyCommand or a ControlMaster can hold stderr open after ssh has gone. */
-const LAST_WORDS_MS = 500;
-/** For a shell to leave at the end of its input. */
+/** How long to wait for the rest of stderr, which a ProxyCommand or a ControlMaster can hold open after ssh exits. */
+const STDERR_DRAIN_MS = 500;
+/** How long a shell may take to exit once its stdin is closed. */
 const CLOSE_WAIT_MS = 5000;
 
 export interface SshProcessOptions {
@@ -21,17 +21,17 @@ export interface SshProcessOptions {
   readonly onOutput: () => void;
 }
 
-/** One `ssh … sh`. Until the login is through its stderr is ssh's own, and from then on mostly the shell's. */
+/** One `ssh … sh` process. During the login, stderr carries ssh's messages. After it, mostly the shell's. */
 export class SshProcess implements ShellProcess {
   readonly stdin: Writable;
   readonly stdout: Readable;
   readonly stderr = new PassThrough();
-  /** The end of the shell. */
+  /** Resolves when the remote shell has ended. */
   readonly ended: Promise<ShellEnd>;
-  /** The end of ssh. */
+  /** Resolves when the ssh process has exited. */
   readonly exited: Promise<ShellEnd>;
   readonly loggedIn: Promise<void>;
-  /** The end of all that ssh has printed. */
+  /** The last part of what has been printed on stderr. */
   log = "";
   readonly #terminate: () => void;
   readonly #shellEnd = Promise.withResolvers<ShellEnd>();
@@ -45,8 +45,8 @@ export class SshProcess implements ShellProcess {
       buffer: false,
       reject: false,
       cleanup: false,
-      // This also gives it a session with no terminal, so Ctrl-C does not reach it and an old ssh turns to askpass.
-      // A ProxyCommand may need the terminal for questions of its own.
+      // killDescendants also detaches ssh from the terminal, so Ctrl-C does not reach it and an old ssh uses askpass.
+      // The exception is a ProxyCommand, which may need the terminal for its own questions.
       killDescendants: !(settings.isOn("proxycommand") && process.stdin.isTTY),
     });
     this.stdin = child.stdin.on("error", () => {});
@@ -55,7 +55,7 @@ export class SshProcess implements ShellProcess {
     const login = Promise.withResolvers<void>();
     this.loggedIn = login.promise;
     let loggedIn = false;
-    // A master that persists leaves the process group, but its proxy stays in it.
+    // A ControlPersist master leaves the process group but its proxy does not, so kill only ssh and not the group.
     const mayPersist = settings.isOn("controlpath") && settings.isOn("controlpersist");
     this.#terminate = () => {
       const { exitCode, signalCode } = child.nodeChildProcess;
@@ -66,14 +66,14 @@ export class SshProcess implements ShellProcess {
     const success = successLine(settings);
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.log = (this.log + text).slice(-MAX_LOG_CHARACTERS);
-      if (loggedIn) return this.#passOn(text);
+      if (loggedIn) return this.#forwardStderr(text);
       this.#unshown = (this.#unshown + text).slice(-MAX_LOG_CHARACTERS);
       const found = success.exec(this.#unshown);
       if (!found) return onOutput();
       loggedIn = true;
       this.log = this.#unshown.slice(found.index + found[0].length);
       this.#unshown = this.#unshown.slice(0, found.index);
-      this.#passOn(this.log);
+      this.#forwardStderr(this.log);
       login.resolve();
     });
 
@@ -83,7 +83,7 @@ export class SshProcess implements ShellProcess {
     this.ended = this.#shellEnd.promise;
     this.exited = exited.then(async (exitCode) => {
       cancelCleanup();
-      await Promise.race([finished(child.stderr).catch(() => {}), sleep(LAST_WORDS_MS, undefined, { ref: false })]);
+      await Promise.race([finished(child.stderr).catch(() => {}), sleep(STDERR_DRAIN_MS, undefined, { ref: false })]);
       child.stderr.destroy();
       this.stderr.end();
       if (this.#isKilled) return {};
@@ -98,16 +98,16 @@ export class SshProcess implements ShellProcess {
   takeMessages(): string {
     const messages = this.#unshown;
     this.#unshown = "";
-    return withoutStatistics(messages);
+    return withoutVerboseLines(messages);
   }
 
-  /** Once ssh carries sockets too, the shell is no longer its whole life, and its exit code cannot be learnt. */
+  /** Call once ssh also carries sockets. It then keeps running after its shell, whose exit code is no longer known. */
   outliveShell(): void {
     if (this.#outlivesShell) return;
     this.#outlivesShell = true;
     const settle = async () => {
-      // An end that nobody asked for may be ssh's own, and its exit tells why.
-      if (!this.stdin.writableEnded) await sleep(2 * LAST_WORDS_MS, undefined, { ref: false });
+      // If we did not close the shell, ssh itself may be failing. Wait for its exit, which gives the reason.
+      if (!this.stdin.writableEnded) await sleep(2 * STDERR_DRAIN_MS, undefined, { ref: false });
       this.stderr.end();
       this.#shellEnd.resolve({});
     };
@@ -127,15 +127,18 @@ export class SshProcess implements ShellProcess {
     setTimeout(() => this.#shellEnd.resolve({}), CLOSE_WAIT_MS).unref();
   }
 
-  #passOn(text: string): void {
-    // ssh's log must be read on, so a reader that has fallen behind loses some.
-    if (this.stderr.writable && !this.stderr.writableNeedDrain) this.stderr.write(withoutStatistics(text));
+  #forwardStderr(text: string): void {
+    // ssh's stderr must keep being drained, so drop output if the reader has fallen behind.
+    if (this.stderr.writable && !this.stderr.writableNeedDrain) this.stderr.write(withoutVerboseLines(text));
   }
 }
 
-/** A jump host's ssh prints to the same stderr, and may have a host of the same name. */
+/**
+ * Matches the line in which ssh reports its login. A jump host's ssh prints to the same stderr, and its host may have
+ * the same name, so behind a jump host the line must say "via proxy".
+ */
 function successLine(settings: Settings): RegExp {
   const host = RegExp.escape(settings.get("hostname") ?? "");
-  const way = settings.isOn("proxyjump") ? "\\(via proxy\\)" : "";
-  return new RegExp(`(Authenticated to ${host} ${way}|debug1: \\w+: master session id).*\\r*\\n`, "i");
+  const viaProxy = settings.isOn("proxyjump") ? "\\(via proxy\\)" : "";
+  return new RegExp(`(Authenticated to ${host} ${viaProxy}|debug1: \\w+: master session id).*\\r*\\n`, "i");
 }
