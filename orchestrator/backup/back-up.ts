@@ -18,7 +18,7 @@ export interface BackupMade {
   readonly summary: BackupSummary;
 }
 
-/** Fetches a backup, from its start again after a drop, and writes it once it has been verified. */
+/** Downloads a backup, verifies it and writes it. If the connection drops, the download starts again. */
 export async function backUp(runtime: Runtime, { file, overwrite, signal }: BackUpOptions): Promise<BackupMade> {
   if (!overwrite && existsSync(file)) throw alreadyThere(file);
   const content = await runtime.follow("backup.read", {

@@ -1,6 +1,6 @@
 import type { BackupSummary } from "#protocol/installation/backup.ts";
 
-/** By table. */
+/** The noun for one row of each table that the summary counts. */
 const COUNTED = {
   projects: "project",
   workspaces: "workspace",

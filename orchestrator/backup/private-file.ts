@@ -6,11 +6,11 @@ import { hasCode, VibexError } from "#protocol/errors.ts";
 
 export interface WriteOptions {
   readonly overwrite?: boolean;
-  /** What to do if the file is there. */
+  /** The advice to give if the file already exists. */
   readonly next?: string;
 }
 
-/** Writes a file that only this user can read, and gives its full path. A failure leaves what was there. */
+/** Writes a file that only this user can read, and returns its full path. A failure leaves any old file as it was. */
 export async function writePrivateFile(file: string, content: Buffer | string, options: WriteOptions): Promise<string> {
   const path = resolve(file);
   try {

@@ -37,7 +37,9 @@ export async function readBackup(file: string): Promise<Backup> {
   return { summary: openBackup(content, (bytes) => hash("sha256", bytes)).summary, content };
 }
 
-/** Asks, and then restores. It goes through the login and not the server, which may be unable to start. */
+/**
+ * Asks for confirmation, then restores. It uses a shell and not the server, because the server may be unable to start.
+ */
 export async function restore(route: Route, options: RestoreOptions): Promise<RestoreReport> {
   const { backup, confirm, report, signal } = options;
   const { installDir, paths, key } = route.profile;
@@ -52,7 +54,7 @@ export async function restore(route: Route, options: RestoreOptions): Promise<Re
     if (!host.current?.whole) {
       await provision(shell, { installDir, cache: paths.cache, upgrade: false, report, signal }).catch(
         (error: unknown) => {
-          // The server is installed all the same, and that data is what is to be replaced.
+          // Damaged data does not stop the installation, and the restore is about to replace that data.
           if (!hasCode(error, "data_damaged")) throw error;
         },
       );

@@ -5,7 +5,7 @@ import script from "./bootstrap.sh" with { type: "text" };
 export interface BootstrapRequest {
   /** One line of authorized_keys. */
   readonly publicKey: string;
-  /** Whoever pastes the script, unless given. */
+  /** The account that gets the key. By default, the one that runs the script. */
   readonly user?: string;
   readonly cloudInit?: boolean;
 }
@@ -16,7 +16,7 @@ export function bootstrapText({ publicKey, user = "", cloudInit = false }: Boots
   if (/[\p{C}\p{Zl}\p{Zp}]/u.test(user))
     throw new VibexError("invalid_input", "The user name holds a control character.");
   const values = [publicKey, user, ...(cloudInit && !user ? ["first-account"] : [])];
-  // In a shell of its own, a failure does not log the user out of the console.
+  // The script runs in its own shell, so that a failure does not log the user out of the console.
   const command = `sh -s -- ${quoteWords(values)} <<'VIBEX'\n${script.replace(/^#(!| shellcheck).*\n/gm, "")}VIBEX\n`;
   return cloudInit ? `#cloud-config\nruncmd:\n  - |\n${command.replace(/^(?=.)/gm, "    ")}` : command;
 }

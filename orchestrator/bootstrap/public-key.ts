@@ -24,10 +24,10 @@ export async function findPublicKey(file?: string, configFile?: string): Promise
   if (found) return await readPublicKey(found);
 
   const agent = agentPath(settings);
-  const held = (agent === undefined ? [] : await listAgentKeys(agent)).find(
+  const agentKey = (agent === undefined ? [] : await listAgentKeys(agent)).find(
     ({ blob }) => !keyType(blob).includes("-cert-"),
   );
-  if (held) return { line: authorizedLine(held.blob, held.comment), source: "your SSH agent" };
+  if (agentKey) return { line: authorizedLine(agentKey.blob, agentKey.comment), source: "your SSH agent" };
   throw new VibexError("invalid_input", "You have no SSH public key to put on the host.", {
     next: "Make one with `ssh-keygen -t ed25519`, or name one with --key.",
   });
@@ -50,7 +50,7 @@ async function readPublicKey(file: string): Promise<PublicKey> {
   });
 }
 
-/** The comment is cut down to what survives a console's keyboard. */
+/** The key's comment is reduced to characters that are safe to paste into any console. */
 function authorizedLine(blob: Buffer, comment: string): string {
   return `${keyType(blob)} ${blob.toString("base64")} ${comment.trim().replace(/[^\w@.-]+/g, "_")}`.trim();
 }

@@ -20,7 +20,7 @@ export type CheckName = (typeof CHECK_NAMES)[number];
 
 export interface Check {
   readonly name: CheckName;
-  /** A `warning` is no obstacle to connecting. A check is `skipped` when it needs something that is not there. */
+  /** A `warning` does not prevent connecting. A check is `skipped` when something that it depends on is missing. */
   readonly outcome: "ok" | "warning" | "failed" | "skipped";
   readonly text: string;
   /** The error's code. */
@@ -33,8 +33,8 @@ export interface Check {
 export interface Diagnosis {
   readonly ok: boolean;
   readonly checks: readonly Check[];
-  /** Versions, kinds and sizes. Never a name, an address or a path: these are published. */
+  /** Versions, kinds and sizes. Never a name, an address or a path, because facts go into the public report. */
   readonly facts: Readonly<Record<string, string | number | boolean>>;
-  /** The end of the host's logs, as they are. */
+  /** The last lines of the host's logs, unfiltered. */
   readonly log: string;
 }

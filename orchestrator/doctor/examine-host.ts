@@ -21,7 +21,7 @@ export interface RunningServer {
   readonly status: ServerStatus;
 }
 
-/** The checks that need only a shell on the host. Gives the server, if one runs. */
+/** Runs the checks that need only a shell on the host. Returns the server, if one is running. */
 export async function examineHost(findings: Findings, route: Route): Promise<RunningServer | undefined> {
   const { facts, signal } = findings;
   const host = await findings.check("host", () =>
@@ -60,7 +60,7 @@ export async function examineHost(findings: Findings, route: Route): Promise<Run
         : { text: "Nothing was found that ends work at logout." },
     );
   }
-  // An installation that cannot print its log has failed the self-test above.
+  // Ignore a failure here: the self-test above has already reported a broken installation.
   findings.log = await command<string>("logs", "--lines", String(LOG_LINES)).catch(() => "");
 
   const server = await findings.check("server", async () => {

@@ -4,14 +4,14 @@ import type { Route } from "../connection/route.ts";
 import type { RunningServer } from "./examine-host.ts";
 import type { Findings } from "./findings.ts";
 
-const ANSWER_MS = 20_000;
+const ANSWER_TIMEOUT_MS = 20_000;
 
-/** The checks that speak to the running server. */
+/** Runs the checks that need a connection to the running server. */
 export async function examineServer(findings: Findings, route: Route, server: RunningServer): Promise<void> {
   const { facts } = findings;
   const { launcher, status } = server;
   const socket = await findings.check("tunnel", async () => {
-    const value = await inTime(route.dial({ socket: status.socket, launcher }));
+    const value = await withTimeout(route.dial({ socket: status.socket, launcher }));
     facts.bridged = route.isBridged;
     const how = route.isBridged ? "through the bridge, as this link forwards no sockets" : "directly";
     return { value, text: `The server's socket is reached ${how}.` };
@@ -22,10 +22,10 @@ export async function examineServer(findings: Findings, route: Route, server: Ru
 
   const caller = await findings.check("pairing", async () => {
     try {
-      // The key has just come over the link, which is how a connect would learn it too.
+      // The server's key can be trusted: it has just been read over the link, as it is when connecting.
       const credentials = { identity: route.profile.store.identity(), serverKey: status.publicKey };
-      const session = await inTime(openSession(socket, credentials));
-      const { deviceId, permission } = await inTime(session.welcome);
+      const session = await withTimeout(openSession(socket, credentials));
+      const { deviceId, permission } = await withTimeout(session.welcome);
       facts.permission = permission;
       return { value: cleanUp.use(session.caller), text: `This device is paired as ${deviceId}, with ${permission}.` };
     } catch (error) {
@@ -37,8 +37,8 @@ export async function examineServer(findings: Findings, route: Route, server: Ru
 
   await findings.check("attach", async () => {
     const askedAt = performance.now();
-    // This one goes all the way to the keeper.
-    const terminals = await inTime(caller.call("terminal.list", {}));
+    // `terminal.list` also queries the keeper, so it tests the whole path.
+    const terminals = await withTimeout(caller.call("terminal.list", {}));
     const milliseconds = Math.round(performance.now() - askedAt);
     const stale = terminals.filter(({ state }) => state === "stale").length;
     Object.assign(facts, { "round trip ms": milliseconds, terminals: terminals.length, "stale terminals": stale });
@@ -50,9 +50,12 @@ export async function examineServer(findings: Findings, route: Route, server: Ru
   });
 }
 
-async function inTime<Value>(step: Promise<Value>): Promise<Value> {
+async function withTimeout<Value>(step: Promise<Value>): Promise<Value> {
   const { promise: overdue, reject } = Promise.withResolvers<never>();
   const remedy = { id: "check_host_load" } as const;
-  using _timer = setTimeout(() => reject(new VibexError("server_unresponsive", undefined, { remedy })), ANSWER_MS);
+  using _timer = setTimeout(
+    () => reject(new VibexError("server_unresponsive", undefined, { remedy })),
+    ANSWER_TIMEOUT_MS,
+  );
   return await Promise.race([step, overdue]);
 }

@@ -1,7 +1,7 @@
 import { VibexError } from "#protocol/errors.ts";
 import type { Check, CheckName } from "./check.ts";
 
-/** A check that gives advice is a warning. */
+/** What a check returns when it does not fail. If it has `next`, its outcome is a warning. */
 export interface Finding<Value> extends Pick<Check, "text" | "next" | "detail"> {
   readonly value?: Value;
 }
@@ -19,7 +19,7 @@ export class Findings {
     this.signal = signal;
   }
 
-  /** Runs one check, and gives its value. Whatever it throws is its failure. */
+  /** Runs one check and returns its value. If it throws, records a failure and returns undefined. */
   async check<Value>(name: CheckName, run: () => Finding<Value> | Promise<Finding<Value>>): Promise<Value | undefined> {
     try {
       const { value, ...found } = await run();

@@ -3,15 +3,17 @@ import type { Check, Diagnosis } from "./check.ts";
 
 /** Log fields that the server fills with its own fixed words or with numbers. */
 const LOG_FIELDS = ["time", "level", "code", "method", "why", "version", "generation"];
-/** The server's own messages are lower-case words. A message that is an error's text may quote anything. */
-const OWN_MESSAGE = /^[a-z' ]{1,60}$/;
-/** A stack frame's function, and its place within the server's own code. */
+/**
+ * Matches the server's fixed log messages, which are lower-case words. Others may be error text that quotes anything.
+ */
+const FIXED_MESSAGE = /^[a-z' ]{1,60}$/;
+/** Captures a stack frame's function, and its location in the server's or Node's own code. */
 const FRAME = /^\s+at (?:async )?(?:new )?([\w$.#<>]+)?.*?(?:\/app\/|\b(?=node:))([\w:/.-]+:\d+:\d+)\)?$/;
 const ERROR_CLASS = /^(?:FATAL ERROR|(?:Type|Range|Reference|Syntax|Sqlite|Vibex)?Error)\b/;
 
 /**
- * A diagnosis as Markdown for a public bug tracker. Nothing is blanked out of free text, where a name could be missed:
- * the report is built only from codes, versions and numbers, and every message that could hold a name is left out.
+ * A diagnosis as Markdown for a public bug tracker. Redacting free text could miss a name, so the report is built only
+ * from codes, versions and numbers, and omits every message that could contain one.
  */
 export function publicReport({ checks, facts, log }: Diagnosis): string {
   return [
@@ -52,7 +54,7 @@ function publicLines(line: string): string[] {
   });
   const stack = entry.stack ?? error?.stack;
   return [
-    [...words, OWN_MESSAGE.test(message) ? message : ""].join(" "),
+    [...words, FIXED_MESSAGE.test(message) ? message : ""].join(" "),
     ...traceOf(typeof stack === "string" ? stack : ""),
   ];
 }
@@ -60,8 +62,8 @@ function publicLines(line: string): string[] {
 /** The class of an error and its frames, without its message or any folder. */
 function traceOf(text: string): string[] {
   return text.split("\n").flatMap((line) => {
-    const [, name = "", profile] = FRAME.exec(line.slice(0, 1000)) ?? [];
-    return profile ? `    at ${name.startsWith("file") ? "" : name} ${profile}` : (ERROR_CLASS.exec(line)?.[0] ?? []);
+    const [, name = "", location] = FRAME.exec(line.slice(0, 1000)) ?? [];
+    return location ? `    at ${name.startsWith("file") ? "" : name} ${location}` : (ERROR_CLASS.exec(line)?.[0] ?? []);
   });
 }
 

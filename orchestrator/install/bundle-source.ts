@@ -14,7 +14,7 @@ import { packagePath } from "../package/package-path.ts";
 export interface Bundle {
   readonly manifest: Manifest;
   readonly layerPath: (layer: Layer) => string;
-  /** Packs whatever is damaged again. A folder that the user gave has no such thing. */
+  /** Packs damaged layers again. Absent for a bundle folder that the user supplied. */
   readonly repack?: () => Promise<unknown>;
 }
 
@@ -23,16 +23,16 @@ export interface BundleRequest {
   /** Whether the compat layer is wanted. Only Linux has one. */
   readonly compat: boolean;
   readonly cache: string;
-  /** This client's, unless given. */
+  /** Defaults to this client's version. */
   readonly version?: string;
   readonly signal?: AbortSignal;
   readonly report?: ReportProgress;
 }
 
 const KEEP_UNUSED_MS = 30 * 24 * 60 * 60 * 1000;
-const OUR_NAMES = /^(layers|downloads).((\w+-)?[0-9a-f]{64}|vibex-scratch-)|^compiled.v\d+\.\d+\.\d+-/;
+const CACHE_ENTRY_NAME = /^(layers|downloads).((\w+-)?[0-9a-f]{64}|vibex-scratch-)|^compiled.v\d+\.\d+\.\d+-/;
 
-/** This client's own server for a platform: from the cache, or else packed into it. */
+/** The server bundle that matches this client, for a platform. It is packed first if it is not in the cache. */
 export async function findBundle(request: BundleRequest): Promise<Bundle> {
   const { platform, compat, cache, version = CLIENT_VERSION, signal, report } = request;
   const store = resolve(cache, "layers");
@@ -49,7 +49,7 @@ export async function findBundle(request: BundleRequest): Promise<Bundle> {
     return packed;
   };
   const use = async (manifest: Manifest) => {
-    // Fails on a missing archive, and tells `pruneCache` that the others are in use.
+    // Touching the files fails if one is missing, and tells `pruneCache` that they are still in use.
     const now = new Date();
     await Promise.all([record, ...manifest.layers.map(layerPath)].map((path) => utimes(path, now, now)));
     return { manifest, layerPath, repack };
@@ -59,7 +59,7 @@ export async function findBundle(request: BundleRequest): Promise<Bundle> {
     .catch(async () => use(await repack()));
 }
 
-/** A folder made by `npm run bundle`. */
+/** Reads a bundle folder made by `npm run bundle`. */
 export async function readBundle(folder: string): Promise<Bundle> {
   const path = resolve(folder, "manifest.json");
   const manifest = await readManifest(path).catch((cause: unknown) => {
@@ -85,11 +85,11 @@ export async function verifyLayer(bundle: Bundle, layer: Layer): Promise<void> {
   if (!(await hasHash(path, layer.sha256))) throw new VibexError("pack_failed", message, { next: "Try again." });
 }
 
-/** Removes the archives, downloads and compiled code that are a month old and have not been asked for since. */
+/** Removes archives, downloads and compiled code that have not been written or used for a month. */
 export async function pruneCache(cache: string): Promise<void> {
   for await (const found of glob(["layers/*", "downloads/*", "compiled/*/*"], { cwd: cache })) {
     // VIBEX_CACHE may name a folder that has a `downloads` of the user's own.
-    if (!OUR_NAMES.test(found)) continue;
+    if (!CACHE_ENTRY_NAME.test(found)) continue;
     const path = join(cache, found);
     // Another client may be pruning too.
     const stats = await stat(path).catch(() => undefined);

@@ -5,8 +5,8 @@ import type { HostFacts } from "./probe.ts";
 import { runServerCommand } from "./server-command.ts";
 
 /**
- * Stops the server and the keeper, with all that they hold. False if neither was running.
- * `ask` comes first, with the lines that tell the user what will end: none if nothing will. It rejects to call this off.
+ * Stops the server and the keeper, which ends all their work. Returns false if neither was running.
+ * `ask` is called first, with lines that tell the user what will end (empty if nothing will). It rejects to cancel.
  */
 export async function endWork(
   shell: HostShell,
@@ -24,7 +24,7 @@ export async function endWork(
     ({ status }) => status.work,
     (error: unknown) => {
       if (!shell.usable || hasCode(error, "server_stalled", "lock_held")) throw error;
-      // A server that cannot start, on damaged data for one, is no reason to leave its keeper running.
+      // Stop the keeper even if the server cannot start, for example because its data is damaged.
       return ["any terminals and agents that still run"];
     },
   );

@@ -15,7 +15,7 @@ export interface HostScriptReply extends ScriptReply {
   readonly facts: (name: string) => string[];
 }
 
-/** Runs one of the scripts that look after an installation. */
+/** Runs one of the scripts that manage an installation, preceded by the shared shell functions. */
 export async function runHostScript(
   shell: HostShell,
   script: string,

@@ -122,7 +122,7 @@ test("what startup files print is kept apart, and a `read` in them does no harm"
 
 test("a login that never reaches sh is given up on, with what it printed", async () => {
   await using shell = await HostShell.open(linkTo("echo Choose a cluster: >&2; exec cat >/dev/null"), {
-    greetingMs: 50,
+    firstReplyTimeoutMs: 50,
   });
   await expect.poll(() => shell.noise).toBe("Choose a cluster:");
   await expect(shell.run("true")).rejects.toMatchObject({ code: "shell_taken_over", detail: "Choose a cluster:" });
@@ -133,13 +133,13 @@ test("exit 0 without a reply is a failure", async () => {
   await expect(shell.run("true")).rejects.toMatchObject({ code: "command_not_run" });
 });
 
-test("the clock measures silence, and not the whole", async () => {
+test("the timeout applies to silence, and not to the whole request", async () => {
   await using shell = await HostShell.open(linkTo("exec sh"));
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
   const payload = () => (vi.advanceTimersByTime(600), [Buffer.from("x")]);
-  const steady = shell.run("for n in 1 2 3 4 5; do vibex_receive x 1; done", { silenceMs: 1_000, payload });
+  const steady = shell.run("for n in 1 2 3 4 5; do vibex_receive x 1; done", { silenceTimeoutMs: 1_000, payload });
   expect(await steady.finally(() => vi.useRealTimers())).toMatchObject({ exitCode: 0, stdout: "xxxxx" });
-  await expect(shell.run("cat <&4", { silenceMs: 50 })).rejects.toMatchObject({ code: "host_stalled" });
+  await expect(shell.run("cat <&4", { silenceTimeoutMs: 50 })).rejects.toMatchObject({ code: "host_stalled" });
 });
 
 test("aborting a request ends the shell", async () => {

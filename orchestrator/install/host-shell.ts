@@ -9,22 +9,22 @@ import { MarkedOutput } from "./marked-output.ts";
 import session from "./scripts/session.sh" with { type: "text" };
 import { shellDuplex } from "./shell-duplex.ts";
 
-/** From login to the first reply. Startup files that load conda from a network home take many seconds. */
-const GREETING_MS = 20_000;
-/** With no byte moving either way. A slow link drains its buffers for a good while after the last write. */
-const SILENCE_MS = 90_000;
-/** For `sh` to leave by itself at the end of its input. */
-const FAREWELL_MS = 2_000;
+/** The timeout from login to the first reply. Startup files that load conda from a network home take many seconds. */
+const FIRST_REPLY_TIMEOUT_MS = 20_000;
+/** The timeout when no bytes move either way. A slow link can drain its buffers long after the last write. */
+const SILENCE_TIMEOUT_MS = 90_000;
+/** How long `sh` may take to exit once its stdin is closed. */
+const EXIT_TIMEOUT_MS = 2_000;
 const MAX_NOISE_CHARACTERS = 4_000;
 const MAX_REPLY_BYTES = 64 * 1024 * 1024;
-/** A `read` in a startup file eats a line of input, so give it some that mean nothing. */
-const SPARE_LINES = "\n".repeat(8);
+/** A `read` in a startup file consumes a line of our input, so send some empty lines first. */
+const PADDING_LINES = "\n".repeat(8);
 
 export interface ScriptRequest {
   readonly args?: readonly string[];
   /** The bytes for each `vibex_receive NAME BYTES` in the script: exactly as many as it asks for. */
   readonly payload?: (name: string) => AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
-  readonly silenceMs?: number;
+  readonly silenceTimeoutMs?: number;
   /** Aborting ends the shell. */
   readonly signal?: AbortSignal;
 }
@@ -35,40 +35,43 @@ export interface ScriptReply {
   readonly stderr: string;
 }
 
-/** One `sh` on the host, which runs one script after another and may end its life as the bridge to the server. */
+/** One `sh` on the host. It runs scripts one at a time, and can finally be replaced by the bridge to the server. */
 export class HostShell implements AsyncDisposable {
   readonly #process: ShellProcess;
-  readonly #greetingMs: number;
+  readonly #firstReplyTimeoutMs: number;
   /** Aborted, with the reason, once the shell can take no more requests. */
-  readonly #over = new AbortController();
+  readonly #unusable = new AbortController();
   #queue: Promise<unknown> = Promise.resolve();
-  #greeted = false;
+  #hasReplied = false;
   #noise = "";
   #closing?: Promise<void>;
 
-  /** Waits for no reply: the first request travels together with the start of the shell. */
-  static async open(link: Pick<Link, "shell">, { greetingMs = GREETING_MS } = {}): Promise<HostShell> {
-    return new HostShell(await link.shell(), greetingMs);
+  /** Does not wait for the shell to answer, so the first request costs no extra round trip. */
+  static async open(
+    link: Pick<Link, "shell">,
+    { firstReplyTimeoutMs = FIRST_REPLY_TIMEOUT_MS } = {},
+  ): Promise<HostShell> {
+    return new HostShell(await link.shell(), firstReplyTimeoutMs);
   }
 
-  private constructor(process: ShellProcess, greetingMs: number) {
+  private constructor(process: ShellProcess, firstReplyTimeoutMs: number) {
     this.#process = process;
-    this.#greetingMs = greetingMs;
+    this.#firstReplyTimeoutMs = firstReplyTimeoutMs;
     const { stdin, stdout, stderr } = process;
-    // `ended` tells why a stream broke.
+    // Stream errors are ignored, because `ended` reports the cause.
     for (const stream of [stdin, stdout, stderr]) stream.on("error", () => {});
     stderr.on("data", (chunk: Buffer) => this.#keepNoise(chunk));
-    stdin.write(SPARE_LINES + session);
+    stdin.write(PADDING_LINES + session);
   }
 
-  /** The end of what the host printed outside any reply: startup files, mostly. */
+  /** The last part of what the host printed outside any reply, mostly from startup files. */
   get noise(): string {
     return printable(this.#noise).trim();
   }
 
   /** False once the shell has failed, been closed or become the bridge. */
   get usable(): boolean {
-    return !this.#over.signal.aborted;
+    return !this.#unusable.signal.aborted;
   }
 
   async run(script: string, request: ScriptRequest = {}): Promise<ScriptReply> {
@@ -93,10 +96,10 @@ export class HostShell implements AsyncDisposable {
   }
 
   async #close(): Promise<void> {
-    this.#over.abort(new VibexError("cancelled"));
+    this.#unusable.abort(new VibexError("cancelled"));
     this.#process.stdin.end();
     this.#process.stdout.resume();
-    const timer = setTimeout(() => this.#process[Symbol.dispose](), FAREWELL_MS);
+    const timer = setTimeout(() => this.#process[Symbol.dispose](), EXIT_TIMEOUT_MS);
     await this.#process.ended;
     clearTimeout(timer);
     this.#process[Symbol.dispose]();
@@ -109,7 +112,7 @@ export class HostShell implements AsyncDisposable {
   }
 
   async #exchange(command: string, words: string[], request: ScriptRequest): Promise<ScriptReply | Duplex> {
-    const stop = AbortSignal.any([this.#over.signal, ...(request.signal ? [request.signal] : [])]);
+    const stop = AbortSignal.any([this.#unusable.signal, ...(request.signal ? [request.signal] : [])]);
     if (stop.aborted) throw VibexError.from(stop.reason);
     if (words.some((word) => word.includes("\0"))) throw new VibexError("invalid_input", "A value holds a NUL byte.");
 
@@ -123,9 +126,9 @@ export class HostShell implements AsyncDisposable {
     let sending = Promise.resolve();
     let settled = false;
 
-    const silenceMs = request.silenceMs ?? SILENCE_MS;
+    const silenceTimeoutMs = request.silenceTimeoutMs ?? SILENCE_TIMEOUT_MS;
     const giveUp = () => fail(this.#silenceError());
-    let timer = setTimeout(giveUp, this.#greeted ? silenceMs : this.#greetingMs);
+    let timer = setTimeout(giveUp, this.#hasReplied ? silenceTimeoutMs : this.#firstReplyTimeoutMs);
     const onAbort = () => fail(stop.reason);
     const settle = () => {
       settled = true;
@@ -137,34 +140,34 @@ export class HostShell implements AsyncDisposable {
       if (settled) return;
       settle();
       const error = VibexError.from(reason);
-      this.#over.abort(error);
+      this.#unusable.abort(error);
       this.#process[Symbol.dispose]();
       stdout.resume();
       reject(error);
     };
 
-    let unsent = false;
+    let isSendingPayload = false;
     const send = async (name: string) => {
-      unsent = true;
+      isSendingPayload = true;
       for await (const chunk of request.payload?.(name) ?? []) {
         if (settled) return;
         await new Promise((written) => stdin.write(chunk, written));
         if (!settled) timer.refresh();
       }
-      unsent = false;
+      isSendingPayload = false;
     };
 
     const onMarker = ([word, value = ""]: string[]) => {
       if (word === "stdout" || word === "stderr") {
         section = sections[word];
-        this.#greeted = true;
+        this.#hasReplied = true;
         clearTimeout(timer);
-        timer = setTimeout(giveUp, silenceMs);
+        timer = setTimeout(giveUp, silenceTimeoutMs);
       } else if (word === "send") {
         sending = sending.then(() => send(value)).catch(fail);
       } else if (word === "bridge") {
         settle();
-        this.#over.abort(new VibexError("internal", "The shell has become the bridge."));
+        this.#unusable.abort(new VibexError("internal", "The shell has become the bridge."));
         resolve(shellDuplex(this.#process, output.rest(), () => void this[Symbol.asyncDispose]()));
       } else {
         const text = (name: keyof typeof sections) => Buffer.concat(sections[name]).toString();
@@ -174,7 +177,7 @@ export class HostShell implements AsyncDisposable {
           if (request.payload) stdin.write(`${marker}\n`);
           resolve({ exitCode: Number(value), stdout: text("stdout"), stderr: text("stderr") });
         };
-        if (unsent) void sending.then(finish);
+        if (isSendingPayload) void sending.then(finish);
         else finish();
       }
     };
@@ -197,13 +200,13 @@ export class HostShell implements AsyncDisposable {
     stdout.on("data", onData).resume();
     void this.#process.ended.then(async ({ failure, exitCode }) => {
       if (settled) return;
-      // What was printed last says why, and may still be on its way.
+      // The last output explains why the shell ended, and may not have arrived yet.
       if (!failure) await Promise.allSettled([finished(stdout), finished(this.#process.stderr)]);
       this.#keepNoise(output.rest());
       fail(failure ?? this.#endedError(exitCode));
     });
     // The braces keep a request that was cut short from running.
-    stdin.write(`{ ${quoteWords([command, marker, ...words])}${request.payload ? "; vibex_seal" : ""}; }\n`);
+    stdin.write(`{ ${quoteWords([command, marker, ...words])}${request.payload ? "; vibex_expect_marker" : ""}; }\n`);
     return promise;
   }
 
@@ -212,12 +215,12 @@ export class HostShell implements AsyncDisposable {
   }
 
   #silenceError(): VibexError {
-    return new VibexError(this.#greeted ? "host_stalled" : "shell_taken_over", undefined, { detail: this.noise });
+    return new VibexError(this.#hasReplied ? "host_stalled" : "shell_taken_over", undefined, { detail: this.noise });
   }
 
   #endedError(exitCode: number | undefined): VibexError {
     const how = exitCode === undefined ? "" : ` with code ${exitCode}`;
-    return this.#greeted
+    return this.#hasReplied
       ? new VibexError("link_lost", `The shell on the host ended${how}.`, { detail: this.noise })
       : new VibexError("command_not_run", `The host let you in, but the session ended${how} without running sh.`, {
           detail: this.noise,

@@ -13,7 +13,7 @@ export interface InstallOptions {
   readonly host: HostFacts;
   /** The bundle to install, with or without the compat layer. */
   readonly bundle: (compat: boolean) => Promise<Bundle>;
-  /** The client's cache, to be rid of what it no longer needs. */
+  /** The client's cache folder, which is pruned after the install. */
   readonly cache: string;
   /** For `vibex-server activate`. */
   readonly args: readonly string[];
@@ -23,7 +23,7 @@ export interface InstallOptions {
   readonly signal?: AbortSignal;
 }
 
-/** Uploads a version, has it test itself and take over, and cleans up whether or not it did. */
+/** Uploads a version and activates it, which runs its self-test first. Cleans up whether or not that succeeds. */
 export async function installVersion(shell: HostShell, options: InstallOptions): Promise<StartReport> {
   const { report, signal } = options;
   let { host } = options;
@@ -38,7 +38,7 @@ export async function installVersion(shell: HostShell, options: InstallOptions):
     return runServerCommand<StartReport>(shell, launcher, ["activate", ...options.args], { signal });
   };
 
-  // Only running it tells whether the host's own libc will do.
+  // Only running the server shows whether the host's libc is new enough. If it is not, retry with the compat layer.
   const attemptEitherLibc = async () => {
     const compat = host.current?.compat ?? false;
     try {
@@ -59,19 +59,22 @@ export async function installVersion(shell: HostShell, options: InstallOptions):
 
   try {
     const started = await attemptEitherLibc();
-    // A first install that went straight through leaves nothing to clean, and so saves the round trip.
+    // A first install that needed one attempt leaves nothing to clean, so skip that round trip.
     if (options.host.layers.length > 0 || tried.size > 1) await clean();
     await pruneCache(options.cache);
     return started;
   } catch (error) {
     const versionAtFault = hasCode(error, "upgrade_failed", "runtime_unusable");
     if (shell.usable && tried.size > 0) await clean(versionAtFault ? [...tried.values()].at(-1) : undefined);
-    throw hasCode(error, "runtime_unusable") ? blame(VibexError.from(error), options) : error;
+    throw hasCode(error, "runtime_unusable") ? explainUnusableRuntime(VibexError.from(error), options) : error;
   }
 }
 
-/** Where another version runs, the new one is at fault. Otherwise the host probably is. */
-function blame({ message, detail = "", next }: VibexError, { host, replace }: InstallOptions): VibexError {
+/** If the host already has a working version, the new version is at fault. Otherwise the host probably is. */
+function explainUnusableRuntime(
+  { message, detail = "", next }: VibexError,
+  { host, replace }: InstallOptions,
+): VibexError {
   return host.current?.whole && !replace
     ? new VibexError("upgrade_failed", undefined, { detail: `${message}\n${detail}` })
     : new VibexError("runtime_unusable", `${message} The host is ${host.system}, kernel ${host.kernel}.`, {
@@ -81,13 +84,13 @@ function blame({ message, detail = "", next }: VibexError, { host, replace }: In
 }
 
 interface CleanOptions extends HostOptions {
-  /** A release that did not start, which connecting is not to try again. */
+  /** A release that failed to start. It is recorded so that connecting does not try it again. */
   readonly failedVersion?: string;
-  /** Versions that this client has finished installing, for better or worse. */
+  /** The ids of versions that this client is no longer installing, whether it succeeded or not. */
   readonly finished?: readonly string[];
 }
 
-/** Removes every version that is not current, previous or in use on some machine, and the layers that only they had. */
+/** Removes every version that is not current, previous or in use on some machine, and layers that are then unused. */
 export async function cleanHost(shell: HostShell, options: CleanOptions): Promise<void> {
   const { failedVersion = "", finished = [] } = options;
   await runHostScript(shell, cleanScript, { ...options, args: [failedVersion, ...finished] });

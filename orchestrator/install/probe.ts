@@ -30,21 +30,23 @@ export interface HostFacts {
   readonly system: string;
   readonly kernel: string;
   readonly platform?: Platform;
-  /** Tells apart the machines that share a home. */
+  /** Identifies this machine among those that share a home folder. */
   readonly machine: string;
   readonly stateDir: string;
-  /** That folder exists, as it still does after an uninstall that kept the data. */
+  /** Whether `stateDir` exists. It still does after an uninstall that kept the data. */
   readonly hasState: boolean;
   readonly missingTools: readonly string[];
   /** In WSL: the install folder is on a drive of Windows. */
   readonly windowsDrive: boolean;
-  /** The SHA-256 of each layer that is there and whole. */
+  /** The SHA-256 of each layer that is installed with all of its files. */
   readonly layers: readonly string[];
   readonly current?: InstalledVersion;
   readonly previous?: InstalledVersion;
   /** A server or a keeper is running. A keeper goes on holding work after its server has died. */
   readonly busy: boolean;
-  /** A server of version 0.1.0 runs a command of `vibex exec`, which would end with it. Later ones leave no such note. */
+  /**
+   * A 0.1.0 server is running a `vibex exec` command, which would end with that server. Never set for later versions.
+   */
   readonly runsCommand: boolean;
   readonly pinned: boolean;
   /** The release that last failed to start here. Connecting does not try it again. */
@@ -52,8 +54,8 @@ export interface HostFacts {
 }
 
 /**
- * Finds out what the host is and what it has, in one round trip. Changes nothing.
- * Throws unless the install folder is ours to run programs from and to delete from.
+ * Reads the host's platform and what is installed, in one round trip. Changes nothing.
+ * Throws if the install folder holds anything that we did not create, since we run programs and delete files there.
  */
 export async function probe(shell: HostShell, { installDir, signal }: HostOptions): Promise<HostFacts> {
   if (installDir && /\p{Cc}/u.test(installDir)) {
@@ -108,7 +110,7 @@ export async function probe(shell: HostShell, { installDir, signal }: HostOption
   };
 }
 
-/** The platform to install for. Throws what stands in the way of installing, if anything does. */
+/** The platform to install for. Throws if the server cannot be installed on this host. */
 export function installablePlatform(host: HostFacts): Platform {
   if (host.missingTools.length > 0) {
     throw new VibexError("tool_missing", `The host has no ${host.missingTools.join(", ")} on its PATH.`);
@@ -126,7 +128,7 @@ export function installablePlatform(host: HostFacts): Platform {
   return host.platform;
 }
 
-/** The path of `vibex-server` that stays right across upgrades. */
+/** The path of `vibex-server` that remains valid across upgrades. */
 export function currentLauncher({ stateDir }: HostFacts): string {
   return `${stateDir}/current/vibex-server`;
 }

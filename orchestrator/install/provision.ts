@@ -11,7 +11,7 @@ import type { HostShell } from "./host-shell.ts";
 import { currentLauncher, type HostFacts, installablePlatform, probe } from "./probe.ts";
 import { runServerCommand } from "./server-command.ts";
 
-const WILL_NOT_RUN = ["runtime_unusable", "not_installed", "server_start_failed", "keeper_unavailable"] as const;
+const CANNOT_RUN_CODES = ["runtime_unusable", "not_installed", "server_start_failed", "keeper_unavailable"] as const;
 
 export interface ProvisionOptions extends HostOptions {
   /** The client's cache of layers. */
@@ -24,15 +24,15 @@ export interface ProvisionOptions extends HostOptions {
 }
 
 export interface Installation extends StartReport {
-  /** The path of `vibex-server`. It stays right across upgrades. */
+  /** The path of `vibex-server`. It remains valid across upgrades. */
   readonly launcher: string;
-  /** Tells apart the machines that share a home or an alias. */
+  /** Identifies this machine among those that share a home folder or an alias. */
   readonly machine: string;
 }
 
 /**
- * Gets a server running on the host: installs, mends, upgrades and starts as needed.
- * With the right version installed, that is two round trips.
+ * Gets a server running on the host: installs, repairs, upgrades and starts as needed.
+ * If the right version is installed, this takes two round trips.
  */
 export async function provision(shell: HostShell, options: ProvisionOptions): Promise<Installation> {
   const { cache, report, signal } = options;
@@ -61,25 +61,25 @@ export async function provision(shell: HostShell, options: ProvisionOptions): Pr
   };
 
   if (!current) return install([]);
-  const newer = greaterThan(CLIENT_VERSION, current.version) && !host.pinned;
-  const mend = (replace: boolean, cause?: VibexError) => {
-    if (newer || current.version === CLIENT_VERSION) return install(["--force"], replace);
+  const canUpgrade = greaterThan(CLIENT_VERSION, current.version) && !host.pinned;
+  const repair = (replace: boolean, cause?: VibexError) => {
+    if (canUpgrade || current.version === CLIENT_VERSION) return install(["--force"], replace);
     throw new VibexError("install_damaged", `Version ${current.version} on the host is damaged.`, {
       detail: cause?.detail,
     });
   };
-  if (!current.whole) return mend(false);
+  if (!current.whole) return repair(false);
 
   const start = () => runServerCommand<StartReport>(shell, current.launcher, ["start", ...pairing], { signal });
   const warnings: string[] = [];
-  if (options.upgrade && newer && host.failedVersion !== CLIENT_VERSION) {
+  if (options.upgrade && canUpgrade && host.failedVersion !== CLIENT_VERSION) {
     try {
       const running = host.runsCommand ? await start() : undefined;
       if (!running || negotiate(PROTOCOL_RANGE, running.status.protocol) === undefined) return await install([]);
       const waiting = `The host stays on ${current.version} while a \`vibex exec\` runs there, which upgrading would end.`;
       return installationOf(host, { ...running, warnings: [waiting, ...running.warnings] });
     } catch (thrown) {
-      // The version that the host has still works, and the user came to work.
+      // The installed version still works, so a failed upgrade is only a warning.
       if (!shell.usable || signal?.aborted) throw thrown;
       const { message, next } = VibexError.from(thrown);
       warnings.push(
@@ -90,14 +90,14 @@ export async function provision(shell: HostShell, options: ProvisionOptions): Pr
 
   report?.({ step: "start" });
   try {
-    // One failure may be a process that was killed at the wrong moment.
+    // Retry once before repairing: a single failure may only mean that a process was killed.
     const started = await start().catch((error: unknown) =>
-      hasCode(error, ...WILL_NOT_RUN) ? start() : Promise.reject(error),
+      hasCode(error, ...CANNOT_RUN_CODES) ? start() : Promise.reject(error),
     );
     return installationOf(host, { ...started, warnings: [...warnings, ...started.warnings] });
   } catch (error) {
-    // Every file is there, so one of them is not what it was, or the host's libraries have changed.
-    if (hasCode(error, ...WILL_NOT_RUN)) return mend(true, VibexError.from(error));
+    // No file is missing, so one is corrupt or the host's libraries have changed. Send every layer again.
+    if (hasCode(error, ...CANNOT_RUN_CODES)) return repair(true, VibexError.from(error));
     throw error;
   }
 }

@@ -5,7 +5,7 @@ import type { Manifest } from "#protocol/installation/manifest.ts";
 import type { PackOrder, PackReport } from "#protocol/installation/pack-order.ts";
 import { packagePath } from "../package/package-path.ts";
 
-/** In a process of its own, so that the few hundred megabytes that packing takes are given back. */
+/** Packs the layers in a child process, so that the few hundred megabytes that packing needs are freed afterwards. */
 export async function runPacker(order: PackOrder, signal?: AbortSignal, report?: ReportProgress): Promise<Manifest> {
   const packer = execa(process.execPath, [packagePath("dist/pack.js"), JSON.stringify(order)], {
     env: { ELECTRON_RUN_AS_NODE: "1", NODE_USE_ENV_PROXY: process.env.NODE_USE_ENV_PROXY ?? "1" },

@@ -8,7 +8,7 @@ export function shellDuplex(process: ShellProcess, first: Buffer, release: () =>
   const duplex = new Duplex({
     allowHalfOpen: false,
     read: () => stdout.resume(),
-    // A write fails only because the shell has gone, and how it ended says more than the write's own error.
+    // Ignore write errors: they only mean that the shell has ended, and `ended` gives the better reason.
     ...joinedWrites((bytes, done) => stdin.write(bytes, () => done())),
     final: (done) => {
       stdin.end();
@@ -19,7 +19,7 @@ export function shellDuplex(process: ShellProcess, first: Buffer, release: () =>
       done(error);
     },
   });
-  // The link may fail before the caller has had a turn to listen.
+  // The link may fail before the caller has added its own error listener.
   duplex.on("error", () => {});
   if (first.length > 0) duplex.push(first);
   stdout.on("data", (chunk: Buffer) => {

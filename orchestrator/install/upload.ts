@@ -11,7 +11,7 @@ import type { HostFacts } from "./probe.ts";
 import installScript from "./scripts/install.sh" with { type: "text" };
 import machineScript from "./scripts/machine.sh" with { type: "text" };
 import launchScript from "./scripts/vibex-server.sh" with { type: "text" };
-import { diskFull, noRoom } from "./server-command.ts";
+import { diskFull, diskFullError } from "./server-command.ts";
 
 const MAX_DETAIL_CHARACTERS = 2_000;
 
@@ -67,14 +67,14 @@ export async function upload(shell: HostShell, bundle: Bundle, options: UploadOp
     payload,
     signal,
   });
-  if (reply.exitCode !== 0) throw refusal(reply, host.root);
+  if (reply.exitCode !== 0) throw installError(reply, host.root);
 }
 
 function describeLayer({ name, sha256, bytes, unpackedBytes }: Layer): string {
   return [name === "native" ? "node_modules" : name, sha256, bytes, Math.ceil(unpackedBytes / 1024)].join(":");
 }
 
-function refusal({ facts, stderr }: HostScriptReply, root: string): VibexError {
+function installError({ facts, stderr }: HostScriptReply, root: string): VibexError {
   const [reason] = facts("refused");
   const [subject = ""] = facts("subject");
   const detail = stderr.slice(-MAX_DETAIL_CHARACTERS);
@@ -83,7 +83,7 @@ function refusal({ facts, stderr }: HostScriptReply, root: string): VibexError {
   switch (reason) {
     case "space": {
       const [needed, free] = subject.split(" ").map((kilobytes) => Math.round(Number(kilobytes) / 1024));
-      return noRoom(`Installing needs ${needed} MB in ${root}, and ${free} MB is free.`);
+      return diskFullError(`Installing needs ${needed} MB in ${root}, and ${free} MB is free.`);
     }
     case "noexec":
       return new VibexError("install_dir_unusable", `Programs cannot run from ${root}: it is mounted noexec.`, {

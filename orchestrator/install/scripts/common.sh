@@ -1,6 +1,6 @@
 # shellcheck shell=sh
-# Comes before each of the scripts that look after an installation. Their first argument is its folder, which may be
-# relative to the home folder. They answer in `name=value` lines.
+# Shared by the scripts that manage an installation. Their first argument is the install folder, which may be
+# relative to the home folder. They print their results as `name=value` lines.
 
 # Messages in English, so that the client can tell a full disk from other failures.
 export LC_ALL=C
@@ -25,19 +25,20 @@ refuse() {
 }
 
 # Whether every file that a layer was unpacked with is still there.
-layer_is_whole() {
+layer_is_complete() {
   [ -s "$1/.files" ] || return 1
   while IFS= read -r file; do [ -e "$1/$file" ] || return 1; done <"$1/.files"
 }
 
 # Whether a link in this machine's `in-use` folder is named for a server or a keeper that is still running.
-is_held() {
+is_running() {
   [ -L "$1" ] && kill -0 "${1##*/}" 2>/dev/null || return 1
   [ ! -r "/proc/${1##*/}/stat" ] || case $(cat "/proc/${1##*/}/stat") in *"(vibex-"*") "[!Z]*) ;; *) return 1 ;; esac
 }
 
-# A folder for this script alone, on the installation's file system, so that things move in and out by renaming.
-# Its name tells the next script whose it is. The process id of another machine means nothing here.
+# Creates a staging folder on the installation's file system, so that files can move in and out by renaming.
+# It is named MACHINE@PID, so that a later script on the same machine can remove it once its owner has died. Another
+# machine's process ids cannot be checked, so its folders are removed after a day.
 open_staging() {
   for leftover in "$vibex_root/staging/${vibex_machine:?}"@*; do
     [ -e "$leftover" ] || continue

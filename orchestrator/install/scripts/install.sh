@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # Puts a version's folder and its layers in place, without making it current.
 # Arguments: LAYOUT VERSION_ID LAUNCHER MACHINE_SCRIPT MANIFEST REPLACE, then LINK:SHA256:BYTES:UNPACKED_KB for each layer.
-# It takes no lock: everything is made in a staging folder and renamed in, and whoever comes second throws theirs away.
+# No lock is needed: everything is built in a staging folder and then renamed. The loser of a race discards its copy.
 
 layout=$1 id=$2 launcher=$3 machine_script=$4 manifest=$5 replace=$6
 shift 6
@@ -13,10 +13,10 @@ split_layer() {
   sha=${sha%%:*} bytes=${bytes%:*}
 }
 
-# Through `cat`, because dash's own printf reports a full disk as "I/O error".
+# Writes through `cat`, because dash's own printf reports a full disk as "I/O error".
 write_file() { printf '%s' "$2" | cat >"$1"; }
 
-is_wanted() { [ -n "$replace" ] || ! layer_is_whole "$vibex_root/layers/$sha"; }
+needs_upload() { [ -n "$replace" ] || ! layer_is_complete "$vibex_root/layers/$sha"; }
 
 free_kilobytes() {
   free=
@@ -27,9 +27,9 @@ free_kilobytes() {
   echo "$free"
 }
 
-# Copies its input to its output, and leaves the SHA-256 in $staging/sum. On a host with no tool for that, gzip's own
-# checksum and the client's check of the archive remain.
-hash_in_passing() {
+# Copies its input to its output, and writes the SHA-256 to $staging/sum. A host with no tool for that relies on
+# gzip's own checksum and on the client's check of the archive.
+copy_and_hash() {
   for hasher in sha256sum 'shasum -a 256'; do
     if command -v "${hasher%% *}" >/dev/null && command -v tee >/dev/null && mkfifo "${staging:?}/pipe" 2>/dev/null; then
       $hasher <"$staging/pipe" >"$staging/sum" &
@@ -43,10 +43,10 @@ hash_in_passing() {
   cat
 }
 
-# Each stage reads its input to the end even when it fails, so that the session stays in step.
+# Each stage reads its input to the end even when it fails, so that no payload bytes are left on the shell's stdin.
 unpack() {
   vibex_receive "$sha" "$bytes" | {
-    hash_in_passing
+    copy_and_hash
     cat >/dev/null
   } | {
     gzip -dc || echo gzip >&5
@@ -64,8 +64,8 @@ install_layer() {
   read -r sum _ <"$staging/sum"
   [ "$sum" = "$sha" ] || refuse unpack "$link"
   (cd "$staging/$sha" && find . -type f >.files) || refuse unwritable
-  if [ -e "$vibex_root/layers/$sha" ] && is_wanted; then mv "$vibex_root/layers/$sha" "$staging/damaged-$sha"; fi
-  mv "$staging/$sha" "$vibex_root/layers/" 2>/dev/null || layer_is_whole "$vibex_root/layers/$sha" || refuse unwritable
+  if [ -e "$vibex_root/layers/$sha" ] && needs_upload; then mv "$vibex_root/layers/$sha" "$staging/damaged-$sha"; fi
+  mv "$staging/$sha" "$vibex_root/layers/" 2>/dev/null || layer_is_complete "$vibex_root/layers/$sha" || refuse unwritable
 }
 
 write_version() {
@@ -80,7 +80,7 @@ write_version() {
   done
   cd "$vibex_root" || return 1
   mv "$staging/$id" versions/ 2>/dev/null && return
-  # It is there already, perhaps in use and perhaps damaged, so mend it piece by piece.
+  # The folder already exists, and may be in use or damaged, so replace its files one by one.
   for file in "$staging/$id"/*; do mv -f "$file" "$version/" || return 1; done
 }
 
@@ -100,15 +100,15 @@ chmod 700 "$staging/try"
 needed=4096
 for layer; do
   split_layer "$layer"
-  if is_wanted; then needed=$((needed + kilobytes)); fi
+  if needs_upload; then needed=$((needed + kilobytes)); fi
 done
 free=$(free_kilobytes)
 if [ -n "$free" ] && [ "$free" -lt "$needed" ]; then refuse space "$needed $free"; fi
 
-# The version's folder comes first: its links and its `pending` file keep another client's cleaning off the layers.
+# Write the version's folder first: its links and its `pending` file stop another client from cleaning up the layers.
 write_version "$@" || refuse unwritable
 for layer; do
   split_layer "$layer"
-  if is_wanted; then install_layer; fi
+  if needs_upload; then install_layer; fi
 done
 exit 0

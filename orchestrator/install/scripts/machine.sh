@@ -1,11 +1,11 @@
 # shellcheck shell=sh
-# Tells apart the machines that share one home, and knows a machine again after its name has changed.
+# Identifies each of the machines that share a home folder, even after its host name has changed.
 
 # Sets vibex_machine, the name of this machine's folder under $vibex_root/machines. Writes nothing.
 vibex_find_machine() {
   vibex_notes=/var/tmp/vibex-remote-$(id -u)
   vibex_read_machine_id
-  # The note is on a disk of the machine's own. A clone of that disk gets a new id, and so disowns the note.
+  # The name is saved in a note on the machine's own disk. A clone of that disk has a new id, so it ignores the note.
   if vibex_is_ours "$vibex_notes" && [ -f "$vibex_notes/machine" ] &&
     read -r vibex_machine vibex_noted_id <"$vibex_notes/machine" && [ "$vibex_noted_id" = "$vibex_id" ]; then
     vibex_noted=1
@@ -17,7 +17,8 @@ vibex_find_machine() {
   [ -n "$vibex_id" ] || return 0
   vibex_suffix=$(printf '%.8s' "$vibex_id")
   vibex_machine=$vibex_machine.$vibex_suffix
-  # Renamed, with the note lost. Cluster nodes often share one id, so it is trusted alone only on a local disk.
+  # If the host was renamed and the note is lost, find the old folder by machine id. Cluster nodes often share an id, so
+  # do this only when the install folder is on a local disk.
   if [ ! -d "${vibex_root:?}/machines/$vibex_machine" ] && vibex_is_local "$vibex_root"; then
     for vibex_known in "$vibex_root"/machines/*."$vibex_suffix"; do
       if [ -d "$vibex_known" ]; then vibex_machine=${vibex_known##*/}; fi
@@ -25,7 +26,7 @@ vibex_find_machine() {
   fi
 }
 
-# Best effort: without the note, the name is worked out again each time.
+# Saves the name in the note. A failure is harmless: the name is then worked out again each time.
 vibex_note_machine() {
   [ -z "$vibex_noted" ] || return 0
   {
@@ -36,7 +37,8 @@ vibex_note_machine() {
   } 2>/dev/null || :
 }
 
-# A container has its image's id, and a machine with a read-only root gets a new one at each boot.
+# Leaves vibex_id empty where the id is unreliable: a container has its image's id, and a machine with a read-only root
+# gets a new one at each boot.
 vibex_read_machine_id() {
   vibex_id=
   if [ -e /.dockerenv ] || [ -e /run/.containerenv ] || [ -n "${KUBERNETES_SERVICE_HOST-}" ]; then return; fi

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Reports what the host is and what is installed on it. Writes nothing.
+# Reports the host's platform and what is installed on it. Writes nothing.
 
 fact root "${vibex_root:?}"
 for tool in cat chmod find gzip head id ln ls mkdir mktemp mv readlink rm rmdir tar tr uname wc; do
@@ -26,7 +26,7 @@ for name in layers versions machines staging; do
 done
 
 for layer in "$vibex_root"/layers/*; do
-  if layer_is_whole "$layer"; then fact layer "${layer##*/}"; fi
+  if layer_is_complete "$layer"; then fact layer "${layer##*/}"; fi
 done
 
 state=$vibex_root/machines/$vibex_machine
@@ -38,14 +38,14 @@ for role in current previous; do
   if [ -L "$state/$role/compat" ]; then fact compat "$role"; fi
   whole=$role
   for file in vibex-server machine.sh manifest.json; do [ -s "$state/$role/$file" ] || whole=; done
-  for link in runtime node_modules app; do layer_is_whole "$state/$role/$link" || whole=; done
-  if [ -L "$state/$role/compat" ]; then layer_is_whole "$state/$role/compat" || whole=; fi
+  for link in runtime node_modules app; do layer_is_complete "$state/$role/$link" || whole=; done
+  if [ -L "$state/$role/compat" ]; then layer_is_complete "$state/$role/compat" || whole=; fi
   fact whole "$whole"
 done
 for link in "$state"/in-use/*; do
-  if is_held "$link"; then fact busy yes; fi
+  if is_running "$link"; then fact busy yes; fi
 done
-if { read -r server <"$state/run/server.pid"; } 2>/dev/null && is_held "$state/in-use/$server"; then
+if { read -r server <"$state/run/server.pid"; } 2>/dev/null && is_running "$state/in-use/$server"; then
   for note in "$state"/run/commands/*; do
     if [ -e "$note" ]; then fact command "${note##*/}"; fi
   done

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Lets go of this machine's versions, for the cleaning script to remove. The server must have been stopped.
+# Unlinks this machine's versions, so that clean.sh removes them. The server must have been stopped.
 # Argument: `purge` to remove this machine's data too.
 # It deletes only what it names, so a worktree or anything else that has been put here stays.
 
