@@ -26,14 +26,14 @@ export const errorKinds = {
 
 export type ErrorCode = keyof typeof errorKinds;
 
-/** The one shape of an error, on the wire and in `--json` output. */
+/** An error as it appears on the wire and in `--json` output. */
 export interface ErrorShape {
   /** A newer peer may send a code that this build does not know, so each error brings its own advice. */
   readonly code: string;
   readonly message: string;
-  /** What to do, in the command line's words. A view with no words of its own for the remedy shows this. */
+  /** What to do next, worded for the command line. A view shows this if it has no wording of its own for the remedy. */
   readonly next: string;
-  /** Absent where `next` is advice for this one case, which then reads the same in every view. */
+  /** Absent if `next` is specific to this one error. Every view then shows `next` as it is. */
   readonly remedy?: Remedy;
   readonly retryable: boolean;
   /** Evidence, shown below the message: what a command printed, the end of a log, a list of files. */
@@ -67,7 +67,7 @@ export class VibexError extends Error implements ErrorShape {
     if (options.detail) this.detail = options.detail;
   }
 
-  /** Gives whatever was thrown the one shape. */
+  /** Converts any thrown value to a VibexError. */
   static from(thrown: unknown): VibexError {
     if (thrown instanceof VibexError) return thrown;
     const message = thrown instanceof Error ? thrown.message : String(thrown);

@@ -3,7 +3,7 @@ const MIB = 1024 * KIB;
 
 /** One WebSocket message. Anything larger travels in parts. */
 export const MAX_FRAME_BYTES = 256 * KIB;
-/** What we put in one frame. */
+/** The most payload that we put in one frame. */
 export const MAX_PIECE_BYTES = 128 * KIB;
 /** One request, reply or stream item, once its parts are joined. */
 export const MAX_ITEM_BYTES = 32 * MIB;
@@ -15,18 +15,20 @@ export const MAX_STREAMS = 1024;
 
 /** What may be sent on a new stream before its receiver has granted anything, so that opening costs no round trip. */
 export const INITIAL_CREDIT_BYTES = 64 * KIB;
-/** What a receiver holds unread, unless it asks for less. Fills 300 Mbit/s at a 100 ms round trip. */
+/** How much a receiver buffers unread, unless it asks for less. Enough for 300 Mbit/s at a 100 ms round trip. */
 export const STREAM_WINDOW_BYTES = 4 * MIB;
 
-/** Unconfirmed bytes past which a client gets no more events, and `resync_required` once it has caught up. */
+/** A client with this many unconfirmed bytes gets no more events. It gets `resync_required` once it has caught up. */
 export const MAX_EVENT_BACKLOG_BYTES = 20 * MIB;
 
-/** From the TCP connection to the proof of identity. */
+/** The time that a client has to prove its identity after connecting. */
 export const HELLO_TIMEOUT_MS = 10_000;
 export const HEARTBEAT_INTERVAL_MS = 4_000;
-/** Silence after a heartbeat that makes a client give the link up. */
+/** A client closes the connection after this much silence following a heartbeat. */
 export const HEARTBEAT_TIMEOUT_MS = 8_000;
-/** Silence that makes the server give a client up. Long, because nothing is gained by haste on that side. */
+/**
+ * The server drops a client after this much silence. It is long because the server gains nothing by noticing sooner.
+ */
 export const CLIENT_SILENCE_MS = 60_000;
 
 export const QUERY_DEADLINE_MS = 60_000;

@@ -11,7 +11,7 @@ export const Problem = z.object({
   detail: z.string().optional(),
 });
 
-/** An item holds only an id, for which `agent.image` gives this. */
+/** An image, as `agent.image` returns it. A timeline item holds only the image's id. */
 export const Image = z.object({
   mimeType: z.enum(["image/png", "image/jpeg", "image/gif", "image/webp"]),
   data: z.base64().max(7_000_000, "an image may be 5 MB"),
@@ -59,7 +59,7 @@ export type Field = z.infer<typeof Field>;
 export const Answer = z.object({
   /** `withdrawn`: the turn or the agent ended first. */
   outcome: z.enum(["approved", "rejected", "withdrawn"]),
-  /** The device. Null for the workspace's policy, and for a withdrawal. */
+  /** The device that answered. Null if the workspace's policy answered, or the request was withdrawn. */
   by: z.object({ id: Id, name: z.string() }).nullable(),
 });
 export type Answer = z.infer<typeof Answer>;
@@ -85,9 +85,9 @@ export const ItemBody = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("approval"),
     tool: Tool,
-    /** The item above that shows how the tool then fared. */
+    /** The id of the earlier `tool` item that shows this call's progress and result. */
     toolItem: z.int().optional(),
-    /** Why the policy asked or refused, where that is more than its level. */
+    /** Why the policy asked or refused, if there is a reason beyond the access level. */
     reason: z.string().nullable(),
     options: z.array(z.object({ id: z.string(), name: z.string(), approves: z.boolean() })),
     answer: Answer.nullable(),
@@ -106,7 +106,7 @@ export const ItemBody = z.discriminatedUnion("kind", [
     text: z.string(),
     detail: z.string().optional(),
   }),
-  /** Every prompt gets one. `unsent`: it was still queued when the turn before it or the agent was stopped. */
+  /** Every prompt gets one `end`. `unsent`: it was still queued when the previous turn or the agent was stopped. */
   z.object({
     kind: z.literal("end"),
     prompt: Id,
@@ -121,7 +121,7 @@ export type BodyOf<Kind extends ItemBody["kind"]> = Extract<ItemBody, { kind: Ki
 export const TimelineItem = z.object({ id: z.int(), sequence: z.int(), at: Time, body: ItemBody });
 export type TimelineItem = z.infer<typeof TimelineItem>;
 
-/** Gives an item its whole body, or adds text to a message or a thought. */
+/** Creates or replaces an item, or appends text to a message or a thought. */
 export const TimelineEvent = z.union([
   TimelineItem,
   z.object({ id: z.int(), sequence: z.int(), at: Time, text: z.string() }),

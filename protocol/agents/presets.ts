@@ -9,7 +9,7 @@ export const Slug = z.string().regex(/^[a-z0-9][\w.-]{0,63}$/i, "must be letters
 const Variables = z.record(z.string().regex(/^[^=\0]+$/, "is not a variable's name"), HostText);
 const WebAddress = z.url({ protocol: /^https?$/ });
 
-/** How long the agent may take to start, and may be silent in a turn before the timeline says so. */
+/** The timeout for an agent's start, and for silence during a turn, after which the timeline shows a notice. */
 export const PatienceSeconds = z.number().positive().max(3600);
 
 export const McpServer = z.union([
@@ -18,12 +18,14 @@ export const McpServer = z.union([
 ]);
 export type McpServer = z.infer<typeof McpServer>;
 
-/** All of a preset. It may hold secrets, so only `full-control` reads it. */
+/** A preset's full definition. It may hold secrets, so only `full-control` can read it. */
 export const PresetDefinition = z.strictObject({
   name: Name.optional(),
   /** `terminal`: a plain CLI agent, which runs in a terminal and asks its own questions there. */
   kind: z.enum(["acp", "terminal"]).default("acp"),
-  /** The built-in agent that this is: it gives the command, the way to make it ask and the way to pass a provider. */
+  /**
+   * The built-in preset that this extends. It supplies the command, and how to turn on approvals and pass a provider.
+   */
   base: z.enum(BUILT_IN_PRESETS).optional(),
   command: Command.optional(),
   env: Variables.default({}),

@@ -6,7 +6,7 @@ export function findLinks(text: string): string[] {
 }
 
 /**
- * The port on the host's loopback that a sign-in link leads to, by a redirect that it names or else at once. The browser
+ * The port on the host's loopback that a sign-in link points to, directly or through a redirect parameter. The browser
  * runs on the client, so that port must be forwarded under the same number.
  */
 export function callbackPort(link: string): number | undefined {

@@ -12,10 +12,10 @@ function eventsOf(choices: number[]): TimelineEvent[] {
     const sequence = index + 1;
     const id = (choice % 3 !== 0 && ids[choice % (ids.length || 1)]) || sequence;
     if (id === sequence) ids.push(id);
-    const place = { id, sequence, at: sequence };
+    const position = { id, sequence, at: sequence };
     return id !== sequence && choice % 2
-      ? { ...place, text: `+${sequence}` }
-      : { ...place, body: { kind: "message", text: `${sequence}` } };
+      ? { ...position, text: `+${sequence}` }
+      : { ...position, body: { kind: "message", text: `${sequence}` } };
   });
 }
 

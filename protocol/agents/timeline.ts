@@ -2,13 +2,15 @@ import type { TimelineEvent, TimelineItem, TimelinePage } from "./items.ts";
 
 /** A client's copy of the end of a session's timeline. Items that did not change keep their identity. */
 export interface Timeline extends TimelinePage {
-  /** Changes to items above the loaded ones. A page that is on its way may have been read before them. */
+  /**
+   * Events for items older than the loaded ones. They are kept because a page that is being fetched may predate them.
+   */
   readonly early?: readonly TimelineEvent[];
 }
 
 const MAX_EARLY_EVENTS = 1000;
 
-/** Gives the next timeline, leaving this one as it was. Events that it has already seen change nothing. */
+/** Returns a new timeline with the events applied. Events that it has already seen are ignored. */
 export function applyEvents(timeline: Timeline, events: readonly TimelineEvent[]): Timeline {
   const items = [...timeline.items];
   const early = [...(timeline.early ?? [])];
@@ -22,7 +24,7 @@ export function applyEvents(timeline: Timeline, events: readonly TimelineEvent[]
   return { items, sequence, hasEarlier: timeline.hasEarlier, early: early.slice(-MAX_EARLY_EVENTS) };
 }
 
-/** Puts a page from `agent.timeline` above the loaded items. */
+/** Prepends a page from `agent.timeline` to the loaded items. */
 export function addEarlier(timeline: Timeline, page: TimelinePage): Timeline {
   const first = timeline.items[0]?.id ?? Number.POSITIVE_INFINITY;
   const items = page.items.filter(({ id }) => id < first);

@@ -1,4 +1,4 @@
-/** Runs tasks that share a key one after another, and others side by side. */
+/** Runs tasks with the same key one after another, and tasks with different keys concurrently. */
 export class Serially {
   readonly #tails = new Map<string, Promise<unknown>>();
 

@@ -18,12 +18,12 @@ export const AgentSession = z.object({
   /** Null for a bare command. */
   preset: Slug.nullable(),
   /**
-   * `waiting`: for an answer. The last three have no process: it `exited` by itself, was lost (`stale`), or was
-   * `closed`.
+   * `waiting` means for an answer from the user. The last three states have no process: it `exited` by itself, was lost
+   * (`stale`), or was `closed`.
    */
   state: z.enum(["starting", "idle", "working", "waiting", "signed-out", "exited", "stale", "closed"]),
   access: Access,
-  /** What waits for an answer, oldest first. Each id is that of an item in the timeline. */
+  /** The requests that wait for an answer, oldest first. Each id is that of an item in the timeline. */
   requests: z.array(z.object({ id: z.int(), kind: z.enum(["approval", "question"]), title: z.string() })),
   /** Why it is `signed-out`, `exited` or `stale`. */
   problem: Problem.nullable(),
@@ -40,12 +40,12 @@ export const Setting = z.object({
   /** `mode`, `model`, `thought_level` and so on. */
   category: z.string(),
   value: z.union([z.string(), z.boolean()]),
-  /** Empty for a switch. A mode in which the agent stops asking `needsFullAccess`. */
+  /** Empty for a boolean setting. `needsFullAccess` marks a mode in which the agent stops asking for approval. */
   choices: z.array(z.object({ ...Choice.shape, needsFullAccess: z.boolean().optional() })),
 });
 export type Setting = z.infer<typeof Setting>;
 
-/** What only a client that has the session open needs. */
+/** The details of a session, which are sent only to clients that have it open. */
 export const AgentDetails = z.object({
   settings: z.array(Setting),
   /** Sent as a prompt that starts with `/name`. */
@@ -58,7 +58,7 @@ export const AgentDetails = z.object({
       cost: z.object({ amount: z.number(), currency: z.string() }).nullable(),
     })
     .nullable(),
-  /** The prompt whose turn it is. */
+  /** The prompt that the agent is working on. */
   turn: Id.nullable(),
   queue: z.array(z.object({ prompt: Id, text: z.string() })),
   takesImages: z.boolean(),
@@ -76,7 +76,7 @@ export const PromptContent = z.object({
 });
 export type PromptContent = z.infer<typeof PromptContent>;
 
-const Which = { agent: Reference };
+const AgentSelector = { agent: Reference };
 const query = { permission: "read-only", mutates: false } as const;
 const change = { permission: "full-control", mutates: true, repeatable: true } as const;
 
@@ -90,7 +90,7 @@ export const agentsArea = {
     },
     "agent.get": {
       summary: "Gives a session with its settings, commands, usage and queue.",
-      input: z.object(Which),
+      input: z.object(AgentSelector),
       output: z.object({ session: AgentSession, details: AgentDetails }),
       ...query,
     },
@@ -102,7 +102,7 @@ export const agentsArea = {
         name: Name.optional(),
         preset: Slug.optional(),
         command: Command.optional(),
-        /** In place of the workspace's level. */
+        /** Overrides the workspace's access level. */
         access: Access.optional(),
         patienceSeconds: PatienceSeconds.optional(),
       }),
@@ -121,24 +121,25 @@ export const agentsArea = {
       ...change,
     },
     "agent.prompt": {
-      summary: "Sends a prompt, or queues it behind the turn that runs. Following from `after` shows all of its turn.",
-      input: z.object({ ...Which, ...PromptContent.shape }),
+      summary:
+        "Sends a prompt, or queues it if a turn is running. To see its whole turn, pass `after` to `agent.follow`.",
+      input: z.object({ ...AgentSelector, ...PromptContent.shape }),
       output: z.object({ agent: Id, prompt: Id, after: z.int() }),
       ...change,
     },
     "agent.cancel": {
-      summary: "Stops the turn and empties the queue. Given a prompt, stops or takes back only that one.",
-      input: z.object({ ...Which, prompt: Id.optional() }),
+      summary: "Stops the turn and empties the queue. Given a prompt's id, stops or dequeues only that prompt.",
+      input: z.object({ ...AgentSelector, prompt: Id.optional() }),
       output: Empty,
       ...change,
     },
     "agent.answer": {
       summary: "Answers an approval or a question. The first answer wins, and a later one gets `request_answered`.",
       input: z.object({
-        ...Which,
+        ...AgentSelector,
         request: z.int(),
         approve: z.boolean(),
-        /** One of an approval's options, in place of the first that fits. */
+        /** The id of one of an approval's options. By default, the first that matches `approve`. */
         option: z.string().optional(),
         values: z.record(z.string(), FieldValue).default({}),
       }),
@@ -149,7 +150,7 @@ export const agentsArea = {
     "agent.configure": {
       summary: "Changes a session's name or access level, or settings of the agent by their id or category.",
       input: z.object({
-        ...Which,
+        ...AgentSelector,
         name: Name.optional(),
         access: Access.optional(),
         settings: z.record(z.string(), z.union([z.string(), z.boolean()])).default({}),
@@ -160,32 +161,32 @@ export const agentsArea = {
     "agent.signIn": {
       summary:
         "Signs in, and answers when that is done. For a method `inTerminal` it answers at once with that terminal: call `agent.resume` once it has exited.",
-      input: z.object({ ...Which, method: z.string() }),
+      input: z.object({ ...AgentSelector, method: z.string() }),
       output: z.object({ terminal: Terminal.nullable() }),
       ...change,
     },
     "agent.resume": {
       summary: "Starts a session's agent again, on the same conversation. It sends no prompt.",
-      input: z.object(Which),
+      input: z.object(AgentSelector),
       output: AgentSession,
       ...change,
     },
     "agent.close": {
       summary: "Ends an agent and every process that it started. The timeline stays.",
-      input: z.object(Which),
+      input: z.object(AgentSelector),
       output: AgentSession,
       ...change,
     },
     "agent.delete": {
       summary: "Closes a session and deletes its timeline.",
-      input: z.object(Which),
+      input: z.object(AgentSelector),
       output: Empty,
       ...change,
     },
     "agent.timeline": {
       summary: "Gives a page of items: the last one, or the one that ends before an item.",
       input: z.object({
-        ...Which,
+        ...AgentSelector,
         before: z.int().optional(),
         /** The most items to give, 100 by default. Long items make a page shorter. */
         limit: z.int().min(1).max(1000).optional(),
@@ -195,12 +196,12 @@ export const agentsArea = {
     },
     "agent.image": {
       summary: "Gives an image of a timeline.",
-      input: z.object({ ...Which, image: Id }),
+      input: z.object({ ...AgentSelector, image: Id }),
       output: Image,
       ...query,
     },
     "agent.policy.set": {
-      summary: "Sets the access level of a workspace: for the sessions that it has, and for new ones.",
+      summary: "Sets the access level of a workspace, for its existing sessions and for new ones.",
       input: z.object({ workspace: Reference.optional(), access: Access }),
       output: Empty,
       ...change,
@@ -212,7 +213,7 @@ export const agentsArea = {
       ...query,
     },
     "agent.preset.get": {
-      summary: "Gives all of a preset.",
+      summary: "Gives a preset's full definition.",
       input: z.object({ name: Slug }),
       output: PresetDefinition,
       ...query,
@@ -251,7 +252,7 @@ export const agentsArea = {
     "agent.follow": {
       summary:
         "Follows a session: its details, then its last page or else the events since `after`, then each change. It lasts until the session is deleted.",
-      input: z.object({ ...Which, after: z.int().nonnegative().optional() }),
+      input: z.object({ ...AgentSelector, after: z.int().nonnegative().optional() }),
       up: NoMessages,
       down: z.discriminatedUnion("type", [
         z.object({ type: z.literal("details"), details: AgentDetails }),

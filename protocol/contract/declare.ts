@@ -7,7 +7,7 @@ export interface Method {
   readonly input: z.ZodType;
   readonly output: z.ZodType;
   readonly permission: Permission;
-  /** A mutation is audited, goes on if its client drops, and happens once for each idempotency key. */
+  /** A mutation is audited, continues if its client disconnects, and runs once for each idempotency key. */
   readonly mutates: boolean;
   /**
    * Set where the handler can safely run again after the server died in the middle of it: one that is synchronous
@@ -19,21 +19,21 @@ export interface Method {
   readonly secretOutput?: true;
   /** Set for a mutation too frequent and harmless to be worth a line in the audit. */
   readonly unaudited?: true;
-  /** In place of the usual deadline for a query or a mutation. */
+  /** Overrides the default deadline for a query or a mutation. */
   readonly deadlineMs?: number;
 }
 
 export interface Attachment {
   readonly summary: string;
   readonly input: z.ZodType;
-  /** Messages from the client. Bytes may flow either way besides. */
+  /** Messages from the client. Raw bytes may also flow in either direction. */
   readonly up: z.ZodType;
   readonly down: z.ZodType;
   /** An attachment that needs more than `read-only` is audited. */
   readonly permission: Permission;
 }
 
-/** One area's share of the contract. */
+/** The part of the contract that one feature declares. */
 export interface Area {
   readonly methods: Readonly<Record<string, Method>>;
   readonly attachments: Readonly<Record<string, Attachment>>;

@@ -2,15 +2,17 @@ import * as z from "zod";
 import { type Area, Empty, HostText, NoMessages, Reference, Time } from "./declare.ts";
 import { MAX_SEARCH_MATCHES, MAX_WATCHED_PATHS } from "./file-limits.ts";
 
-/** Relative to the workspace, with `/` between names; empty for its root. An absolute path inside it will do too. */
+/**
+ * Relative to the workspace, with `/` between names; empty for its root. An absolute path inside it is accepted too.
+ */
 const Path = HostText.max(4096);
-const Where = { workspace: Reference.optional(), path: Path };
-/** Names a file's exact content. */
+const FileSelector = { workspace: Reference.optional(), path: Path };
+/** Identifies a file's exact content. */
 const Revision = z.string().max(64);
 const Count = z.int().nonnegative();
 
 export const FolderListing = z.object({
-  /** Names, in the order that people expect: case aside, and 2 before 10. */
+  /** Names in natural order: ignoring case, and with 2 before 10. */
   folders: z.array(z.string()),
   files: z.array(z.string()),
   /** Those of the above that are symbolic links. */
@@ -28,7 +30,9 @@ export const FileFacts = z.object({
 export type FileFacts = z.infer<typeof FileFacts>;
 
 export const TextFormat = z.object({
-  /** `crlf` when every line ends so. The text then has `\n`. In a file of mixed line ends, each `\r` is in the text. */
+  /**
+   * `crlf` if every line ends in CRLF, which the text then has as `\n`. With mixed line ends, the text keeps each `\r`.
+   */
   lineEnd: z.enum(["lf", "crlf"]),
   byteOrderMark: z.boolean(),
 });
@@ -48,7 +52,7 @@ export const SearchMatch = z.object({
   path: z.string(),
   /** From 1. */
   line: Count,
-  /** The line, or of a long one the part around its first match. */
+  /** The line or, if it is long, the part around its first match. */
   text: z.string(),
   /** Where in the line `text` begins. */
   offset: Count,
@@ -68,7 +72,7 @@ export const SearchQuery = z.object({
   globs: z.array(HostText.min(1).max(1024)).max(100).default([]),
   /** Also searches what .gitignore leaves out. */
   ignored: z.boolean().default(false),
-  /** Matching lines. */
+  /** The maximum number of matching lines. */
   limit: z.int().min(1).max(MAX_SEARCH_MATCHES).default(2000),
 });
 export type SearchQuery = z.infer<typeof SearchQuery>;
@@ -76,9 +80,11 @@ export type SearchQuery = z.infer<typeof SearchQuery>;
 const WatchedPaths = z.array(Path).max(MAX_WATCHED_PATHS);
 
 export const WatchEvent = z.discriminatedUnion("type", [
-  /** Answers each set of paths: changes from now on are reported. `polling` says why they come late, if they do. */
+  /** Confirms each new set of paths: changes are reported from now on. If the server must poll, `polling` says why. */
   z.object({ type: z.literal("watching"), polling: z.string().nullable() }),
-  /** Watched paths, as they were given: folders whose entries changed, and files that changed, came or went. */
+  /**
+   * Watched paths, as they were given: folders whose entries changed, and files that were changed, created or removed.
+   */
   z.object({ type: z.literal("changed"), paths: z.array(z.string()) }),
 ]);
 export type WatchEvent = z.infer<typeof WatchEvent>;
@@ -90,27 +96,27 @@ export const filesArea = {
   methods: {
     "file.list": {
       summary: "Lists one folder of a workspace.",
-      input: z.object({ ...Where, path: Path.default("") }),
+      input: z.object({ ...FileSelector, path: Path.default("") }),
       output: FolderListing,
       ...query,
     },
     "file.stat": {
       summary: "Gives a file's kind, size, mode and time of change.",
-      input: z.object(Where),
+      input: z.object(FileSelector),
       output: FileFacts,
       ...query,
     },
     "file.readText": {
       summary: "Reads a UTF-8 file for editing. Any other is refused with `file_not_text` or `file_too_large`.",
-      input: z.object(Where),
+      input: z.object(FileSelector),
       output: TextFile,
       ...query,
     },
     "file.writeText": {
       summary:
-        "Replaces a file's text atomically if it still has this revision, or with none creates it. Otherwise fails with `file_conflict` and writes nothing.",
+        "Replaces a file's text atomically if it still has this revision, or creates the file if the revision is null. Otherwise fails with `file_conflict` and writes nothing.",
       input: z.object({
-        ...Where,
+        ...FileSelector,
         text: z.string(),
         revision: Revision.nullable(),
         /** Without it, the file keeps the format that it has. */
@@ -122,19 +128,19 @@ export const filesArea = {
     },
     "file.create": {
       summary: "Creates an empty file or a folder, and the folders above it.",
-      input: z.object({ ...Where, kind: z.enum(["file", "folder"]) }),
+      input: z.object({ ...FileSelector, kind: z.enum(["file", "folder"]) }),
       output: Empty,
       ...mutation,
     },
     "file.rename": {
       summary: "Moves a file, folder or link within its workspace. It replaces nothing.",
-      input: z.object({ ...Where, to: Path }),
+      input: z.object({ ...FileSelector, to: Path }),
       output: Empty,
       ...mutation,
     },
     "file.delete": {
       summary: "Deletes a file, a link or a folder. A folder with anything in it needs `recursive`.",
-      input: z.object({ ...Where, recursive: z.boolean().default(false) }),
+      input: z.object({ ...FileSelector, recursive: z.boolean().default(false) }),
       output: Empty,
       ...mutation,
     },
@@ -158,7 +164,7 @@ export const filesArea = {
   attachments: {
     "file.read": {
       summary: "Sends a file's size, then its bytes or a range of them.",
-      input: z.object({ ...Where, offset: Count.default(0), length: Count.optional() }),
+      input: z.object({ ...FileSelector, offset: Count.default(0), length: Count.optional() }),
       up: NoMessages,
       down: z.object({ type: z.literal("file"), size: Count }),
       permission: "read-only",
@@ -174,7 +180,7 @@ export const filesArea = {
       permission: "read-only",
     },
     "file.watch": {
-      summary: "Reports changes to the folders and files on display, and not to what is below them.",
+      summary: "Reports changes to the given folders and files. Subfolders are not watched.",
       input: z.object({ workspace: Reference.optional(), paths: WatchedPaths }),
       /** Replaces the set. */
       up: z.object({ type: z.literal("paths"), paths: WatchedPaths }),

@@ -38,7 +38,7 @@ export const GitStatus = z.object({
   upstream: z.string().nullable(),
   ahead: z.int(),
   behind: z.int(),
-  /** What has stopped half way, for `git.continue` or `git.abort`. */
+  /** The operation in progress, which `git.continue` or `git.abort` ends. */
   operation: z.enum(["merge", "rebase", "am", "cherry-pick", "revert"]).nullable(),
   files: z.array(FileStatus),
   /** How many more files have changed than are listed. */
@@ -47,7 +47,9 @@ export const GitStatus = z.object({
 export type GitStatus = z.infer<typeof GitStatus>;
 
 export const Hunk = z.object({
-  /** From its content and its place in the side that staging its neighbours does not move. */
+  /**
+   * Derived from the hunk's content and its position on the side of the diff that staging other hunks does not shift.
+   */
   id: z.string(),
   /** The `@@` line. */
   header: z.string(),
@@ -93,19 +95,24 @@ export const Branch = z.object({
 });
 export type Branch = z.infer<typeof Branch>;
 
-const In = z.object({ workspace: Reference });
-const Paths = In.extend({ paths: z.array(Path).min(1).max(MAX_STATUS_FILES) });
+const InWorkspace = z.object({ workspace: Reference });
+const Paths = InWorkspace.extend({ paths: z.array(Path).min(1).max(MAX_STATUS_FILES) });
 const reads = { permission: "read-only", mutates: false } as const;
 const changes = { permission: "full-control", mutates: true } as const;
 const transfers = { ...changes, output: GitStatus, deadlineMs: NETWORK_DEADLINE_MS } as const;
 
-/** Each change answers with the status after it, which saves a round trip. */
+/** Each mutation returns the new status, which saves a round trip. */
 export const gitArea = {
   methods: {
-    "git.status": { summary: "Gives the branch and the changed files.", input: In, output: GitStatus, ...reads },
+    "git.status": {
+      summary: "Gives the branch and the changed files.",
+      input: InWorkspace,
+      output: GitStatus,
+      ...reads,
+    },
     "git.diff": {
       summary: "Gives the unstaged changes, the staged ones, or a commit's. An untracked file is shown if named.",
-      input: In.extend({
+      input: InWorkspace.extend({
         staged: z.boolean().default(false),
         commit: RefName.optional(),
         /** To see a rename as one, give both of its paths. */
@@ -129,19 +136,23 @@ export const gitArea = {
     },
     "git.hunk": {
       summary: "Stages, unstages or discards one hunk, unless it has changed since it was shown.",
-      input: In.extend({ action: z.enum(["stage", "unstage", "discard"]), path: Path, hunk: z.string().max(64) }),
+      input: InWorkspace.extend({
+        action: z.enum(["stage", "unstage", "discard"]),
+        path: Path,
+        hunk: z.string().max(64),
+      }),
       output: GitStatus,
       ...changes,
     },
     "git.commit": {
       summary: "Commits what is staged, running the repository's hooks.",
-      input: In.extend({ message: HostText.min(1).max(100_000), amend: z.boolean().default(false) }),
+      input: InWorkspace.extend({ message: HostText.min(1).max(100_000), amend: z.boolean().default(false) }),
       output: GitStatus,
       ...changes,
     },
     "git.log": {
       summary: "Gives a page of history, newest first.",
-      input: In.extend({
+      input: InWorkspace.extend({
         ref: RefName.optional(),
         path: Path.optional(),
         skip: z.int().min(0).default(0),
@@ -151,43 +162,44 @@ export const gitArea = {
       ...reads,
     },
     "git.branches": {
-      summary: "Lists local and remote branches, the latest committed to first.",
-      input: In,
+      summary: "Lists local and remote branches, ordered by their latest commit, newest first.",
+      input: InWorkspace,
       output: z.array(Branch),
       ...reads,
     },
     "git.switch": {
       summary: "Switches to a branch, or to a new one. Git refuses if that would overwrite changes.",
-      input: In.extend({ branch: RefName, create: z.boolean().default(false), from: RefName.optional() }),
+      input: InWorkspace.extend({ branch: RefName, create: z.boolean().default(false), from: RefName.optional() }),
       output: GitStatus,
       ...changes,
     },
     "git.delete-branch": {
       summary: "Deletes a local branch. One that is not merged needs `force`.",
-      input: In.extend({ branch: RefName, force: z.boolean().default(false) }),
+      input: InWorkspace.extend({ branch: RefName, force: z.boolean().default(false) }),
       output: Empty,
       ...changes,
     },
     "git.fetch": {
       summary: "Fetches from one remote, or from all. Reports progress.",
-      input: In.extend({ remote: RefName.optional() }),
+      input: InWorkspace.extend({ remote: RefName.optional() }),
       ...transfers,
       repeatable: true,
     },
     "git.pull": {
-      summary: "Pulls the branch's upstream: as the user's Git is set to, unless `mode` says how. Reports progress.",
-      input: In.extend({ mode: z.enum(["merge", "rebase"]).optional() }),
+      summary:
+        "Pulls the branch's upstream: merges or rebases as the user's Git config says, unless `mode` is given. Reports progress.",
+      input: InWorkspace.extend({ mode: z.enum(["merge", "rebase"]).optional() }),
       ...transfers,
     },
     "git.push": {
       summary: "Pushes the branch, setting its upstream the first time. Never forces. Reports progress.",
-      input: In.extend({ remote: RefName.optional() }),
+      input: InWorkspace.extend({ remote: RefName.optional() }),
       ...transfers,
       repeatable: true,
     },
     "git.conflict": {
       summary: "Gives the three versions of a conflicted file. Null where a side has no such file.",
-      input: In.extend({ path: Path }),
+      input: InWorkspace.extend({ path: Path }),
       output: z.object({
         base: z.string().nullable(),
         ours: z.string().nullable(),
@@ -198,19 +210,19 @@ export const gitArea = {
     },
     "git.resolve": {
       summary: "Resolves a conflicted file by taking one side whole. To keep an edited file, stage it.",
-      input: In.extend({ path: Path, side: z.enum(["ours", "theirs"]) }),
+      input: InWorkspace.extend({ path: Path, side: z.enum(["ours", "theirs"]) }),
       output: GitStatus,
       ...changes,
     },
     "git.continue": {
-      summary: "Goes on with a merge, rebase, cherry-pick or revert whose conflicts are resolved.",
-      input: In,
+      summary: "Continues a merge, rebase, cherry-pick or revert whose conflicts are resolved.",
+      input: InWorkspace,
       output: GitStatus,
       ...changes,
     },
     "git.abort": {
-      summary: "Gives up a merge, rebase, cherry-pick or revert.",
-      input: In,
+      summary: "Aborts a merge, rebase, cherry-pick or revert.",
+      input: InWorkspace,
       output: GitStatus,
       ...changes,
     },
@@ -218,7 +230,7 @@ export const gitArea = {
   attachments: {
     "git.watch": {
       summary: "Sends the status, and again whenever it or a changed file's content changes.",
-      input: In,
+      input: InWorkspace,
       up: NoMessages,
       down: GitStatus,
       permission: "read-only",

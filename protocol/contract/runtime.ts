@@ -32,7 +32,7 @@ export const ServerStatus = z.object({
   socket: z.string(),
   hostname: z.string(),
   home: z.string(),
-  /** What is running, in words, which stopping would end. */
+  /** A description of each piece of running work that stopping the server would end. */
   work: z.array(z.string()),
 });
 export type ServerStatus = z.infer<typeof ServerStatus>;
@@ -53,7 +53,7 @@ export const runtimeArea = {
       mutates: false,
     },
     "state.get": {
-      summary: "Gives every mirrored collection, and the event that they are current to.",
+      summary: "Gives every mirrored collection, and the sequence of the last event that they include.",
       input: Empty,
       output: z.object({
         generation: z.int(),
@@ -82,7 +82,10 @@ export const runtimeArea = {
         command: Command,
         workspace: Reference.optional(),
         cwd: HostText.optional(),
-        /** When resuming: the generation of the server that was first asked. A later one only looks for the command. */
+        /**
+         * When resuming: the generation of the server that got the first request. A later server looks for the running
+         * command, and never starts it again.
+         */
         resume: z.int().optional(),
       }),
       up: NoMessages,

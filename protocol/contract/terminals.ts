@@ -35,17 +35,17 @@ const Colour = z.string().regex(/^#[0-9a-f]{6}$/i);
 export const ViewerRequest = z.object({
   /** Chosen by the client and kept across reconnects, so that its input arrives exactly once. */
   viewer: Id,
-  /** Takes the size over. */
+  /** Resizes the terminal to fit this viewer. */
   size: TerminalSize.optional(),
   /** How much output this viewer already has. */
   offset: z.int().nonnegative().optional(),
-  /** Answers programs that ask for the terminal's colours. */
+  /** The viewer's colours, for answering programs that query the terminal's colours. */
   colours: z.object({ foreground: Colour, background: Colour }).optional(),
 });
 export type ViewerRequest = z.infer<typeof ViewerRequest>;
 
 export const ViewerUp = z.discriminatedUnion("type", [
-  /** Takes the size over, as typing does. */
+  /** Resizes the terminal to fit this viewer. Typing does that too. */
   z.object({ type: z.literal("resize"), size: TerminalSize }),
   /** Asks for the visible screen again. */
   z.object({ type: z.literal("repaint") }),
@@ -55,18 +55,21 @@ export const ViewerUp = z.discriminatedUnion("type", [
 export type ViewerUp = z.infer<typeof ViewerUp>;
 
 export const ViewerDown = z.discriminatedUnion("type", [
-  /** How much of this viewer's input the terminal has taken. The first says where to go on from, and one answers the end of the input. */
+  /**
+   * How many bytes of this viewer's input the terminal has received. The first such message tells the viewer where to
+   * resume, and another acknowledges the end of its input.
+   */
   z.object({ type: z.literal("input"), offset: z.int() }),
   z.object({ type: z.literal("size"), size: TerminalSize, yours: z.boolean() }),
   /**
-   * Announces the next item on lane 1: deflated text that paints the terminal as it was at this offset. The offset
-   * is null for an interim picture of a flood, which is nothing to resume from.
+   * Announces the next item on lane 1: deflated text that paints the terminal as it was at this offset. The offset is
+   * null for an interim snapshot during a flood of output, from which a viewer cannot resume.
    */
   z.object({ type: z.literal("snapshot"), offset: z.int().nullable(), history: z.boolean() }),
 ]);
 export type ViewerDown = z.infer<typeof ViewerDown>;
 
-const Which = { terminal: Reference, workspace: Reference.optional() };
+const TerminalSelector = { terminal: Reference, workspace: Reference.optional() };
 
 export const terminalsArea = {
   methods: {
@@ -78,7 +81,7 @@ export const terminalsArea = {
       mutates: false,
     },
     "terminal.create": {
-      summary: "Starts a terminal on a command, or on the user's login shell. Without a name it gets a free one.",
+      summary: "Starts a terminal on a command, or on the user's login shell. Without a name it gets an unused one.",
       input: z.object({
         name: Name.optional(),
         workspace: Reference.optional(),
@@ -92,7 +95,7 @@ export const terminalsArea = {
     },
     "terminal.send": {
       summary: "Types text into a terminal.",
-      input: z.object({ ...Which, generation: z.int().optional(), text: z.string().max(1024 * 1024) }),
+      input: z.object({ ...TerminalSelector, generation: z.int().optional(), text: z.string().max(1024 * 1024) }),
       output: Empty,
       permission: "full-control",
       mutates: true,
@@ -100,14 +103,14 @@ export const terminalsArea = {
     },
     "terminal.read": {
       summary: "Gives a terminal's screen as plain text, with as many lines of history as asked for.",
-      input: z.object({ ...Which, history: z.int().min(0).max(SCROLLBACK_LINES).default(0) }),
+      input: z.object({ ...TerminalSelector, history: z.int().min(0).max(SCROLLBACK_LINES).default(0) }),
       output: z.object({ terminal: Terminal, text: z.string() }),
       permission: "read-only",
       mutates: false,
     },
     "terminal.rename": {
       summary: "Renames a terminal.",
-      input: z.object({ ...Which, name: Name }),
+      input: z.object({ ...TerminalSelector, name: Name }),
       output: Terminal,
       permission: "full-control",
       mutates: true,
@@ -115,7 +118,7 @@ export const terminalsArea = {
     },
     "terminal.restart": {
       summary: "Ends whatever a terminal runs and starts it again in its last folder.",
-      input: z.object(Which),
+      input: z.object(TerminalSelector),
       output: Terminal,
       permission: "full-control",
       mutates: true,
@@ -123,7 +126,7 @@ export const terminalsArea = {
     },
     "terminal.close": {
       summary: "Ends a terminal's processes and forgets it.",
-      input: z.object(Which),
+      input: z.object(TerminalSelector),
       output: Empty,
       permission: "full-control",
       mutates: true,
@@ -135,7 +138,7 @@ export const terminalsArea = {
       summary:
         "Shows a terminal. Lane 0 down is its output. Bytes up are input, which like resizing needs `full-control`.",
       input: z.object({
-        ...Which,
+        ...TerminalSelector,
         ...ViewerRequest.shape,
         /** Opens a shell if there is no such terminal, or if its shell has exited. Never set when reconnecting. */
         create: z.boolean().default(false),

@@ -16,7 +16,7 @@ export const ListeningPort = z.object({
 });
 export type ListeningPort = z.infer<typeof ListeningPort>;
 
-/** The names from the top of a copy down to one entry. None for the top itself. */
+/** The path of an entry within a copy, as a list of names. Empty for the root of the copy. */
 const EntryPath = z.array(z.string());
 export type EntryPath = z.infer<typeof EntryPath>;
 
@@ -34,10 +34,10 @@ const CopyEntry = z.discriminatedUnion("kind", [
 ]);
 export type CopyEntry = z.infer<typeof CopyEntry>;
 
-/** From the side that has the files. */
+/** Messages from the sender of a copy. */
 export const CopyMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("start"), files: Count, bytes: Count, bytesDone: Count }),
-  /** One item of bytes follows: the contents of these files, end to end. */
+  /** One item of bytes follows: the contents of these files, concatenated. */
   z.object({ type: z.literal("batch"), entries: z.array(CopyEntry), sha256: z.string() }),
   /** With `ask`, the receiver answers `have`, and the sender `from`. The bytes follow, then `end`. */
   z.object({ type: z.literal("large"), entry: FileEntry, modifiedAt: z.number(), ask: z.boolean() }),
@@ -47,10 +47,10 @@ export const CopyMessage = z.discriminatedUnion("type", [
 ]);
 export type CopyMessage = z.infer<typeof CopyMessage>;
 
-/** From the side that stores them. */
+/** Messages from the receiver of a copy. */
 export const CopyReply = z.discriminatedUnion("type", [
   z.object({ type: z.literal("have"), offset: Count, sha256: z.string() }),
-  /** Everything up to `last` is dealt with. */
+  /** Every entry up to `last` has been stored or skipped. */
   z.object({ type: z.literal("stored"), last: EntryPath, skipped: z.array(Skipped) }),
   z.object({ type: z.literal("finished") }),
 ]);
@@ -63,7 +63,7 @@ export const transferArea = {
   methods: {
     "copy.locate": {
       summary:
-        "Says where a copy of something of this name would go: into the path if that is a folder, or else to it.",
+        "Resolves the destination of a copy: `name` inside `path` if that is a folder, and otherwise `path` itself.",
       input: z.object({ path: HostPath, name: HostText }),
       output: z.object({ path: z.string() }),
       permission: "full-control",
@@ -79,7 +79,7 @@ export const transferArea = {
   },
   attachments: {
     "copy.download": {
-      summary: "Sends a file or folder from anywhere on the host, going on after an entry if one is named.",
+      summary: "Sends a file or folder from anywhere on the host, resuming after the entry `after` if that is given.",
       input: z.object({ path: HostPath, recursive: z.boolean(), after: EntryPath.optional() }),
       up: CopyReply,
       down: CopyMessage,

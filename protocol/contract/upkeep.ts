@@ -11,7 +11,7 @@ export const PairedDevice = z.object({
   lastSeenAt: Time,
   revokedAt: Time.nullable(),
   connections: z.int(),
-  /** It is the device that asked. */
+  /** Whether this is the device that made the request. */
   isCaller: z.boolean(),
 });
 export type PairedDevice = z.infer<typeof PairedDevice>;
@@ -19,7 +19,7 @@ export type PairedDevice = z.infer<typeof PairedDevice>;
 export const AuditEntry = z.object({
   id: z.int(),
   at: Time,
-  /** Null for what was done through the account itself, such as a restore. */
+  /** Null for an action taken through a login on the host and not by a paired device, such as a restore. */
   deviceId: Id.nullable(),
   deviceName: z.string(),
   action: z.string(),

@@ -15,7 +15,7 @@ export const Workspace = z.object({
   /** Unique within its project. */
   name: Name,
   projectId: Id.nullable(),
-  /** Only an active one starts new work. What already runs goes on in any state. */
+  /** Only an active workspace can start new work. Running work continues in any state. */
   state: z.enum(["active", "closed", "archived"]),
   codeTarget: z.enum(["home", "project-root", "worktree"]),
   path: z.string(),
@@ -52,7 +52,7 @@ export const workspacesArea = {
     },
     "project.list": { summary: "Lists projects.", input: Empty, output: z.array(Project), ...reads },
     "project.add": {
-      summary: "Imports the Git repository that holds a folder, or gives the project that it already is.",
+      summary: "Imports the Git repository that holds a folder, or returns its project if it is already imported.",
       input: z.object({
         path: HostPath,
         name: Name.optional(),
@@ -91,18 +91,18 @@ export const workspacesArea = {
       ...reads,
     },
     "workspace.list": {
-      summary: "Lists workspaces, after looking at their folders again.",
+      summary: "Lists workspaces, after checking their folders again.",
       input: z.object({ project: Reference.optional() }),
       output: z.array(Workspace),
       ...reads,
     },
     "workspace.create": {
       summary:
-        "Makes a workspace on a branch's worktree, on an existing worktree, or with neither on the project root.",
+        "Makes a workspace on a branch's worktree, on an existing worktree or, if neither is given, on the project root.",
       input: z.object({
         project: Reference,
         name: Name,
-        /** Made if there is none, and given a worktree if it has none. */
+        /** The branch is created if it does not exist, and so is its worktree. */
         branch: RefName.optional(),
         /** Where a new branch starts. By default a remote's branch of the same name, or else the root's HEAD. */
         from: RefName.optional(),
@@ -128,9 +128,9 @@ export const workspacesArea = {
       summary: "Says what deleting a workspace would lose, with or without its worktree.",
       input: z.object({ workspace: Reference, withWorktree: z.boolean().default(false) }),
       output: z.object({
-        /** Running work and unsaved Git work, in words. Any of it makes a deletion need `force`. */
+        /** Descriptions of running work and unsaved Git work. If there are any, deleting needs `force`. */
         blockers: z.array(z.string()),
-        /** Paths that Git ignores, which go with the worktree. */
+        /** Paths that Git ignores, which would be deleted with the worktree. */
         ignored: z.array(z.string()),
         hasNotes: z.boolean(),
       }),

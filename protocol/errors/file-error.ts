@@ -19,7 +19,7 @@ const SYSTEM_ERRORS: Readonly<Record<string, readonly [ErrorCode, string]>> = {
   EXDEV: ["file_failed", "cannot be moved to another file system"],
 };
 
-/** Words a failed system call in terms of the path that the user gave. */
+/** Turns a failed system call into an error that names the path as the user gave it. */
 export function fileError(thrown: unknown, path: string): VibexError {
   if (!(thrown instanceof Error && "syscall" in thrown)) return VibexError.from(thrown);
   const [code, reason] = explain(thrown);

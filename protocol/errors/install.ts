@@ -24,7 +24,7 @@ export const installErrors = {
   },
   host_stalled: {
     meaning: "The host stopped making progress.",
-    next: "Check the host's load and its disks, a network home above all, and try again.",
+    next: "Check the host's load and its disks, especially a home folder on the network, and try again.",
     retryable: true,
   },
   platform_unsupported: {
@@ -52,7 +52,7 @@ export const installErrors = {
     next: "The host needs Linux 4.18 or macOS 13.5 or newer, and /dev/pts mounted. The detail shows what failed.",
   },
   install_damaged: {
-    meaning: "Files of the installed server are missing, and this client does not have that version to mend it with.",
+    meaning: "Files of the installed server are missing, and this client does not have that version to repair it with.",
     next: "Connect from a client of that version, or run `vibex upgrade HOST --force` to install this client's.",
   },
   server_start_failed: {
@@ -65,12 +65,12 @@ export const installErrors = {
     retryable: true,
   },
   lock_unavailable: {
-    meaning: "The lock that orders starts and upgrades cannot be created on the host.",
+    meaning: "The lock that prevents concurrent starts and upgrades cannot be created on the host.",
     next: "Check that the install folder is writable and that its file system supports locks, or choose another with `--install-dir`.",
   },
   lock_held: {
     meaning: "Another start or upgrade on the host has been under way for minutes.",
-    next: "Wait for it, or end that vibex-server process: the lock goes with it.",
+    next: "Wait for it, or end that vibex-server process: that releases the lock.",
     retryable: true,
   },
   upgrade_failed: {

@@ -27,7 +27,7 @@ export const linkErrors = {
     retryable: true,
   },
   proxy_failed: {
-    meaning: "The ProxyCommand ended before the login was through.",
+    meaning: "The ProxyCommand ended before the login was complete.",
     next: "Run the ProxyCommand by hand, and fix what it reports.",
   },
   ssh_failed: {

@@ -29,7 +29,7 @@ export const specialRemedies = {
     "Use one Git for each repository: remove the worktree in Windows, and make it here with `vibex workspace new --branch`.",
   upgrade_then_restore:
     "Update Vibex Remote, run `vibex upgrade` for this host, and restore again. Nothing was changed.",
-  replace_lost_agent: "This agent cannot go on with a conversation. Start another with `vibex agent new`.",
+  replace_lost_agent: "This agent cannot resume a conversation. Start another with `vibex agent new`.",
   check_host_load: "The link works, so check the host's load, and see `vibex logs`. `vibex restart` ends no terminal.",
   upgrade_server: "Update the server: run `vibex upgrade` for this host.",
   restore_another_backup: ({ kept }) =>
@@ -38,7 +38,7 @@ export const specialRemedies = {
 
 export type SpecialRemedyId = keyof typeof specialRemedies;
 
-/** Gives nothing for a remedy that these wordings lack, as one from a newer peer. */
+/** The text of a remedy. Undefined if `wordings` has none for it, as with a remedy from a newer peer. */
 export function wordRemedy(
   wordings: Partial<Record<string, RemedyWording>>,
   { id, args = {} }: Remedy,

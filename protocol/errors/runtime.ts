@@ -22,7 +22,7 @@ export const runtimeErrors = {
   },
   server_unresponsive: {
     meaning: "The server, or the link to it, has stopped answering.",
-    next: "Check the network and the host's load. `vibex doctor` tells which it is.",
+    next: "Check the network and the host's load. `vibex doctor` shows which of them is at fault.",
     retryable: true,
   },
   server_stopped: { meaning: "The server was stopped.", next: "Run `vibex connect` for this host to start it again." },
@@ -32,7 +32,7 @@ export const runtimeErrors = {
   },
   server_identity_mismatch: {
     meaning: "What answered could not prove that it is this host's server.",
-    next: "Connect again. If it goes on, check what else is listening on the tunnel's port.",
+    next: "Connect again. If it keeps happening, check what else is listening on the tunnel's port.",
   },
   protocol_mismatch: {
     meaning: "The client and the server have no protocol revision in common.",

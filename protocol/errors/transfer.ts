@@ -13,7 +13,7 @@ export const transferErrors = {
   },
   file_conflict: {
     meaning: "The file has changed since it was read, so nothing was written.",
-    next: "Read it again, bring your changes over, and save with the new revision.",
+    next: "Read it again, apply your changes again, and save with the new revision.",
   },
   file_not_text: {
     meaning: "The file is binary, or text in an encoding other than UTF-8.",
@@ -45,7 +45,7 @@ export const transferErrors = {
   },
   copy_corrupt: {
     meaning: "What arrived is not what was sent, so it was not stored.",
-    next: "Copy again. If it goes on, check the memory and disks of both machines.",
+    next: "Copy again. If it keeps happening, check the memory and disks of both machines.",
   },
   copy_refused: {
     meaning: "The other side sent something that was not asked for, so the copy was stopped.",

@@ -15,7 +15,7 @@ export const upkeepErrors = {
     retryable: true,
   },
   backup_invalid: {
-    meaning: "The backup is damaged, or is no backup.",
+    meaning: "The backup is damaged, or the file is not a backup.",
     next: "Use another copy of it, or another backup. Nothing was changed.",
   },
   backup_too_large: {

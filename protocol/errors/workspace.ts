@@ -33,7 +33,8 @@ export const workspaceErrors = {
     next: "See `vibex project targets`, or make a new worktree with --branch.",
   },
   worktree_unlinked: {
-    meaning: "The worktree's `.git` file leads nowhere: its repository has moved, or Git for Windows made it.",
+    meaning:
+      "The worktree's `.git` file points to a missing folder: its repository has moved, or Git for Windows made it.",
     next: "Give the project's new root to `vibex workspace relocate`, or run `git worktree repair` there.",
   },
   notebook_conflict: {
@@ -50,7 +51,7 @@ export const workspaceErrors = {
   },
   git_failed: {
     meaning: "Git, or one of the repository's hooks, refused or failed.",
-    next: "Put right what Git reports, and try again.",
+    next: "Fix what Git reports, and try again.",
   },
   git_locked: {
     meaning: "Another Git process is working in the repository, or died and left its lock.",
@@ -58,7 +59,7 @@ export const workspaceErrors = {
   },
   git_login_needed: {
     meaning: "Git needs a password, a passphrase or a new host key accepted, and cannot ask from here.",
-    next: "Run the command once in a terminal on the host. To do without, forward your SSH agent or set up a credential helper.",
+    next: "Run the command once in a terminal on the host. To avoid the question, forward your SSH agent or set up a credential helper.",
   },
   git_identity_missing: {
     meaning: "Git on the host does not know who is committing.",
@@ -68,7 +69,7 @@ export const workspaceErrors = {
   git_nothing_staged: { meaning: "Nothing is staged, so there is nothing to commit.", next: "Stage a change first." },
   git_no_upstream: {
     meaning: "There is no remote branch to exchange commits with.",
-    next: "Be on a branch, add a remote with `git remote add`, and push once to set the upstream.",
+    next: "Check out a branch, add a remote with `git remote add`, and push once to set the upstream.",
   },
   git_diverged: {
     meaning: "The branch and its upstream each have commits that the other lacks.",

@@ -38,7 +38,7 @@ export function backupHeader(summary: BackupSummary): string {
   return `${SIGNATURE}${FORMAT}\n${JSON.stringify(summary)}\n`;
 }
 
-/** Verifies a backup file and takes it apart. `sha256` gives hexadecimal digits. */
+/** Verifies a backup file and splits it into its summary and its database. `sha256` returns hexadecimal digits. */
 export function openBackup(
   file: Uint8Array,
   sha256: (bytes: Uint8Array) => string,

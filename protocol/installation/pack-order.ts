@@ -12,7 +12,7 @@ export const PackOrder = z.object({
 });
 export type PackOrder = z.infer<typeof PackOrder>;
 
-/** Progress, any number of times, and then one of the other two. */
+/** A line of the packer's output: any number of progress reports, and then the manifest or an error. */
 export type PackReport =
   | { readonly detail: string; readonly bytes?: { readonly done: number; readonly total: number } }
   | { readonly manifest: Manifest }

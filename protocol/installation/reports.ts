@@ -1,6 +1,9 @@
 import type { PairingOffer, ServerStatus } from "../contract/runtime.ts";
 
-/** The arrangement of the install folder, as its `layout` file numbers it. Versions with one number can share a folder. */
+/**
+ * The version of the install folder's structure, kept in its `layout` file. Releases that agree on it can share a
+ * folder.
+ */
 export const LAYOUT_VERSION = 1;
 
 /** What `vibex-server start`, `activate`, `rollback` and `restart` print. */

@@ -15,7 +15,7 @@ export function entitiesOf<Name extends CollectionName>(
   return entities as readonly Entities[Name][];
 }
 
-/** Gives the next projection, leaving this one as it was, or says that events were missed. */
+/** Returns a new projection with the event applied, or `resync_required` if events were missed. */
 export function applyEvent(projection: Projection, event: EventFrame): Projection | "resync_required" {
   if (event.generation !== projection.generation || event.sequence > projection.sequence + 1) return "resync_required";
   if (event.sequence <= projection.sequence) return projection;

@@ -9,7 +9,9 @@ export const RESET_MODES = [
   "\x1b[?9l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1016l\x1b[?1004l\x1b[?2004l\x1b[?2026l\x1b[>4m\x1b[<99u",
 ].join("");
 
-/** Leaving restores a saved cursor even on the normal screen, so the present one is saved first. */
+/**
+ * Leaving the alternate screen restores a saved cursor even if that screen was not active, so save the cursor first.
+ */
 export const LEAVE_ALTERNATE_SCREEN = "\x1b7\x1b[?1049l\x1b8";
 
 /** The lane of a terminal's stream that carries snapshots. Its output is on lane 0. */

@@ -31,7 +31,7 @@ export interface CallOptions {
 }
 
 export interface AttachOptions {
-  /** How much may wait unread on this side. Less keeps what is read fresher. */
+  /** How many bytes may wait unread on this side. A smaller window means less stale data for a slow reader. */
   readonly window?: number;
 }
 

@@ -12,7 +12,7 @@ export interface Call {
   readonly progress: (progress: CallProgress) => void;
 }
 
-/** Answers by name. Whatever it throws goes back as a coded error. */
+/** Dispatches calls and attachments by name. Anything that it throws is sent back as a coded error. */
 export interface Service {
   call(request: RequestFrame, call: Call): unknown;
   attach(name: string, input: unknown, stream: WireStream<unknown, unknown>): unknown;
@@ -66,7 +66,7 @@ export function serve(transport: Transport, service: Service, options?: WireOpti
   }
 }
 
-/** Serves handlers as they are, between processes that trust each other. */
+/** Serves handlers with no validation or permission checks, for processes that trust each other. */
 export function trustingService<A extends Api>(handlers: Handlers<A, void>): Service {
   return {
     call: ({ method, input }) => lookUp<(input: unknown) => unknown>(handlers, method)(input),

@@ -56,7 +56,8 @@ export class Caller<A extends Api> implements Disposable {
     const id = ++this.#lastId;
     const reply = Promise.withResolvers<unknown>();
     const cancel = (): void => {
-      // The call keeps its place in flight until its reply comes, as it does on the other side.
+      // A call that was sent counts as in flight until its reply arrives, because the other side counts it that way
+      // too.
       if (!this.#waiting.delete(id)) this.wire.sendJson({ type: "control", op: "cancel", id });
       reply.reject(VibexError.from(signal?.reason));
     };

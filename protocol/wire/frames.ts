@@ -55,7 +55,7 @@ export const BinaryKind = {
   end: 4,
   /** Four bytes: how much more the stream's receiver will take. */
   credit: 5,
-  /** Asks for an echo, which confirms all that came before and measures the round trip. */
+  /** Asks for an `echo`, which confirms that all earlier frames have arrived and measures the round trip. */
   mark: 6,
   echo: 7,
 } as const;
@@ -137,7 +137,7 @@ export function joinBytes(parts: readonly Uint8Array[]): Uint8Array {
   return whole;
 }
 
-// By hand, because a DataView would move every small frame's bytes off the heap.
+// Not a DataView: accessing `.buffer` makes V8 move a small array's bytes off the heap, which would slow every frame.
 export function writeUint32(bytes: Uint8Array, at: number, value: number): Uint8Array {
   for (let index = 0; index < 4; index++) bytes[at + index] = value >>> (24 - 8 * index);
   return bytes;

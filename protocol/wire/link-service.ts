@@ -4,8 +4,9 @@ import { bytesOf, writeAll } from "./stream.ts";
 import type { ByteSocket } from "./transport.ts";
 
 /**
- * A whole link over one byte stream. `vibex-server bridge` serves it on the host, where sshd allows one session or
- * no forwarding, and a connected client serves it to the other clients on its computer. It only grows.
+ * A link's sockets and shells, multiplexed over one byte stream. `vibex-server bridge` serves it on a host whose sshd
+ * allows only one session or no forwarding. A connected client also serves it, to share its login with other clients on
+ * the same computer. Both ends may be different versions, so only add to it.
  */
 export interface LinkServiceApi {
   readonly methods: Record<never, never>;

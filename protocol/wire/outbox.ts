@@ -1,10 +1,10 @@
 import { type BinaryFrame, BinaryKind } from "./frames.ts";
 
-/** A stream that sends less than this, refilled at that rate, is typing or echoing, and goes ahead of bulk data. */
+/** A token bucket for each stream. One that stays within it counts as interactive, and is sent ahead of bulk data. */
 const INTERACTIVE_BURST_BYTES = 4096;
 const INTERACTIVE_BYTES_PER_MS = 16;
 
-/** What an item costs of its receiver's window. The extra keeps a flood of tiny items bounded too. */
+/** How much of the receiver's window an item uses. The fixed overhead also bounds a flood of tiny items. */
 export const creditCost = (bytes: number): number => bytes + 64;
 
 interface Pending {
@@ -15,7 +15,7 @@ interface Pending {
   offset: number;
 }
 
-/** One stream's unsent items. An item may start while there is any credit, so none is too large for the window. */
+/** One stream's unsent items. Any credit is enough to start an item, so an item larger than the window can be sent. */
 export class Outbox {
   credit: number;
   queuedBytes = 0;
@@ -43,11 +43,11 @@ export class Outbox {
     return new Promise((settle) => this.#items.push({ kind, lane, payload, settle, offset: 0 }));
   }
 
-  take(mostBytes: number, now: number): BinaryFrame | undefined {
+  take(maxBytes: number, now: number): BinaryFrame | undefined {
     const [item] = this.#items;
     if (!item) return undefined;
     if (item.offset === 0) this.credit -= creditCost(item.payload.length);
-    const payload = item.payload.subarray(item.offset, item.offset + mostBytes);
+    const payload = item.payload.subarray(item.offset, item.offset + maxBytes);
     item.offset += payload.length;
     this.queuedBytes -= payload.length;
     this.#allowance = Math.max(0, this.#allowanceAt(now) - payload.length);

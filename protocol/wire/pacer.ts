@@ -1,14 +1,14 @@
 import { MAX_PIECE_BYTES } from "../limits.ts";
 
 const KIB = 1024;
-/** How long a keystroke may find the link busy with bulk data. */
+/** How long a keystroke should have to wait behind bulk data at most. */
 const TARGET_QUEUE_MS = 20;
 const INITIAL_WINDOW_BYTES = 128 * KIB;
 const MIN_WINDOW_BYTES = 32 * KIB;
 const MAX_WINDOW_BYTES = 16 * KIB * KIB;
 /** Routes change, so the shortest round trip is measured again this often, with the queue drained. */
-const MIN_ROUND_TRIP_LIFE_MS = 10_000;
-const RATE_MEMORY_MS = 500;
+const MIN_ROUND_TRIP_EXPIRY_MS = 10_000;
+const RATE_PERIOD_MS = 500;
 
 interface Mark {
   readonly sentBytes: number;
@@ -18,8 +18,8 @@ interface Mark {
 }
 
 /**
- * Decides how much may be on its way at once: what the link carries in one round trip, and little more. TCP and SSH
- * would each buffer megabytes, and a keystroke cannot overtake what they have taken.
+ * Limits the bytes in flight to a little more than the link carries in one round trip. TCP and SSH would each buffer
+ * megabytes, and a keystroke cannot overtake data that they have already accepted.
  */
 export class Pacer {
   /** The latest round trip, in milliseconds. */
@@ -47,7 +47,10 @@ export class Pacer {
     return Math.min(MAX_PIECE_BYTES, this.#markSpacing);
   }
 
-  /** Each echo costs both sides a packet. But they are also a sender's only sign of life if the link slows down. */
+  /**
+   * Bytes between marks. Each mark costs both sides a packet, but on a link that slows down the echoes are the sender's
+   * only evidence that it is still alive.
+   */
   get #markSpacing(): number {
     return Math.min(512 * KIB, Math.floor(this.#window / 16));
   }
@@ -74,13 +77,13 @@ export class Pacer {
       this.#minRoundTrip = this.roundTrip;
       this.#minRoundTripAt = now;
     }
-    this.#draining = now - this.#minRoundTripAt > MIN_ROUND_TRIP_LIFE_MS;
-    // A sender with little to say learns nothing about what the link can take.
+    this.#draining = now - this.#minRoundTripAt > MIN_ROUND_TRIP_EXPIRY_MS;
+    // A mark says nothing about the link's capacity unless the window was at least half full.
     if (mark.inFlight >= this.#window / 2 && !mark.drained) this.#resize(mark, now);
   }
 
   #resize(mark: Mark, now: number): void {
-    if (now - this.#rates.since > RATE_MEMORY_MS + 4 * this.#minRoundTrip) {
+    if (now - this.#rates.since > RATE_PERIOD_MS + 4 * this.#minRoundTrip) {
       this.#rates = { current: 0, previous: this.#rates.current, since: now };
     }
     this.#rates.current = Math.max(this.#rates.current, mark.inFlight / this.roundTrip);

@@ -8,29 +8,29 @@ const Lane = {
   end: 253,
   /** Four bytes: how many items have been read, from the start. */
   confirm: 254,
-  /** The same, as the first item after a drop: send again from there. */
+  /** The same count, as the first item after a reconnect. It asks the other side to resend from there. */
   resume: 255,
 } as const;
 
 const costOf = ({ bytes }: StreamItem<unknown>): number => creditCost(bytes?.length ?? 0);
 
 /**
- * A stream that outlives the connections under it, and delivers each item exactly once. Each side keeps what it has
- * sent until the other has read it.
+ * A stream that survives reconnects and delivers each item exactly once. Each side keeps what it has sent until the
+ * other confirms that it has read it.
  */
 export class ResumableStream<Outgoing, Incoming> implements Stream<Outgoing, Incoming> {
   readonly #closed = new AbortController();
   readonly #unconfirmed: StreamItem<Outgoing>[] = [];
   readonly #inbox: StreamItem<Incoming>[] = [];
   #carrier: Stream<Outgoing, Incoming> | undefined;
-  /** False between a new carrier and word of where the other side has got to. */
+  /** False after a reconnect, until the other side has said how many items it has read. */
   #maySend = false;
   #error: VibexError | undefined;
   #changed = Promise.withResolvers<void>();
-  #confirmed = 0;
+  #itemsConfirmed = 0;
   #unconfirmedCost = 0;
   #inboxCost = 0;
-  #read = 0;
+  #itemsRead = 0;
   #readCost = 0;
 
   get signal(): AbortSignal {
@@ -38,8 +38,8 @@ export class ResumableStream<Outgoing, Incoming> implements Stream<Outgoing, Inc
   }
 
   /**
-   * Uses this stream until it ends. Rejects if it broke, and another may then be given. Both sides must agree on
-   * whether they are resuming.
+   * Sends and receives over `carrier` until it ends. Rejects if the carrier breaks, and can then be called again with a
+   * new one. Both sides must pass the same `isResuming`.
    */
   async carryOn(carrier: Stream<Outgoing, Incoming>, isResuming: boolean): Promise<void> {
     const previous = this.#carrier;
@@ -49,13 +49,13 @@ export class ResumableStream<Outgoing, Incoming> implements Stream<Outgoing, Inc
     if (isResuming) {
       this.#inbox.length = this.#inboxCost = 0;
       this.#confirm(Lane.resume);
-    } else this.#sendAgain();
+    } else this.#sendUnconfirmed();
     if (this.signal.aborted) carrier.close();
     for await (const item of carrier) {
       if (carrier !== this.#carrier) return;
-      if (item.lane === Lane.confirm || item.lane === Lane.resume) this.#release(readUint32(item.bytes, 0));
+      if (item.lane === Lane.confirm || item.lane === Lane.resume) this.#dropConfirmed(readUint32(item.bytes, 0));
       else this.#accept(item);
-      if (item.lane === Lane.resume) this.#sendAgain();
+      if (item.lane === Lane.resume) this.#sendUnconfirmed();
       this.#notify();
     }
     if (carrier === this.#carrier) this.close();
@@ -89,7 +89,7 @@ export class ResumableStream<Outgoing, Incoming> implements Stream<Outgoing, Inc
     for (;;) {
       const item = this.#inbox.shift();
       if (item) {
-        this.#read++;
+        this.#itemsRead++;
         this.#inboxCost -= costOf(item);
         this.#readCost += costOf(item);
         if (this.#readCost >= STREAM_WINDOW_BYTES / 8) this.#confirm(Lane.confirm);
@@ -120,21 +120,21 @@ export class ResumableStream<Outgoing, Incoming> implements Stream<Outgoing, Inc
     void (item.bytes ? this.#carrier?.write(item.bytes, item.lane) : this.#carrier?.send(item.message));
   }
 
-  #sendAgain(): void {
+  #sendUnconfirmed(): void {
     this.#maySend = true;
     for (const item of this.#unconfirmed) this.#transmit(item);
   }
 
   #confirm(lane: number): void {
     this.#readCost = 0;
-    void this.#carrier?.write(writeUint32(new Uint8Array(4), 0, this.#read), lane);
+    void this.#carrier?.write(writeUint32(new Uint8Array(4), 0, this.#itemsRead), lane);
   }
 
-  #release(count: number): void {
+  #dropConfirmed(count: number): void {
     // Counts wrap at 32 bits.
-    for (const item of this.#unconfirmed.splice(0, (count - this.#confirmed) >>> 0))
+    for (const item of this.#unconfirmed.splice(0, (count - this.#itemsConfirmed) >>> 0))
       this.#unconfirmedCost -= costOf(item);
-    this.#confirmed = count;
+    this.#itemsConfirmed = count;
   }
 
   #notify(): void {

@@ -6,7 +6,7 @@ import type { ByteSocket } from "./transport.ts";
  * ended or either side has gone, and leaves both closed.
  */
 export async function splice(stream: Stream<never, unknown>, socket: ByteSocket): Promise<void> {
-  // It may have gone while the stream was being opened.
+  // The socket may have closed while the stream was being opened.
   if (socket.destroyed) return stream.close();
   const gone = Promise.withResolvers<void>();
   let lastSent: Promise<unknown> = Promise.resolve();
@@ -17,7 +17,7 @@ export async function splice(stream: Stream<never, unknown>, socket: ByteSocket)
   socket.on("end", () => {
     lastSent = stream.end();
   });
-  // "close" follows.
+  // An error is always followed by "close", which is handled below.
   socket.on("error", () => {});
   socket.on("close", () => void lastSent.then(() => gone.resolve()));
   socket.resume();

@@ -33,7 +33,7 @@ export class WireStream<Outgoing, Incoming> implements Stream<Outgoing, Incoming
   #error: VibexError | undefined;
   #ended = false;
   #wakeReader: (() => void) | undefined;
-  /** The sender's credit, as far as its frames have arrived. */
+  /** The credit that the sender has left, counting only the frames that have arrived. */
   #granted = INITIAL_CREDIT_BYTES;
   #consumed = 0;
 
@@ -149,7 +149,7 @@ export class Parts {
   readonly #pieces: Uint8Array[] = [];
   #cost = 0;
 
-  /** Gives the item once its last piece is in. */
+  /** Returns the whole item once its last piece has arrived. */
   add({ kind, payload }: BinaryFrame): Uint8Array | undefined {
     this.#cost += Math.max(payload.length, 64);
     if (this.#cost > MAX_ITEM_BYTES + 64) throw tooLarge();

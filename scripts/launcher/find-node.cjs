@@ -26,7 +26,10 @@ function privateNode() {
   };
 }
 
-/** The client's usual cache, found without its packages. It ignores `VIBEX_HOME`, so that one Node serves every home. */
+/**
+ * The client's usual cache folder, computed without dependencies. It ignores `VIBEX_HOME`, so that one downloaded Node
+ * serves every home.
+ */
 function userCache() {
   const { VIBEX_CACHE, LOCALAPPDATA, XDG_CACHE_HOME } = process.env;
   const home = require("node:os").homedir();

@@ -2,27 +2,27 @@
 const KEYBOARD_GRACE_MS = 1000;
 
 /**
- * Becomes another Node: truly where `execve` is to be had, and otherwise as a parent that passes on stdio, signals
- * and the way the child ended.
+ * Replaces this process with another Node. Without `execve`, runs it as a child and forwards stdio, signals and its
+ * exit status.
  * @param {string} node
  * @param {string[]} args
  */
 function handOver(node, args) {
   const isWindows = process.platform === "win32";
-  // It warns that it is experimental only on the next tick, which never comes.
+  // `execve` warns that it is experimental only on the next tick, by which time this process has been replaced.
   if (!isWindows) process.execve?.(node, [node, ...args], process.env);
 
   /** @param {NodeJS.Signals} signal */
   const forward = (signal) => {
-    // The console tells both processes, and there `kill` would end the child without letting it tidy up.
+    // The Windows console signals both processes, and `kill` there would end the child without letting it clean up.
     if (isWindows) return;
-    const mayBeTyped =
+    const mayBeFromKeyboard =
       (signal === "SIGINT" || signal === "SIGQUIT") && [0, 1, 2].some((fd) => require("node:tty").isatty(fd));
-    if (mayBeTyped) setTimeout(() => child.kill(signal), KEYBOARD_GRACE_MS).unref();
+    if (mayBeFromKeyboard) setTimeout(() => child.kill(signal), KEYBOARD_GRACE_MS).unref();
     else child.kill(signal);
   };
   const signals = ["SIGINT", "SIGHUP", ...(isWindows ? ["SIGBREAK"] : ["SIGTERM", "SIGQUIT", "SIGUSR2"])];
-  // First, or a signal that came in between would end this process and leave the child.
+  // Listen before spawning. Otherwise a signal in between would end this process and orphan the child.
   for (const signal of signals) process.on(signal, forward);
   const child = require("node:child_process").spawn(node, args, { stdio: "inherit" });
   child.on("exit", (code, signal) => {

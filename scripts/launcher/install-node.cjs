@@ -3,17 +3,17 @@ const { createHash } = require("node:crypto");
 const { mkdirSync, rmSync, writeFileSync } = require("node:fs");
 const { config } = require("../../package.json");
 const { OLDEST_NODE, findNode, privateNode } = require("./find-node.cjs");
-const { exclusively, say, succeeds } = require("./set-up.cjs");
+const { withLock, say, succeeds } = require("./set-up.cjs");
 
 const DOWNLOAD_TIMEOUT_MS = 15 * 60_000;
 
-/** Fetches a Node for this package alone, from conda-forge where there is micromamba and otherwise from its makers. */
+/** Installs a private Node for this package: from conda-forge if micromamba is available, otherwise from nodejs.org. */
 function installNode() {
   const { folder, node, complete } = privateNode();
   const { major, minor } = OLDEST_NODE;
-  return exclusively(`${folder}.lock`, async () => {
+  return withLock(`${folder}.lock`, async () => {
     if (findNode()) return node;
-    say(`Node ${process.versions.node} is too old, so Node ${major} is being put in ${folder}`);
+    say(`Node ${process.versions.node} is too old, so Node ${major} is being installed in ${folder}`);
     rmSync(folder, { recursive: true, force: true });
     const create = [
       "create",
@@ -49,7 +49,7 @@ function installNode() {
 async function downloadNode(folder, node) {
   const version = `v${config.nodeVersion}`;
   const release = `${(process.env.NODEJS_ORG_MIRROR || "https://nodejs.org/dist").replace(/\/+$/, "")}/${version}`;
-  // Windows has the program as a file of its own, so nothing need be unpacked there.
+  // For Windows, node.exe is published as a single file, so there is nothing to unpack.
   const isWindows = process.platform === "win32";
   const name = isWindows
     ? `win-${process.arch}/node.exe`
@@ -72,10 +72,11 @@ async function downloadNode(folder, node) {
  */
 async function get(release, name) {
   const url = new URL(`${release}/${name}`);
-  // `fetch` refuses a URL with a login in it, and would print the password in saying so.
-  const login = url.username && Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString("base64");
+  // `fetch` rejects a URL that contains credentials, and its error would print the password.
+  const credentials =
+    url.username && Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString("base64");
   const response = await fetch(url.origin + url.pathname, {
-    headers: login ? { authorization: `Basic ${login}` } : {},
+    headers: credentials ? { authorization: `Basic ${credentials}` } : {},
     signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS),
   });
   if (!response.ok) throw new Error(`HTTP ${response.status} for ${name}`);

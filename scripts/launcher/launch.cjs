@@ -1,5 +1,5 @@
-// The launcher runs on Node 20 and on Windows, before any dependency is installed. Every command passes through it,
-// so it is CommonJS, which starts sooner, and loads what sets things up only when something is missing.
+// The launcher runs on Node 20 and on Windows, before any dependency is installed. Every command passes through it, so
+// it is CommonJS, which starts faster, and it loads the set-up code only when something is missing.
 const { existsSync, writeSync } = require("node:fs");
 const { delimiter, dirname, join } = require("node:path");
 const { pathToFileURL } = require("node:url");
@@ -16,7 +16,7 @@ function launchCli(args) {
       throw new Error("This package was packed without its build. Run `npm pack` again, with scripts allowed.");
     if (node !== process.execPath) return require("./hand-over.cjs").handOver(node, [CLI, ...args]);
     process.argv = [node, CLI, ...args];
-    // Not awaited: what the CLI throws is its own crash, and no failure to set up.
+    // Not awaited, so that an error from the CLI is reported as its own crash and not as a set-up failure.
     void import(pathToFileURL(CLI).href);
   });
 }

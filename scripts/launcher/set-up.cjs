@@ -5,7 +5,7 @@ const { setTimeout: sleep } = require("node:timers/promises");
 const { ROOT } = require("./stamp.cjs");
 
 const LOCK_POLL_MS = 200;
-/** No step takes this long, so an older lock names a pid that some other process has since been given. */
+/** No step takes this long, so an older lock is abandoned even if its pid now belongs to another process. */
 const LOCK_LIMIT_MS = 30 * 60_000;
 
 /** @param {string} node */
@@ -19,19 +19,19 @@ async function installDependencies(node) {
   // A linked node_modules is another checkout's, and `npm ci` would empty it under whoever is using it.
   const isLinked = lstatSync(join(ROOT, "node_modules"), { throwIfNoEntry: false })?.isSymbolicLink();
   if (isLinked || hasDependencies()) return;
-  await exclusively(join(ROOT, ".cache/dependencies.lock"), async () => {
+  await withLock(join(ROOT, ".cache/dependencies.lock"), async () => {
     if (hasDependencies()) return;
     say("Installing dependencies");
-    // The options outrank what an enclosing `npm pack --dry-run` or NODE_ENV=production has put in the environment.
+    // These options override what an enclosing `npm pack --dry-run` or NODE_ENV=production has put in the environment.
     const ci =
       "ci --ignore-scripts --include=dev --include=optional --no-dry-run --no-global --no-audit --no-fund --loglevel=error";
     const env = { ...process.env, PATH: dirname(node) + delimiter + process.env.PATH };
     const npm = process.env.npm_execpath;
-    // On Windows npm is a batch file, which takes a shell.
+    // On Windows npm is a batch file, which needs a shell.
     const installed = npm?.endsWith("npm-cli.js")
       ? succeeds(node, [npm, ...ci.split(" ")], { env })
       : succeeds(`npm ${ci}`, [], { env, shell: true });
-    if (!installed) throw new Error("`npm ci` failed. Mend what it reports above, and try again.");
+    if (!installed) throw new Error("`npm ci` failed. Fix what it reports above, and try again.");
   });
 }
 
@@ -51,12 +51,12 @@ function lockedPackages(path) {
 }
 
 /**
- * Runs a step that two launchers must not take at once.
+ * Runs a step under a lock file, so that two launchers never run it at once.
  * @template T
  * @param {string} lock
  * @param {() => Promise<T>} step
  */
-async function exclusively(lock, step) {
+async function withLock(lock, step) {
   mkdirSync(dirname(lock), { recursive: true });
   for (;;) {
     try {
@@ -83,7 +83,8 @@ function isAbandoned(lock) {
 }
 
 /**
- * Stdin and stdout belong to the command that the user asked for, so a step gets neither.
+ * Runs a program and returns whether it succeeded. It gets no stdin and prints to stderr, because stdin and stdout
+ * belong to the user's command.
  * @param {string} program
  * @param {string[]} args
  * @param {import("node:child_process").SpawnSyncOptions} [options]
@@ -112,4 +113,4 @@ function codeOf(error) {
   return /** @type {NodeJS.ErrnoException} */ (error).code;
 }
 
-module.exports = { buildCheckout, installDependencies, exclusively, succeeds, say };
+module.exports = { buildCheckout, installDependencies, withLock, succeeds, say };

@@ -26,7 +26,7 @@ export function cliPage(program: CommandUnknownOpts): string {
 }
 
 function leaves(command: CommandUnknownOpts): CommandUnknownOpts[] {
-  // The implicit `help` is visible, but is not among the commands.
+  // Leave out the implicit `help` command, which is visible but is not in `command.commands`.
   const children = command
     .createHelp()
     .visibleCommands(command)
@@ -54,7 +54,7 @@ function parameters(command: CommandUnknownOpts): string {
   );
 }
 
-/** What `addHelpText` puts below a command's help. Commander gives it out only by printing it. */
+/** The text that `addHelpText` puts below a command's help. Commander exposes it only by printing it. */
 function epilogue(command: CommandUnknownOpts): string {
   let printed = "";
   command.configureOutput({ writeOut: (text) => (printed += text), getOutHasColors: () => false }).outputHelp();

@@ -3,7 +3,7 @@ export function page(title: string, source: string, blocks: readonly (string | f
   return `${[note, `# ${title}`, ...blocks].filter(Boolean).join("\n\n")}\n`;
 }
 
-/** Nothing, if there are no rows. */
+/** Returns an empty string if there are no rows. */
 export function table(headings: readonly string[], rows: readonly (readonly string[])[]): string {
   const line = (cells: readonly string[]) =>
     `| ${cells.map((cell) => cell.replaceAll("|", "\\|").replaceAll("\n", " ")).join(" | ")} |`;
@@ -14,7 +14,7 @@ export function code(text: string): string {
   return `\`${text}\``;
 }
 
-/** Text written for a terminal, where `<name>` is no tag and `*` no emphasis. Code spans stay as they are. */
+/** Escapes terminal text for Markdown, so that `<name>` is not a tag and `*` is not emphasis. Code spans are kept. */
 export function prose(text: string): string {
   return text.replace(/(`[^`]*`)|[<*\\~]/g, (found, span?: string) => span ?? `\\${found}`);
 }

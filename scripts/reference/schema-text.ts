@@ -38,7 +38,7 @@ function objectText({ properties, required, additionalProperties }: JsonSchema):
   return fields.length > 0 ? `{ ${fields.join(", ")} }` : "{}";
 }
 
-function range(least: number | undefined, most: number | undefined): string {
-  if (most === undefined || most === Number.MAX_SAFE_INTEGER) return "";
-  return `(${least === undefined || least === Number.MIN_SAFE_INTEGER ? "" : least}..${most})`;
+function range(min: number | undefined, max: number | undefined): string {
+  if (max === undefined || max === Number.MAX_SAFE_INTEGER) return "";
+  return `(${min === undefined || min === Number.MIN_SAFE_INTEGER ? "" : min}..${max})`;
 }
