@@ -45,13 +45,7 @@ export const PARTS: Readonly<Record<string, Part>> = {
   "server-bundle/server/features": { uses: [...SERVER, "server-bundle/server/core"] },
   "server-bundle/server": { uses: [...SERVER, ...SERVER_PARTS] },
   "server-bundle/lifecycle": {
-    uses: [
-      ...SERVER,
-      ...SERVER_PARTS,
-      "server-bundle/server",
-      "server-bundle/keeper",
-      "server-bundle/parser",
-    ],
+    uses: [...SERVER, ...SERVER_PARTS, "server-bundle/server", "server-bundle/keeper", "server-bundle/parser"],
   },
   "server-bundle/main": { uses: ["protocol", "node-common", "server-bundle/lifecycle"] },
 };

@@ -81,18 +81,3 @@ export function splitUser(text: string, refuse: (why: string) => VibexError): { 
   if (user !== undefined && (!USER.test(user) || user.includes(" -"))) throw refuse("the user name cannot be used");
   return { user, rest: text.slice(at + 1) };
 }
-
-export interface SshTarget {
-  readonly kind: "ssh";
-  /** An ssh_config alias, a name or an address, without brackets. */
-  readonly host: string;
-  readonly user?: string;
-  readonly port?: number;
-}
-
-export interface WslTarget {
-  readonly kind: "wsl";
-  /** Absent for the default distro. */
-  readonly distro?: string;
-  readonly user?: string;
-}

@@ -16,7 +16,7 @@ export interface PublicKey {
 /** The key in `file`, or else the first that ssh has for any host: from its files, then from its agent. */
 export async function findPublicKey(file?: string, configFile?: string): Promise<PublicKey> {
   if (file !== undefined) return await readPublicKey(existsSync(`${file}.pub`) ? `${file}.pub` : file);
-  const settings = await resolveSettings({ kind: "ssh", host: "localhost" }, { configFile });
+  const settings = await resolveSettings({ host: "localhost" }, { configFile });
   const paths = settings
     .all("identityfile")
     .map((path) => `${expandPath(path, settings)}.pub`.replace(/\.pub\.pub$/, ".pub"));

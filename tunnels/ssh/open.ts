@@ -1,11 +1,11 @@
 import { VibexError } from "#protocol/errors.ts";
 import type { Link, LinkOptions } from "../link.ts";
-import type { SshTarget } from "../target.ts";
 import { agentToForward } from "./agent.ts";
 import { dial } from "./builtin/dial.ts";
 import { NeedsSystemSsh } from "./builtin/needs-system-ssh.ts";
 import { planLogin } from "./builtin/plan.ts";
 import { resolveSettings, type Settings } from "./settings.ts";
+import type { SshTarget } from "./target.ts";
 
 /** Logs in with the built-in client if it would behave exactly like ssh for this host, and otherwise with ssh. */
 export async function openSshLink(target: SshTarget, options: LinkOptions): Promise<Link> {

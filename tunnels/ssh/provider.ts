@@ -1,10 +1,11 @@
 import { isIPv6 as matchesIPv6 } from "node:net";
 import type { VibexError } from "#protocol/errors.ts";
 import type { Link, LinkOptions } from "../link.ts";
-import { type LinkProvider, type SshTarget, splitUser, Target } from "../target.ts";
+import { type LinkProvider, splitUser, Target } from "../target.ts";
 import { listAliases } from "./aliases.ts";
 import { openSshLink } from "./open.ts";
 import { resolveSettings } from "./settings.ts";
+import type { SshTarget } from "./target.ts";
 
 const SCHEME = /^ssh:\/\//i;
 // ssh pastes the host into ProxyCommand and `Match exec` lines, which a shell then runs.
@@ -48,9 +49,7 @@ export function sshProvider(isTaken: (text: string) => boolean): LinkProvider {
   return provider;
 }
 
-type Address = Omit<SshTarget, "kind">;
-
-function parseAddress(text: string, refuse: (why: string) => VibexError): Address {
+function parseAddress(text: string, refuse: (why: string) => VibexError): SshTarget {
   if (/^ssh\s/.test(text)) throw refuse("leave out the word ssh, and put any options in your ssh config");
   const { user, rest } = splitUser(text.replace(/^ssh:\/\/(.*?)\/?$/i, "$1"), refuse);
   const [, host = rest, port] = isIPv6(rest)
@@ -65,7 +64,7 @@ function parseAddress(text: string, refuse: (why: string) => VibexError): Addres
   return { host, user, port: port === undefined ? undefined : Number(port) };
 }
 
-function formatAddress({ user, host, port }: Address): string {
+function formatAddress({ user, host, port }: SshTarget): string {
   return `${user === undefined ? "" : `${user}@`}${isIPv6(host) ? `[${host}]` : host}${port === undefined ? "" : `:${port}`}`;
 }
 
@@ -77,7 +76,7 @@ class HostTarget extends Target {
   readonly #provider: LinkProvider;
   readonly #spelling: string;
 
-  constructor(provider: LinkProvider, { host, user, port }: Address, spelling: string) {
+  constructor(provider: LinkProvider, { host, user, port }: SshTarget, spelling: string) {
     super();
     this.host = host;
     this.user = user;

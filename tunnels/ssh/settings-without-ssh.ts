@@ -1,9 +1,9 @@
 import { userInfo } from "node:os";
 import { VibexError } from "#protocol/errors.ts";
-import type { SshTarget } from "../target.ts";
 import { type ConfigLine, readConfigLines } from "./config-lines.ts";
 import type { OptionValues } from "./option-values.ts";
 import { matchesPatterns } from "./patterns.ts";
+import type { SshTarget } from "./target.ts";
 
 const REPEATABLE = new Set(["identityfile", "sendenv", "setenv"]);
 const ALGORITHM_LISTS = ["ciphers", "macs", "kexalgorithms", "hostkeyalgorithms", "pubkeyacceptedalgorithms"];

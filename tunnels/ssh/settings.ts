@@ -3,8 +3,8 @@ import { promisify } from "node:util";
 import { printable } from "#node-common/printable.ts";
 import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { LinkOptions } from "../link.ts";
-import type { SshTarget } from "../target.ts";
 import type { OptionValues } from "./option-values.ts";
+import type { SshTarget } from "./target.ts";
 
 /** The ssh options that apply to one host. */
 export class Settings {

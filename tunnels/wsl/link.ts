@@ -4,7 +4,7 @@ import type { Readable } from "node:stream";
 import { VibexError } from "#protocol/errors.ts";
 import type { Link, LinkOptions, ShellEnd, ShellProcess } from "../link.ts";
 import { defaultDistro, isDistroRunning, launchFailure } from "./distros.ts";
-import { cannotRun, execArguments, killWsl, spawnWsl, startDeadline, type WslPlace } from "./wsl-exe.ts";
+import { cannotRun, execArguments, killWsl, spawnWsl, startDeadline, type WslTarget } from "./wsl-exe.ts";
 
 /** wsl.exe exits with -1 when it fails itself, and Windows reports that as an unsigned number. */
 const WSL_EXE_FAILED = 0xffff_ffff;
@@ -13,7 +13,7 @@ const WSL_EXE_FAILED = 0xffff_ffff;
  * A link over the stdio of wsl.exe, which needs neither sshd nor WSL's networking. It has no `openSocket`: Windows
  * cannot reach a distro's Unix sockets.
  */
-export async function openWslLink(target: WslPlace, { reconnecting, signal }: LinkOptions): Promise<Link> {
+export async function openWslLink(target: WslTarget, { reconnecting, signal }: LinkOptions): Promise<Link> {
   const distro = target.distro ?? (await defaultDistro());
   const args = execArguments(distro, target.user, ["/bin/sh", "-s"]);
   const closed = Promise.withResolvers<VibexError>();

@@ -1,12 +1,12 @@
 import { VibexError } from "#protocol/errors.ts";
 import { defaultDistro, launchFailure } from "./distros.ts";
-import { callWsl, execArguments, type WslPlace } from "./wsl-exe.ts";
+import { callWsl, execArguments, type WslTarget } from "./wsl-exe.ts";
 
 const onDrive = /^[a-z]:([\\/]|$)/i;
 const inDistro = /^[\\/]{2}wsl(?:\.localhost|\$)[\\/]+(?<distro>[^\\/]+)(?<rest>.*)$/is;
 
 /** Converts a Windows path to the same location's path inside the distro. A Linux path is returned unchanged. */
-export async function toDistroPath(given: string, target: WslPlace): Promise<string> {
+export async function toDistroPath(given: string, target: WslTarget): Promise<string> {
   // Explorer's "Copy as path" adds the quotes, and some programs the prefix for long paths.
   const path = given
     .replace(/^"(.*)"$/s, "$1")

@@ -3,14 +3,17 @@ import { existsSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { VibexError } from "#protocol/errors.ts";
-import type { WslTarget } from "../target.ts";
 
 /** Listing asks a Windows service, which may have to start first. */
 const LIST_DEADLINE_SECONDS = 20;
 /** The first command may have to boot the virtual machine, the distro and its systemd. */
 const START_DEADLINE_SECONDS = 60;
 
-export type WslPlace = Omit<WslTarget, "kind">;
+export interface WslTarget {
+  /** Absent for the default distro. */
+  readonly distro?: string;
+  readonly user?: string;
+}
 
 export interface WslResult {
   readonly failed: boolean;

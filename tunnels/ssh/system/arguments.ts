@@ -1,7 +1,7 @@
 import { execa } from "execa";
 import type { LinkOptions } from "../../link.ts";
-import type { SshTarget } from "../../target.ts";
 import { destination, type Settings } from "../settings.ts";
+import type { SshTarget } from "../target.ts";
 
 /** A ControlMaster whose connection is alive runs a command well within this time. */
 const MASTER_CHECK_TIMEOUT_MS = 10_000;

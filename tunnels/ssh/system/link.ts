@@ -1,8 +1,8 @@
 import type { Socket } from "node:net";
 import { VibexError } from "#protocol/errors.ts";
 import type { Link, LinkOptions } from "../../link.ts";
-import type { SshTarget } from "../../target.ts";
 import type { Settings } from "../settings.ts";
+import type { SshTarget } from "../target.ts";
 import { sshArguments } from "./arguments.ts";
 import { type ControlSocket, makeControlSocket } from "./control-socket.ts";
 import { logIn } from "./login.ts";
