@@ -14,7 +14,7 @@ import { addUpgradeCommands } from "./commands/upgrade.ts";
 import { addUpkeepCommands } from "./commands/upkeep.ts";
 import { addWorkspacesCommands } from "./commands/workspaces.ts";
 
-const AFTERWORD = `
+const HELP_FOOTER = `
 A target is an ssh_config alias, [user@]host[:port], wsl:DISTRO or local.
 Any command that needs the server installs, starts and pairs with it first.
 
@@ -34,7 +34,7 @@ export function createProgram(cli = new Cli()): Command {
     .addOption(new Option("--transport <link>", "which SSH client to use").choices(["ssh2", "ssh"]))
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => {} })
-    .addHelpText("after", AFTERWORD)
+    .addHelpText("after", HELP_FOOTER)
     .exitOverride();
   cli.options = program.opts();
 

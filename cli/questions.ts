@@ -21,7 +21,7 @@ export interface TerminalHolder {
 export class Questions implements Prompter {
   holder: TerminalHolder | undefined;
   readonly #status: StatusLine;
-  readonly #told = new Set<string>();
+  readonly #shownNotices = new Set<string>();
 
   constructor(status: StatusLine) {
     this.#status = status;
@@ -29,8 +29,8 @@ export class Questions implements Prompter {
 
   notice = (text: string): void => {
     // A reconnect sends the same banner again. Do not interrupt the user's shell to repeat it.
-    if (this.holder && this.#told.has(text)) return;
-    if (this.#told.size < MAX_REMEMBERED_NOTICES) this.#told.add(text);
+    if (this.holder && this.#shownNotices.has(text)) return;
+    if (this.#shownNotices.size < MAX_REMEMBERED_NOTICES) this.#shownNotices.add(text);
     if (this.holder) return this.holder.notice(text);
     this.#status.clear();
     process.stderr.write(`${printable(text).trimEnd()}\n`);
@@ -56,20 +56,20 @@ export class Questions implements Prompter {
 
   async confirm(question: string): Promise<void> {
     const message = printable(question);
-    const unasked = new VibexError("answer_needed", message, {
+    const noTerminalError = new VibexError("answer_needed", message, {
       next: "Add --yes to confirm, or run it in a terminal.",
     });
-    const isYes = await this.run(unasked, (clack, streams) =>
+    const isYes = await this.run(noTerminalError, (clack, streams) =>
       clack.confirm({ ...streams, message, initialValue: false }),
     );
     if (!isYes) throw new VibexError("cancelled", "Nothing was changed.");
   }
 
-  /** Runs any prompt of the prompt library. Throws `unasked` if there is no terminal. */
-  async run<Answer>(unasked: VibexError, ask: Ask<Answer>): Promise<Exclude<Answer, symbol>> {
+  /** Runs any prompt of the prompt library. Throws `noTerminalError` if there is no terminal. */
+  async run<Answer>(noTerminalError: VibexError, ask: Ask<Answer>): Promise<Exclude<Answer, symbol>> {
     using resources = new DisposableStack();
-    const input = process.stderr.isTTY ? keyboard(resources) : undefined;
-    if (!input) throw unasked;
+    const input = process.stderr.isTTY ? openKeyboard(resources) : undefined;
+    if (!input) throw noTerminalError;
     const clack = await import("@clack/prompts");
     this.#status.clear();
     resources.use(this.holder?.release());
@@ -80,7 +80,7 @@ export class Questions implements Prompter {
 }
 
 /** Opens the terminal's keyboard even when stdin is a pipe, as ssh does. */
-function keyboard(resources: DisposableStack): Readable | undefined {
+function openKeyboard(resources: DisposableStack): Readable | undefined {
   if (process.stdin.isTTY) return process.stdin;
   try {
     const device = openSync(process.platform === "win32" ? "\\\\.\\CONIN$" : "/dev/tty", "r+");

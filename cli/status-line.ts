@@ -3,12 +3,12 @@ import { type Progress, STEP_LABELS } from "#client/connection/progress.ts";
 import { printable } from "#node-common/printable.ts";
 
 /** Nothing is shown for work that finishes within this time, to avoid flicker. */
-const QUIET_MS = 250;
+const SHOW_DELAY_MS = 250;
 const FRAME_MS = 80;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const BAR_WIDTH = 20;
 
-export interface Amount {
+export interface ByteProgress {
   readonly done: number;
   readonly total: number;
 }
@@ -21,25 +21,26 @@ export class StatusLine {
   /** Set while something else has the terminal. */
   isSuspended = false;
   #text = "";
-  #lastPlain = "";
+  #lastPrintedStep = "";
   #timer: NodeJS.Timeout | undefined;
   #isDrawn = false;
 
-  /** Shown only on a terminal. `bytes` adds a bar. */
-  show(label: string, bytes?: Amount): void {
+  /** Shows a label, if stderr is a terminal. `bytes` adds a progress bar. */
+  show(label: string, bytes?: ByteProgress): void {
     if (!process.stderr.isTTY || this.isSuspended) return;
     this.#text = printable(label).replaceAll("\n", " ") + (bytes ? `  ${bar(bytes)}` : "");
-    this.#timer ??= setTimeout(() => this.#draw(), QUIET_MS).unref();
+    this.#timer ??= setTimeout(() => this.#draw(), SHOW_DELAY_MS).unref();
   }
 
   /**
-   * Shows a step of connecting. If stderr is not a terminal and `plainly` is set, each new step is printed as a line.
+   * Shows a step of connecting. If stderr is not a terminal and `printIfPiped` is set, each new step is printed as a
+   * line.
    */
-  step({ step, detail, bytes }: Progress, plainly = true): void {
+  step({ step, detail, bytes }: Progress, printIfPiped = true): void {
     const label = STEP_LABELS[step] + (detail ? `: ${detail}` : "");
     this.show(label, bytes);
-    if (process.stderr.isTTY || !plainly || label === this.#lastPlain) return;
-    this.#lastPlain = label;
+    if (process.stderr.isTTY || !printIfPiped || label === this.#lastPrintedStep) return;
+    this.#lastPrintedStep = label;
     process.stderr.write(`${label}${bytes ? ` (${formatBytes(bytes.total)})` : ""}\n`);
   }
 
@@ -59,7 +60,7 @@ export class StatusLine {
   }
 }
 
-function bar({ done, total }: Amount): string {
+function bar({ done, total }: ByteProgress): string {
   const filled = Math.round(BAR_WIDTH * Math.min(1, total > 0 ? done / total : 1));
   return `${"█".repeat(filled).padEnd(BAR_WIDTH, "░")} ${formatBytes(done)} of ${formatBytes(total)}`;
 }

@@ -29,7 +29,10 @@ export interface FollowingOnSession<Name extends AttachmentName<RemoteApi>, Resu
   readonly use: (stream: CallerStream<RemoteApi, Name>, session: Session) => Promise<Result>;
 }
 
-/** A host's runtime, as a client sees it. It starts to connect when it is made, and calls wait for that. */
+/**
+ * One host's server, as a client sees it across reconnects. It starts to connect when it is constructed, and calls wait
+ * for the connection.
+ */
 export class Runtime implements Remote, AsyncDisposable {
   readonly connection: Connection;
 
@@ -58,14 +61,17 @@ export class Runtime implements Remote, AsyncDisposable {
     );
   }
 
-  /** Sent again after a drop, under the same idempotency key, so that it happens once. */
+  /**
+   * Calls a method. After a drop the request is sent again with the same idempotency key, so that it takes effect only
+   * once.
+   */
   call<Name extends MethodName<RemoteApi>>(
     method: Name,
     input: InputOf<RemoteApi, Name>,
     options: CallOptions & WaitOptions = {},
   ): Promise<OutputOf<RemoteApi, Name>> {
     const keyed = { ...options, key: options.key ?? crypto.randomUUID() };
-    return this.#acrossDrops(options, ({ caller }) => caller.call(method, input, keyed));
+    return this.#retryOnDrop(options, ({ caller }) => caller.call(method, input, keyed));
   }
 
   /** Opens a stream that ends with an error if the connection drops. */
@@ -84,7 +90,7 @@ export class Runtime implements Remote, AsyncDisposable {
     following: FollowingOnSession<Name, Result>,
   ): Promise<Result> {
     const { input, use, signal, offlineTimeoutMs = Number.POSITIVE_INFINITY } = following;
-    return this.#acrossDrops({ signal, offlineTimeoutMs }, async (session) => {
+    return this.#retryOnDrop({ signal, offlineTimeoutMs }, async (session) => {
       using stream = session.caller.attach(name, input(), following);
       signal?.addEventListener("abort", () => stream.close(new VibexError("cancelled")), { signal: stream.signal });
       return await use(stream, session);
@@ -95,13 +101,13 @@ export class Runtime implements Remote, AsyncDisposable {
     return this.connection[Symbol.asyncDispose]();
   }
 
-  async #acrossDrops<Result>(options: WaitOptions, task: (session: Session) => Promise<Result>): Promise<Result> {
+  async #retryOnDrop<Result>(options: WaitOptions, task: (session: Session) => Promise<Result>): Promise<Result> {
     for (;;) {
       const session = await this.#session(options);
       try {
         return await task(session);
       } catch (error) {
-        // If the connection will not be back, the wait for the next session says why.
+        // Retry if the connection was lost. If it has ended for good, `#session` throws the reason on the next pass.
         if (error !== session.caller.wire.reason) throw error;
       }
     }

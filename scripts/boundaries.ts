@@ -98,7 +98,7 @@ function mayImport(name: string, path: string, specifier: string): boolean {
   return packages?.includes(specifier) ?? true;
 }
 
-/** The project's file that an import names, or nothing if it names a package. */
+/** The project's file that an import names, or undefined if it names a package. */
 function fileNamedBy(specifier: string, importer: string): string | undefined {
   if (specifier.startsWith("#")) return posix.normalize(specifier.slice(1));
   return specifier.startsWith(".") ? posix.join(importer, "..", specifier) : undefined;

@@ -5,7 +5,7 @@ import { readBuildRecord } from "#server-bundle/pack/build-record.ts";
 import { build } from "./build.ts";
 import { ROOT } from "./launcher/stamp.cjs";
 
-/** Fetched when needed: as a dependency it would add some hundreds of packages to every clone. */
+/** electron-builder is fetched when needed. As a dependency it would add hundreds of packages to every clone. */
 const ELECTRON_BUILDER = "electron-builder@26.18.1";
 
 const run = execa({ cwd: ROOT, stdio: "inherit" });

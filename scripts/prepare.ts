@@ -7,7 +7,7 @@ import { ROOT } from "./launcher/stamp.cjs";
 import { mendLockfile } from "./lockfile.ts";
 
 mendLockfile();
-// Chunks of earlier builds do not belong in a package.
+// Start from an empty `dist`, so that chunks of earlier builds do not end up in the package.
 await rm(join(ROOT, "dist"), { recursive: true, force: true });
 await build();
 await execa("tsc", ["-p", "tsconfig.library.json"], { cwd: ROOT, preferLocal: true, stdout: 2, stderr: 2 });

@@ -38,7 +38,7 @@ export function canInstall(): boolean {
 export async function installPackages(names: readonly string[], { recommends = false } = {}): Promise<void> {
   console.error(`Installing with apt-get: ${names.join(", ")}`);
   const apt = execa({ stdin: "ignore", env: { DEBIAN_FRONTEND: "noninteractive" } });
-  // One dead source fails the update, though the others may have all that is needed.
+  // Ignore a failed update. One dead package source causes that, though the others may have all that is needed.
   updated ??= apt("apt-get", ["update", "-qq", "-o", "Acquire::Retries=1"], { reject: false });
   await updated;
   const options = ["-o", `APT::Install-Recommends=${recommends}`, "-o", "DPkg::Lock::Timeout=300"];

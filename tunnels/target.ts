@@ -3,9 +3,9 @@ import type { Link, LinkOptions } from "./link.ts";
 
 /** One kind of link: how its targets are written and found. Each is registered in `providers.ts`. */
 export interface LinkProvider {
-  /** As in `vibex hosts`. */
+  /** The kind's name, as `vibex hosts` prints it. */
   readonly kind: string;
-  /** As in the app's list of hosts. */
+  /** The kind's name, as the app's list of hosts shows it. */
   readonly title: string;
   /** The host is this computer, so its ports need no forward. */
   readonly isThisMachine?: true;
@@ -13,13 +13,16 @@ export interface LinkProvider {
   readonly sharesLogin?: true;
   /** A target's meaning depends on the ssh config, so the same name in another config is another host. */
   readonly readsSshConfig?: true;
-  /** Whether this text is meant as one of its targets, even if it then proves to be a wrong one. */
+  /** Whether this text is meant as one of this provider's targets, even if it then proves to be invalid. */
   claims(text: string): boolean;
-  /** Throws what `refuse` gives for text that is not a target. No part of a target may be taken for an option. */
+  /**
+   * Parses a target. For invalid text, throws the error that `refuse` returns. Must refuse any part that a program
+   * could take for an option.
+   */
   parse(text: string, refuse: (why: string) => VibexError): Target;
   /**
-   * Splits `TARGET:PATH`, or gives nothing if the text is not of that form for this kind. Throws what `refuse` gives
-   * for text that is meant to be and is not.
+   * Splits `TARGET:PATH`, or returns undefined if the text is not of that form for this kind. If the text is meant as
+   * that form but is malformed, throws the error that `refuse` returns.
    */
   splitPath(text: string, refuse: (next: string) => VibexError): { target: string; path: string } | undefined;
   /** The targets that the user could name, found without connecting to or starting any. */
@@ -71,7 +74,8 @@ export abstract class Target {
   }
 }
 
-// ssh pastes the user into ProxyCommand and `Match exec` lines, which a shell then runs.
+// Limits a user name's characters, because ssh pastes it into ProxyCommand and `Match exec` lines, which a shell then
+// runs.
 const USER = /^(?!-)[\p{L}\p{M}\p{N}_.+=/@:#%\\ -]+\$?(?<![\\ ])$/u;
 
 /** Splits `[USER@]REST`, and refuses a user name that could be taken for an option or a command. */

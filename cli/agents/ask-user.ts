@@ -9,24 +9,26 @@ export interface UserAnswer {
   readonly values?: Record<string, FieldValue>;
 }
 
-interface Asking {
+interface AskContext {
   readonly cli: Cli;
   /** The error to throw when there is no terminal to ask on. */
-  readonly unasked: VibexError;
+  readonly noTerminalError: VibexError;
   readonly signal: AbortSignal;
 }
 
 /** Asks the user to answer an agent's request. Pressing Enter alone never approves. */
-export async function askUser(request: BodyOf<"approval" | "question">, asking: Asking): Promise<UserAnswer> {
-  const { cli, unasked, signal } = asking;
+export async function askUser(request: BodyOf<"approval" | "question">, context: AskContext): Promise<UserAnswer> {
+  const { cli, noTerminalError, signal } = context;
   const confirm = (message: string): Promise<boolean> =>
-    cli.questions.run(unasked, (clack, streams) => clack.confirm({ ...streams, signal, message, initialValue: false }));
+    cli.questions.run(noTerminalError, (clack, streams) =>
+      clack.confirm({ ...streams, signal, message, initialValue: false }),
+    );
   if (request.kind === "question") {
     if (!(await confirm(request.url ? "Have you visited the link?" : "Answer the question?")))
       return { approve: false };
     const values: Record<string, FieldValue> = {};
     for (const field of request.fields) {
-      const value = await askField(field, asking);
+      const value = await askField(field, context);
       if (value !== undefined) values[field.name] = value;
     }
     return { approve: true, values };
@@ -38,7 +40,7 @@ export async function askUser(request: BodyOf<"approval" | "question">, asking: 
   ];
   const chosen =
     request.options[
-      await cli.questions.run(unasked, (clack, streams) =>
+      await cli.questions.run(noTerminalError, (clack, streams) =>
         clack.select({ ...streams, signal, message: "Approve?", options }),
       )
     ];
@@ -56,10 +58,10 @@ export function parseValue(type: Field["type"] | undefined, text: string): Field
 
 async function askField(
   { title, type, required, choices, default: usual }: Field,
-  { cli, unasked, signal }: Asking,
+  { cli, noTerminalError, signal }: AskContext,
 ): Promise<FieldValue | undefined> {
   const options = choices?.map(({ value, name }) => ({ value, label: printable(name) }));
-  const answer = await cli.questions.run<FieldValue | symbol>(unasked, (clack, streams) => {
+  const answer = await cli.questions.run<FieldValue | symbol>(noTerminalError, (clack, streams) => {
     const common = { ...streams, signal, message: printable(title) };
     if (options)
       return type === "array"

@@ -11,7 +11,7 @@ import { collectPairs } from "./arguments.ts";
 export function addPresetCommands(agent: Command, cli: Cli): void {
   const preset = agent.command("preset").description("list, show, set and delete presets");
   const provider = agent.command("provider").description("list, set and delete provider profiles");
-  const named = (parent: Command, name: string, description: string) =>
+  const subcommand = (parent: Command, name: string, description: string) =>
     parent.command(name).description(description).argument("<target>").argument("<name>");
 
   preset
@@ -30,12 +30,12 @@ export function addPresetCommands(agent: Command, cli: Cli): void {
       cli.print(presets, table(["PRESET", "NAME", "KIND", "PROVIDER", "STATUS"], rows));
     });
 
-  named(preset, "show", "print a preset as JSON, which `preset set --from` reads").action(async (target, name) => {
+  subcommand(preset, "show", "print a preset as JSON, which `preset set --from` reads").action(async (target, name) => {
     const definition = await cli.connect(target).call("agent.preset.get", { name });
     cli.print(definition, JSON.stringify(definition, null, 2));
   });
 
-  named(preset, "set", "add a preset, or change the given fields of one")
+  subcommand(preset, "set", "add a preset, or change the given fields of one")
     .usage("[options] <target> <name> [-- command...]")
     .argument("[command...]")
     .option("--from <file>", "replace the whole preset with this JSON, or with stdin for -")
@@ -59,10 +59,10 @@ export function addPresetCommands(agent: Command, cli: Cli): void {
     .option("--mode <mode>", "the agent's mode to start in")
     .option("--env <name=value>", "a variable; give secrets with --from", collectPairs)
     .action(async (target, name, command, { from, env, ...fields }) => {
-      const given = from === undefined ? undefined : await readDefinition(from);
+      const fromFile = from === undefined ? undefined : await readDefinition(from);
       const runtime = cli.connect(target);
-      const old: Partial<PresetDefinition> =
-        given ??
+      const current: Partial<PresetDefinition> =
+        fromFile ??
         (await runtime
           .call("agent.preset.get", { name })
           .catch((error: unknown) => (hasCode(error, "preset_not_found") ? {} : Promise.reject(error))));
@@ -70,18 +70,20 @@ export function addPresetCommands(agent: Command, cli: Cli): void {
         value === "" ? [[field, undefined] as const] : [],
       );
       const definition = {
-        ...old,
+        ...current,
         ...fields,
         ...Object.fromEntries(cleared),
         ...(command.length > 0 && { command }),
-        env: { ...old.env, ...env },
+        env: { ...current.env, ...env },
       };
       cli.print(await runtime.call("agent.preset.save", { name, definition }), `Saved the preset ${name}.`);
     });
 
-  named(preset, "delete", "delete a preset, or undo the changes to a built-in one").action(async (target, name) => {
-    cli.print(await cli.connect(target).call("agent.preset.delete", { name }), `Deleted what was saved as ${name}.`);
-  });
+  subcommand(preset, "delete", "delete a preset, or undo the changes to a built-in one").action(
+    async (target, name) => {
+      cli.print(await cli.connect(target).call("agent.preset.delete", { name }), `Deleted what was saved as ${name}.`);
+    },
+  );
 
   provider
     .command("list")
@@ -101,7 +103,7 @@ export function addPresetCommands(agent: Command, cli: Cli): void {
       );
     });
 
-  named(provider, "set", "add a provider profile, or change the given fields of one")
+  subcommand(provider, "set", "add a provider profile, or change the given fields of one")
     .option("--url <url>", "the base URL of the model's API; empty for the agent's own")
     .option("--model <model>", "the model; empty for the agent's own")
     .option("--key", "ask for the key, or read it from stdin")
@@ -121,15 +123,15 @@ export function addPresetCommands(agent: Command, cli: Cli): void {
       );
     });
 
-  named(provider, "delete", "delete a provider profile and its key").action(async (target, name) => {
+  subcommand(provider, "delete", "delete a provider profile and its key").action(async (target, name) => {
     cli.print(await cli.connect(target).call("agent.provider.delete", { name }), `Deleted the profile ${name}.`);
   });
 }
 
 function readKey({ questions }: Cli): Promise<string> {
   if (!process.stdin.isTTY) return readStdin();
-  const unasked = new VibexError("answer_needed", "The key is needed.", { next: "Pipe it in on stdin." });
-  return questions.run(unasked, (clack, streams) => clack.password({ ...streams, message: "Key" }));
+  const noTerminalError = new VibexError("answer_needed", "The key is needed.", { next: "Pipe it in on stdin." });
+  return questions.run(noTerminalError, (clack, streams) => clack.password({ ...streams, message: "Key" }));
 }
 
 /** Reads a preset from a JSON file. The host validates its fields. */
@@ -142,8 +144,8 @@ async function readDefinition(file: string): Promise<Partial<PresetDefinition>> 
   try {
     return { ...(JSON.parse(json) as object) };
   } catch (error) {
-    // Only the position is kept, because the rest of JSON.parse's message may quote a secret.
-    const place = /line \d+ column \d+/.exec(VibexError.from(error).message)?.[0];
-    throw new VibexError("invalid_input", `${file} is not JSON${place ? `, at ${place}` : ""}.`, { next });
+    // Report only the position, because the rest of JSON.parse's message may quote a secret.
+    const position = /line \d+ column \d+/.exec(VibexError.from(error).message)?.[0];
+    throw new VibexError("invalid_input", `${file} is not JSON${position ? `, at ${position}` : ""}.`, { next });
   }
 }

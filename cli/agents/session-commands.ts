@@ -79,7 +79,7 @@ export function addSessionCommands(agent: Command, cli: Cli): void {
         session.access,
         age(session.createdAt),
         session.id,
-        doing(session),
+        activityOf(session),
       ]);
       cli.print(
         sessions,
@@ -89,8 +89,8 @@ export function addSessionCommands(agent: Command, cli: Cli): void {
 
   aboutSession(agent, "show", "show a session's settings, slash commands, usage and queue").action(
     async (target, session) => {
-      const whole = await cli.connect(target).call("agent.get", { agent: session });
-      cli.print(whole, describe(whole.session, whole.details));
+      const result = await cli.connect(target).call("agent.get", { agent: session });
+      cli.print(result, describe(result.session, result.details));
     },
   );
 
@@ -153,7 +153,7 @@ export function addSessionCommands(agent: Command, cli: Cli): void {
   });
 }
 
-function doing({ requests, problem, title }: AgentSession): string {
+function activityOf({ requests, problem, title }: AgentSession): string {
   return (requests[0]?.title ?? problem?.message ?? title ?? "").slice(0, 80);
 }
 

@@ -31,7 +31,7 @@ export function signInFromTerminal(cli: Cli, runtime: Runtime, request: SignInRe
       const port = callbackPort(link);
       if (port && !isThisMachine && !forwarded.has(port)) {
         const question = `The link leads back to port ${port} on ${target}. Forward that port during the sign-in?`;
-        if (source === "terminal" ? mayForwardForTerminal : await agrees(cli, question)) await forward(port);
+        if (source === "terminal" ? mayForwardForTerminal : await askYesOrNo(cli, question)) await forward(port);
       }
       // Open only links that are surely for signing in. Others may lead to the agent's manual or its terms.
       if (request.open && (port || source === "question")) await openInBrowser(cli, link);
@@ -40,13 +40,13 @@ export function signInFromTerminal(cli: Cli, runtime: Runtime, request: SignInRe
       cli.note(question.text);
       if (question.url) await showLink(question.url);
       const next = "Run the command in a terminal.";
-      const unasked = new VibexError("answer_needed", "The agent asks a question.", { next });
-      return question.url ? { approve: true } : askUser(question, { cli, unasked, signal });
+      const noTerminalError = new VibexError("answer_needed", "The agent asks a question.", { next });
+      return question.url ? { approve: true } : askUser(question, { cli, noTerminalError, signal });
     },
     // Ask now, because the agent's own program is about to take over the whole terminal.
     async beforeTerminal() {
       const question = `The sign-in may need a port on ${target}. Forward that port meanwhile?`;
-      mayForwardForTerminal = !isThisMachine && (await agrees(cli, question));
+      mayForwardForTerminal = !isThisMachine && (await askYesOrNo(cli, question));
     },
     async showTerminal({ id }) {
       await runShell(cli, runtime, { target, terminal: id });
@@ -72,18 +72,24 @@ async function chooseMethod(cli: Cli, methods: AgentDetails["signInMethods"]): P
   }
   if (methods.length === 1) return first.id;
   const detail = methods.map(({ id, name }) => `${id}  ${name}`).join("\n");
-  const unasked = new VibexError("answer_needed", "The agent has several ways to sign in.", {
+  const noTerminalError = new VibexError("answer_needed", "The agent has several ways to sign in.", {
     detail,
     next: "Name one with --method.",
   });
   const options = methods.map(({ id, name }) => ({ value: id, label: printable(name) }));
-  return cli.questions.run(unasked, (clack, streams) => clack.select({ ...streams, message: "Sign in with", options }));
+  return cli.questions.run(noTerminalError, (clack, streams) =>
+    clack.select({ ...streams, message: "Sign in with", options }),
+  );
 }
 
-/** Answering no does not fail the sign-in: most agents can also take a code that the user pastes. */
-async function agrees({ options, questions }: Cli, message: string): Promise<boolean> {
-  const unasked = new VibexError("answer_needed", message, { next: "Add --yes to confirm, or run it in a terminal." });
-  return options.yes ?? questions.run(unasked, (clack, streams) => clack.confirm({ ...streams, message }));
+/**
+ * Asks a yes-or-no question. A no does not fail the sign-in, as most agents can also take a code that the user pastes.
+ */
+async function askYesOrNo({ options, questions }: Cli, message: string): Promise<boolean> {
+  const noTerminalError = new VibexError("answer_needed", message, {
+    next: "Add --yes to confirm, or run it in a terminal.",
+  });
+  return options.yes ?? questions.run(noTerminalError, (clack, streams) => clack.confirm({ ...streams, message }));
 }
 
 async function openInBrowser(cli: Cli, link: string): Promise<void> {

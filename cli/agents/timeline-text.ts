@@ -93,7 +93,7 @@ export class TimelineText {
       : [heading, ...tool.content.filter(isNew).flatMap((part) => contentLines(part, OUTPUT_LINES))];
   }
 
-  /** Shows a request in full, because the user decides on what is shown. */
+  /** Shows a request in full, because the user approves or rejects it based on this text. */
   #request(id: number, body: BodyOf<"approval" | "question">): string[] {
     if (body.kind === "question") {
       const fields = body.fields.map(
@@ -115,11 +115,14 @@ export class TimelineText {
   }
 }
 
-/** Moves each tool call after its approval. It is stored before the approval, but holds what happened afterwards. */
+/**
+ * Moves each tool call after its approval. The call is stored before the approval, but holds the result, which came
+ * afterwards.
+ */
 export function inReadingOrder(items: readonly TimelineItem[]): TimelineItem[] {
-  const place = ({ id, body }: TimelineItem): number =>
+  const sortKey = ({ id, body }: TimelineItem): number =>
     body.kind === "approval" && body.toolItem ? body.toolItem - 0.5 : id;
-  return items.toSorted((a, b) => place(a) - place(b));
+  return items.toSorted((a, b) => sortKey(a) - sortKey(b));
 }
 
 function describeAnswer({ outcome, by }: Answer): string {

@@ -14,7 +14,7 @@ const REQUEST = [
   wholeNumber(1, Number.MAX_SAFE_INTEGER),
 ] as const;
 
-interface Answering {
+interface AnswerOptions {
   readonly approve: boolean;
   readonly request?: number;
   readonly option?: string;
@@ -50,7 +50,7 @@ export function addTurnCommands(agent: Command, cli: Cli): void {
       const prompt = details.queue.at(-1)?.prompt ?? details.turn;
       if (prompt) return watchTurn(cli, runtime, { target, wait, agent: session.id, prompt });
       const { items } = await runtime.call("agent.timeline", { agent: session.id });
-      cli.print({ agent: session.id, prompt: null, reason: null, items }, await asText(items));
+      cli.print({ agent: session.id, prompt: null, reason: null, items }, await formatTimeline(items));
       cli.note(`No turn is running: ${session.name} is ${session.state}.`);
     });
 
@@ -58,7 +58,7 @@ export function addTurnCommands(agent: Command, cli: Cli): void {
     .option("--last <items>", "only this many items from its end", wholeNumber(1, Number.MAX_SAFE_INTEGER))
     .action(async (target, session, { last }) => {
       const items = await readTimeline(cli.connect(target), session, last);
-      cli.print(items, cli.options.json ? "" : await asText(items));
+      cli.print(items, cli.options.json ? "" : await formatTimeline(items));
     });
 
   aboutSession(agent, "approve", "approve the request that waits, or answer the question")
@@ -80,7 +80,7 @@ export function addTurnCommands(agent: Command, cli: Cli): void {
   async function answer(
     target: string,
     reference: string,
-    { approve, request: wanted, option, value = {} }: Answering,
+    { approve, request: wanted, option, value = {} }: AnswerOptions,
   ): Promise<void> {
     const runtime = cli.connect(target);
     const { id, name, state, requests } = (await runtime.call("agent.get", { agent: reference })).session;
@@ -112,7 +112,7 @@ export function addTurnCommands(agent: Command, cli: Cli): void {
   }
 }
 
-async function asText(items: readonly TimelineItem[]): Promise<string> {
+async function formatTimeline(items: readonly TimelineItem[]): Promise<string> {
   const { inReadingOrder, TimelineText } = await import("./timeline-text.ts");
   const text = new TimelineText();
   return inReadingOrder(items)

@@ -63,10 +63,10 @@ class TurnView {
   readonly #turn: WatchedTurn;
   readonly #text = new TimelineText();
   /** Requests of this turn that have no answer yet. */
-  readonly #waiting = new Map<number, BodyOf<"approval" | "question">>();
+  readonly #openRequests = new Map<number, BodyOf<"approval" | "question">>();
   #asking: { readonly id: number; readonly stop: AbortController } | undefined;
   /** Output that is held back while a question is on the screen. */
-  #held = "";
+  #pendingOutput = "";
   #hasBegun: boolean;
   #wasQueued = false;
 
@@ -89,51 +89,51 @@ class TurnView {
 
   show(events: readonly TimelineEvent[]): void {
     for (const event of events) {
-      if ("body" in event) this.#notice(event);
-      if (this.#hasBegun) this.#held += this.#text.of(event);
+      if ("body" in event) this.#trackItem(event);
+      if (this.#hasBegun) this.#pendingOutput += this.#text.of(event);
       if (this.end) break;
     }
-    if (this.#asking && !this.#waiting.has(this.#asking.id)) this.#asking.stop.abort();
-    this.#goOn();
+    if (this.#asking && !this.#openRequests.has(this.#asking.id)) this.#asking.stop.abort();
+    this.#flushAndAskNext();
   }
 
   finish(): void {
     this.#asking?.stop.abort();
-    this.#waiting.clear();
-    this.#held += this.#text.endLine();
-    this.#write();
+    this.#openRequests.clear();
+    this.#pendingOutput += this.#text.endLine();
+    this.#flush();
   }
 
-  #notice({ id, body }: TimelineItem): void {
+  #trackItem({ id, body }: TimelineItem): void {
     if ("prompt" in body && body.prompt === this.#turn.prompt) {
       this.#hasBegun = true;
       if (body.kind === "end") this.end = body;
     } else if ("answer" in body && this.#hasBegun) {
-      if (body.answer) this.#waiting.delete(id);
-      else this.#waiting.set(id, body);
+      if (body.answer) this.#openRequests.delete(id);
+      else this.#openRequests.set(id, body);
     }
   }
 
-  #goOn(): void {
+  #flushAndAskNext(): void {
     if (this.#asking) return;
-    this.#write();
-    const [next] = this.#waiting;
+    this.#flush();
+    const [next] = this.#openRequests;
     if (next && !this.#turn.wait && !this.end) void this.#ask(...next);
   }
 
-  #write(): void {
-    if (!this.#held) return;
+  #flush(): void {
+    if (!this.#pendingOutput) return;
     this.#cli.status.clear();
     // With --json, stdout is kept for the result, so the timeline goes to stderr. The user must see what they approve.
-    if (!this.#cli.options.json) process.stdout.write(printable(this.#held));
-    else if (process.stderr.isTTY) process.stderr.write(printable(this.#held));
-    this.#held = "";
+    if (!this.#cli.options.json) process.stdout.write(printable(this.#pendingOutput));
+    else if (process.stderr.isTTY) process.stderr.write(printable(this.#pendingOutput));
+    this.#pendingOutput = "";
   }
 
   async #ask(request: number, body: BodyOf<"approval" | "question">): Promise<void> {
     const stop = new AbortController();
     this.#asking = { id: request, stop };
-    const unasked = new VibexError(
+    const noTerminalError = new VibexError(
       "answer_needed",
       `The agent waits for an answer: ${body.kind === "approval" ? body.tool.title : body.text}`,
       {
@@ -141,19 +141,19 @@ class TurnView {
       },
     );
     try {
-      const answer = await askUser(body, { cli: this.#cli, unasked, signal: stop.signal });
+      const answer = await askUser(body, { cli: this.#cli, noTerminalError, signal: stop.signal });
       await this.#runtime.call(
         "agent.answer",
         { agent: this.#turn.agent, request, ...answer },
         { offlineTimeoutMs: Number.POSITIVE_INFINITY },
       );
-      this.#waiting.delete(request);
+      this.#openRequests.delete(request);
     } catch (error) {
       if (hasCode(error, "invalid_input")) this.#cli.note(VibexError.from(error).message);
-      else if (stop.signal.aborted || hasCode(error, "request_answered")) this.#waiting.delete(request);
+      else if (stop.signal.aborted || hasCode(error, "request_answered")) this.#openRequests.delete(request);
       else return this.failure.abort(error);
     }
     this.#asking = undefined;
-    this.#goOn();
+    this.#flushAndAskNext();
   }
 }

@@ -1,7 +1,7 @@
 import { Argument, type Command } from "@commander-js/extra-typings";
 import type { Cli } from "../cli.ts";
 
-const AFTERWORD = `
+const HELP_FOOTER = `
 Add the line for your shell to its start-up file:
 
   eval "$(vibex completion bash)"
@@ -14,7 +14,7 @@ export function addCompletionCommands(program: Command, cli: Cli): void {
     .command("completion")
     .description("print a script that completes commands, options and host names")
     .addArgument(new Argument("<shell>").choices(["bash", "zsh", "fish", "powershell"] as const))
-    .addHelpText("after", AFTERWORD)
+    .addHelpText("after", HELP_FOOTER)
     .action(async (shell) => {
       const { completionScripts } = await import("../completion/scripts.ts");
       cli.print({ script: completionScripts[shell] }, completionScripts[shell].trimEnd());

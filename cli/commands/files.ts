@@ -25,7 +25,7 @@ export function addFilesCommands(program: Command, cli: Cli): void {
       .option("-w, --workspace <workspace>", "the workspace, by name or id; by default the home folder");
 
   command("list", "list a folder")
-    .argument("[path]", "the folder", readPath, ".")
+    .argument("[path]", "the folder", parsePath, ".")
     .action(async (target, path, { workspace }) => {
       const listing = await cli.connect(target).call("file.list", { workspace, path });
       cli.print(listing, [...listing.folders.map((name) => `${name}/`), ...listing.files].map(oneLine).join("\n"));
@@ -33,7 +33,7 @@ export function addFilesCommands(program: Command, cli: Cli): void {
     });
 
   command("read", "print a file's bytes; with --json, its text and revision")
-    .argument("<path>", "from the workspace's root", readPath)
+    .argument("<path>", "from the workspace's root", parsePath)
     .option("--offset <bytes>", "where to begin", anyCount)
     .option("--length <bytes>", "how much to print at most", anyCount)
     .action(async (target, path, { workspace, offset, length }) => {
@@ -48,7 +48,7 @@ export function addFilesCommands(program: Command, cli: Cli): void {
     });
 
   command("write", "save stdin as a new text file, or over one that still has the given revision")
-    .argument("<path>", "from the workspace's root", readPath)
+    .argument("<path>", "from the workspace's root", parsePath)
     .option("--revision <revision>", "from `file read --json`, or from the last write")
     .action(async (target, path, { workspace, revision }) => {
       const runtime = cli.connect(target);
@@ -61,7 +61,7 @@ export function addFilesCommands(program: Command, cli: Cli): void {
     });
 
   command("new", "create an empty file or a folder")
-    .argument("<path>", "from the workspace's root", readPath)
+    .argument("<path>", "from the workspace's root", parsePath)
     .option("--folder", "create a folder")
     .action(async (target, path, { workspace, folder }) => {
       const kind = folder || path.endsWith("/") ? "folder" : "file";
@@ -69,8 +69,8 @@ export function addFilesCommands(program: Command, cli: Cli): void {
     });
 
   command("rename", "move a file or folder, replacing nothing")
-    .argument("<path>", "from the workspace's root", readPath)
-    .argument("<new-path>", "with a last slash, the folder to move it into", readPath)
+    .argument("<path>", "from the workspace's root", parsePath)
+    .argument("<new-path>", "with a last slash, the folder to move it into", parsePath)
     .action(async (target, path, typed, { workspace }) => {
       const to = typed.endsWith("/") ? typed + posix.basename(path) : typed;
       const moved = await cli.connect(target).call("file.rename", { workspace, path, to });
@@ -78,7 +78,7 @@ export function addFilesCommands(program: Command, cli: Cli): void {
     });
 
   command("delete", "delete a file, a link or an empty folder")
-    .argument("<path>", "from the workspace's root", readPath)
+    .argument("<path>", "from the workspace's root", parsePath)
     .option("-r, --recursive", "delete a folder with all that it holds")
     .action(async (target, path, { workspace, recursive }) => {
       const deleted = await cli.connect(target).call("file.delete", { workspace, path, recursive });
@@ -140,7 +140,7 @@ function receive<Name extends AttachmentName<RemoteApi>>(
   runtime: Runtime,
   name: Name,
   input: AttachInputOf<RemoteApi, Name>,
-  take: (item: StreamItem<DownOf<RemoteApi, Name>>) => unknown,
+  onItem: (item: StreamItem<DownOf<RemoteApi, Name>>) => unknown,
 ): Promise<void> {
   return runtime.follow(name, {
     offlineTimeoutMs: OFFLINE_TIMEOUT_MS,
@@ -150,7 +150,7 @@ function receive<Name extends AttachmentName<RemoteApi>>(
       try {
         for await (const item of stream) {
           hasBegun = true;
-          await take(item);
+          await onItem(item);
         }
       } catch (error) {
         if (!hasBegun || error !== caller.wire.reason) throw error;
@@ -161,7 +161,7 @@ function receive<Name extends AttachmentName<RemoteApi>>(
 }
 
 /** Refuses an unexpanded `~`. It would create a folder named `~`, and `rm -r ~` on that deletes the home folder. */
-function readPath(path: string): string {
+function parsePath(path: string): string {
   if (!/^~(\/|$)/.test(path)) return path;
   throw new InvalidArgumentError(
     "Paths start at the workspace's root, or without -w at the home folder: leave out ~/.",

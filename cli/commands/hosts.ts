@@ -108,7 +108,7 @@ async function routeIfUp(cli: Cli, target: string): Promise<Route | undefined> {
   }
 }
 
-/** `extra` goes into the JSON only. */
+/** Prints a status report. `extra` is added to the JSON output only. */
 export function printStatus(cli: Cli, report: StatusReport, extra?: object): void {
   const version = `vibex-server ${report.version}${report.pinned ? " (pinned)" : ""}`;
   const lines =

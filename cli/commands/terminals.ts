@@ -33,7 +33,8 @@ export function addTerminalCommands(program: Command, cli: Cli): void {
     .option(...WORKSPACE)
     .option("--cwd <folder>", "the folder to run in")
     .action(async (target, command, { workspace, cwd }) => {
-      // As with ssh, so that scripts can tell our failures from the command's.
+      // Exit with 255 when Vibex itself fails, as ssh does, so that scripts can tell that from a failure of the
+      // command.
       cli.failureCode = 255;
       const runtime = cli.connect(target, { steps: "none" });
       const { runCommand } = await import("#client/terminals/run-command.ts");
@@ -55,7 +56,7 @@ export function addTerminalCommands(program: Command, cli: Cli): void {
     });
 
   const term = program.command("term").description("list, start, read and end terminals without attaching");
-  const about = (name: string, description: string) =>
+  const subcommand = (name: string, description: string) =>
     term
       .command(name)
       .description(description)
@@ -80,7 +81,7 @@ export function addTerminalCommands(program: Command, cli: Cli): void {
       cli.print(terminals, table(headings, rows, "No terminals. `vibex shell` opens one."));
     });
 
-  about("new", "start a terminal on a command, or on your login shell; 80x24 until someone attaches")
+  subcommand("new", "start a terminal on a command, or on your login shell; 80x24 until someone attaches")
     .usage("[options] <target> <name> [-- command...]")
     .argument("[command...]")
     .action(async (target, name, words, { workspace }) => {
@@ -89,7 +90,7 @@ export function addTerminalCommands(program: Command, cli: Cli): void {
       cli.print(terminal, `Started ${name}.`);
     });
 
-  about("send", "type text and Enter")
+  subcommand("send", "type text and Enter")
     .argument("<text>")
     .option("--no-enter", "leave out the Enter")
     .action(async (target, terminal, text, { workspace, enter }) => {
@@ -99,14 +100,14 @@ export function addTerminalCommands(program: Command, cli: Cli): void {
       );
     });
 
-  about("read", "print the screen as plain text")
+  subcommand("read", "print the screen as plain text")
     .option("--history <lines>", "print this many lines of scrollback first", wholeNumber(0, SCROLLBACK_LINES))
     .action(async (target, terminal, { workspace, history }) => {
       const screen = await cli.connect(target).call("terminal.read", { terminal, workspace, history });
       cli.print(screen, screen.text);
     });
 
-  about("rename", "give a terminal another name")
+  subcommand("rename", "give a terminal another name")
     .argument("<new-name>")
     .action(async (target, terminal, name, { workspace }) => {
       cli.print(
@@ -115,14 +116,14 @@ export function addTerminalCommands(program: Command, cli: Cli): void {
       );
     });
 
-  about("restart", "start a terminal again in its last folder, ending what it runs").action(
+  subcommand("restart", "start a terminal again in its last folder, ending what it runs").action(
     async (target, terminal, { workspace }) => {
       const restarted = await cli.connect(target).call("terminal.restart", { terminal, workspace });
       cli.print(restarted, `Restarted ${restarted.name} in ${restarted.cwd}.`);
     },
   );
 
-  about("kill", "end a terminal's processes and forget it").action(async (target, terminal, { workspace }) => {
+  subcommand("kill", "end a terminal's processes and forget it").action(async (target, terminal, { workspace }) => {
     cli.print(await cli.connect(target).call("terminal.close", { terminal, workspace }), `Ended ${terminal}.`);
   });
 }

@@ -51,10 +51,10 @@ export function addTransferCommands(program: Command, cli: Cli): void {
     .action(async (target, ports) => {
       const runtime = cli.connect(target);
       const { forwardPort } = await import("#orchestrator/transfer/forward.ts");
-      let said = "";
+      let lastMessage = "";
       const onFailure = ({ message }: VibexError): void => {
-        if (message !== said) cli.note(message);
-        said = message;
+        if (message !== lastMessage) cli.note(message);
+        lastMessage = message;
       };
       const { port, localPort } = cli.resources.use(await forwardPort(runtime, { ...ports, onFailure }));
       const url = `http://127.0.0.1:${localPort}`;

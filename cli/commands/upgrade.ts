@@ -7,8 +7,8 @@ import { printStatus } from "./hosts.ts";
 export function addUpgradeCommands(program: Command, cli: Cli): void {
   async function logIn(target: string) {
     const [route, server] = await Promise.all([cli.route(target), import("#orchestrator/hosts/manage-server.ts")]);
-    const show = ({ status, pinned, warnings }: VersionChange, news?: string): void => {
-      for (const line of [news ?? [], warnings].flat()) cli.note(line);
+    const show = ({ status, pinned, warnings }: VersionChange, summary?: string): void => {
+      for (const line of [summary ?? [], warnings].flat()) cli.note(line);
       printStatus(cli, { target: route.profile.key.target, state: "running", ...status, pinned });
     };
     return { route, server, show };
@@ -26,8 +26,8 @@ export function addUpgradeCommands(program: Command, cli: Cli): void {
       const change = await server.upgrade(route, { bundleDir: bundle, force, report });
       const { version } = change.status;
       const { from = version } = change;
-      const news = from === version ? `Installed this build of ${version}.` : `Went from ${from} to ${version}.`;
-      show(change, change.changed ? news : `${target} already has this build of ${version}.`);
+      const summary = from === version ? `Installed this build of ${version}.` : `Went from ${from} to ${version}.`;
+      show(change, change.changed ? summary : `${target} already has this build of ${version}.`);
     });
 
   program

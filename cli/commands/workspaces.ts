@@ -17,7 +17,7 @@ export function addWorkspacesCommands(program: Command, cli: Cli): void {
   const group = program.command("workspace").description("make, list, close and delete a project's workspaces");
   const command = (name: string, description: string) =>
     group.command(name).description(description).argument("<target>");
-  const about = (name: string, description: string) =>
+  const subcommand = (name: string, description: string) =>
     command(name, description).argument("<workspace>", "its name, PROJECT/NAME or id");
 
   command("new", "make a workspace on a branch's worktree, on an existing worktree, or on the project's root")
@@ -52,20 +52,20 @@ export function addWorkspacesCommands(program: Command, cli: Cli): void {
     });
 
   for (const [name, state, description] of STATE_CHANGES) {
-    about(name, description).action(async (target, workspace) => {
+    subcommand(name, description).action(async (target, workspace) => {
       const changed = await cli.connect(target).call("workspace.update", { workspace, state });
       cli.print(changed, `Workspace ${changed.name} is ${state}.`);
     });
   }
 
-  about("rename", "give a workspace another name; its folder stays where it is")
+  subcommand("rename", "give a workspace another name; its folder stays where it is")
     .argument("<new-name>")
     .action(async (target, workspace, name) => {
       const renamed = await cli.connect(target).call("workspace.update", { workspace, name });
       cli.print(renamed, `Renamed ${workspace} to ${name}.`);
     });
 
-  about("relocate", "say where a missing worktree, or its project's root, was moved to")
+  subcommand("relocate", "say where a missing worktree, or its project's root, was moved to")
     .argument("<path>")
     .action(async (target, workspace, typed) => {
       const path = await cli.hostPath(target, typed);
@@ -73,7 +73,7 @@ export function addWorkspacesCommands(program: Command, cli: Cli): void {
       cli.print(moved, `Workspace ${moved.name} is ${moved.missing ? "still missing from" : "at"} ${moved.path}.`);
     });
 
-  about("delete", "delete a workspace's record; its branch stays, and so does its worktree unless asked")
+  subcommand("delete", "delete a workspace's record; its branch stays, and so does its worktree unless asked")
     .option("--with-worktree", "delete the worktree's folder too")
     .option("--force", "lose uncommitted files, and end running work")
     .action(async (target, workspace, { withWorktree, force: isForced }) => {
@@ -83,10 +83,10 @@ export function addWorkspacesCommands(program: Command, cli: Cli): void {
       if (!isForced && !cli.options.yes) {
         const { blockers, ignored, hasNotes } = await runtime.call("workspace.losses", { workspace, withWorktree });
         const extras = [hasNotes && "its notes", ignored.length > 0 && `its ignored files (${ignored.join(", ")})`];
-        const asked = extras.filter(Boolean).join(" and ");
+        const extrasText = extras.filter(Boolean).join(" and ");
         force = !withWorktree && blockers.length > 0;
-        const question = [`Delete ${workspace}${asked && ` with ${asked}`}?`, ...blockers].join("\n  ");
-        if (force || (asked && blockers.length === 0)) await cli.confirm(question);
+        const question = [`Delete ${workspace}${extrasText && ` with ${extrasText}`}?`, ...blockers].join("\n  ");
+        if (force || (extrasText && blockers.length === 0)) await cli.confirm(question);
       }
       cli.print(
         await callWithProgress(cli, runtime, "workspace.delete", { workspace, withWorktree, force }),
@@ -96,7 +96,7 @@ export function addWorkspacesCommands(program: Command, cli: Cli): void {
       );
     });
 
-  about("notebook", "print a workspace's Markdown notebook, or change it")
+  subcommand("notebook", "print a workspace's Markdown notebook, or change it")
     .option("--append <text>", "add a line")
     .option("--write", "replace it with standard input")
     .option("--revision <number>", "change it only if it is still at this revision", wholeNumber(0, 2 ** 48))

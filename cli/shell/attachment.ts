@@ -53,7 +53,7 @@ export class Attachment implements TerminalHolder, Disposable {
           if (cli.target(target).provider.isThisMachine) refuseToNest(record);
           if (!this.wasAttached) cli.signal.addEventListener("abort", () => this.session[Symbol.dispose]());
           this.wasAttached = true;
-          this.#take();
+          this.#takeTerminal();
         },
         resized: (size, yours) => this.#onSize(size, yours),
       },
@@ -64,8 +64,8 @@ export class Attachment implements TerminalHolder, Disposable {
   }
 
   /**
-   * Shows a message until the connection is back. The login may be waiting for the user to act on it, as on an approval
-   * link.
+   * Shows a message from the login. While reconnecting, it is printed in full and stays until the connection is back,
+   * because the user may have to act on it, as with an approval link.
    */
   notice(text: string): void {
     if (this.#runtime.connection.state.phase !== "reconnecting") return this.#screen.showNotice(text);
@@ -75,11 +75,11 @@ export class Attachment implements TerminalHolder, Disposable {
 
   release(): Disposable {
     if (this.#screen.isTaken) {
-      this.#giveBack();
+      this.#restoreTerminal();
       stdout.write("\n");
       this.session.repaint();
     }
-    return { [Symbol.dispose]: () => this.#take() };
+    return { [Symbol.dispose]: () => this.#takeTerminal() };
   }
 
   [Symbol.dispose](): void {
@@ -89,11 +89,11 @@ export class Attachment implements TerminalHolder, Disposable {
     stdout.off("resize", this.#onResize);
     stdin.off("end", this.#onInputEnd);
     this.#cli.questions.holder = undefined;
-    this.#giveBack();
+    this.#restoreTerminal();
     this.session[Symbol.dispose]();
   }
 
-  #take(): void {
+  #takeTerminal(): void {
     if (this.#screen.isTaken) return;
     this.#cli.status.clear();
     this.#cli.status.isSuspended = true;
@@ -102,7 +102,7 @@ export class Attachment implements TerminalHolder, Disposable {
     stdin.on("data", this.#onInput).resume();
   }
 
-  #giveBack(): void {
+  #restoreTerminal(): void {
     stdin.off("data", this.#onInput).pause();
     this.#screen[Symbol.dispose]();
   }

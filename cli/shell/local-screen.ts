@@ -72,19 +72,20 @@ export class LocalScreen implements Disposable {
         writeSync(stdout.fd, `${this.#notice?.erase ?? ""}${LEAVE_ALTERNATE_SCREEN}${RESET_MODES}${RESTORE_TITLE}`);
       if (stdin.isTTY) stdin.setRawMode(false);
     } catch {
-      // The terminal's window has been closed.
+      // Ignore the error: the terminal's window has been closed, so there is nothing to restore.
     }
     this.#notice = undefined;
   }
 }
 
 /**
- * Replaces each line feed with the Index sequence. Both move down a line, but Node's raw mode turns only LF into CR LF.
+ * Replaces each line feed that has no CR before it with the Index sequence. Both move down a line, but Node's raw mode
+ * would turn the LF into CR LF.
  */
 function withoutBareLineFeeds(bytes: Uint8Array): Uint8Array {
   const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
-  const kept = text.replace(BARE_LINE_FEED, "\x1bD");
-  return kept.length === text.length ? bytes : Buffer.from(kept, "latin1");
+  const replaced = text.replace(BARE_LINE_FEED, "\x1bD");
+  return replaced.length === text.length ? bytes : Buffer.from(replaced, "latin1");
 }
 
 /**

@@ -30,7 +30,7 @@ export interface SignInView {
   readonly beforeTerminal?: () => Promise<void>;
   /** Resolves once the terminal's program has ended, or the user has left it. */
   showTerminal(terminal: Terminal): Promise<void>;
-  /** Set where the terminal of a failed sign-in stays in view, so that the user can read why it failed. */
+  /** Set if the view keeps showing the terminal of a failed sign-in, so that the user can read why it failed. */
   readonly keepsFailedTerminal?: boolean;
 }
 
@@ -92,7 +92,7 @@ async function signInOnTerminal(
       (stop) => watchScreen(remote, terminal.id, view, stop),
       () => view.showTerminal(terminal),
     );
-    // Only a new process of the agent can tell whether the sign-in worked.
+    // Resume the agent, because only a new process can tell whether the sign-in worked.
     session = await remote.call("agent.resume", { agent });
     return session;
   } finally {
@@ -137,12 +137,13 @@ function watchAgent(remote: Remote, agent: string, view: SignInView, signal: Abo
 }
 
 async function watchScreen(remote: Remote, terminal: string, view: SignInView, signal: AbortSignal): Promise<void> {
-  for (let before: string[] = []; !signal.aborted; await sleep(SCREEN_POLL_MS, signal)) {
-    // If the terminal or the link is gone, the view that shows the terminal says so.
+  for (let previousLinks: string[] = []; !signal.aborted; await sleep(SCREEN_POLL_MS, signal)) {
+    // Ignore a failure. If the terminal or the connection is gone, the view that shows the terminal reports that.
     const screen = await remote.call("terminal.read", { terminal }, { signal }).catch(() => undefined);
     const links = findLinks(screen?.text ?? "");
-    // A link that was not there a moment ago may be only half drawn.
-    for (const link of links) if (before.includes(link) && callbackPort(link)) await view.showLink(link, "terminal");
-    before = links;
+    // Show a link only once two polls in a row have found it, because a new one may be only half drawn.
+    for (const link of links)
+      if (previousLinks.includes(link) && callbackPort(link)) await view.showLink(link, "terminal");
+    previousLinks = links;
   }
 }

@@ -13,7 +13,7 @@ export class Emitter<Events> {
   }
 
   protected emit<Name extends keyof Events>(name: Name, value: Events[Name]): void {
-    // A copy, so that a listener which is added meanwhile does not get this event.
+    // Iterate over a copy, so that a listener which is added meanwhile does not get this event.
     for (const listener of Array.from(this.#listeners[name] ?? [])) listener(value);
   }
 }

@@ -15,7 +15,10 @@ const MAX_BACKOFF_MS = 5_000;
 const MIN_DELAY_MS = 50;
 /** A session that lasted this long was a success, so the next drop is retried at once. */
 const STABLE_MS = 1_000;
-/** Before the first welcome only a closed connection is retried, as when the server is just being replaced. */
+/**
+ * How many times the first connection is retried. Only `connection_lost` is retried then, as when the server is being
+ * replaced.
+ */
 const FIRST_CONNECT_RETRIES = 5;
 /** Allows for three round trips on a link that may take seconds for each. */
 const GREETING_TIMEOUT_MS = 20_000;
@@ -115,24 +118,24 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
 
   async #greet({ reach, onSession, ...credentials }: Greeting): Promise<Greeted> {
     this.#signal.throwIfAborted();
-    const givenUp = new AbortController();
+    const cancel = new AbortController();
     const failure = Promise.withResolvers<never>();
     const giveUp = (): void => {
       failure.reject(new VibexError("server_unresponsive"));
-      givenUp.abort();
+      cancel.abort();
     };
     const timer = setTimeout(giveUp, GREETING_TIMEOUT_MS);
-    const inTime = <Value>(step: Value | Promise<Value>): Promise<Value> => Promise.race([step, failure.promise]);
+    const withTimeout = <Value>(step: Value | Promise<Value>): Promise<Value> => Promise.race([step, failure.promise]);
     this.#signal.addEventListener("abort", giveUp);
     try {
       this.#report({ step: "tunnel" });
-      const open = await inTime(reach(givenUp.signal));
+      const open = await withTimeout(reach(cancel.signal));
       this.#report({ step: credentials.code ? "pair" : "attach" });
-      const session = await inTime(startSession(open, this.#keys, credentials));
+      const session = await withTimeout(startSession(open, this.#keys, credentials));
       this.session = session;
       onSession?.(session);
       this.emit("session", session);
-      return { session, welcome: await inTime(session.welcome) };
+      return { session, welcome: await withTimeout(session.welcome) };
     } finally {
       clearTimeout(timer);
       this.#signal.removeEventListener("abort", giveUp);
@@ -140,11 +143,11 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
   }
 
   async #backOff(failures: number): Promise<void> {
-    const longest = Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * BACKOFF_GROWTH ** (failures - 1));
+    const maxDelayMs = Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * BACKOFF_GROWTH ** (failures - 1));
     await sleep(MIN_DELAY_MS);
     const skipped = new AbortController();
     this.#onReprobe = () => skipped.abort();
-    await sleep(longest * (0.5 + Math.random() / 2), AbortSignal.any([this.#signal, skipped.signal]));
+    await sleep(maxDelayMs * (0.5 + Math.random() / 2), AbortSignal.any([this.#signal, skipped.signal]));
     this.#signal.throwIfAborted();
   }
 

@@ -7,7 +7,7 @@ import type { Credentials, OpenTransport, Session } from "./session.ts";
 export interface Dialer extends AsyncDisposable {
   /** Reaches the server and calls `attempt.greet`. It may greet again if that fails, as after starting the server. */
   dial(attempt: Attempt): Promise<Dialed>;
-  /** Told why an attempt or a session has ended, before the next attempt. */
+  /** Called before each retry, with the reason why the previous attempt or session ended. */
   willRetry?(error: VibexError): void;
 }
 
@@ -16,16 +16,17 @@ export interface Attempt {
   readonly isFirst: boolean;
   readonly signal: AbortSignal;
   readonly report: ReportProgress;
-  /** Does the hello, within a time limit. */
+  /** Runs the hello handshake, within a time limit. */
   greet(greeting: Greeting): Promise<Greeted>;
 }
 
 export interface Greeting extends Credentials {
   /**
-   * Opens the way to the server, and returns a function that opens a transport on it. The signal aborts on a timeout.
+   * Connects to the server, and returns a function that opens a transport on that connection. The signal aborts on a
+   * timeout, or when the `Connection` is closed.
    */
   reach(signal: AbortSignal): OpenTransport | Promise<OpenTransport>;
-  /** Gets the session before anyone else does, a round trip before the welcome. */
+  /** Called with the new session before the `session` event, one round trip before the welcome arrives. */
   readonly onSession?: (session: Session) => void;
 }
 

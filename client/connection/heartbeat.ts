@@ -15,7 +15,7 @@ export function watchHeartbeat(wire: Wire, onRoundTrip: (milliseconds: number) =
     if (wire.reason) return;
     const sentAt = performance.now();
     const closeIfSilent = async (): Promise<void> => {
-      // If this process was busy, the reply may be waiting unread. One more timer lets it in first.
+      // If this process was busy, the reply may be waiting unread. Wait for one more timer, so that it is read first.
       await sleep(1);
       if (wire.lastReceivedAt < sentAt) wire.close(new VibexError("server_unresponsive"));
     };
@@ -29,7 +29,7 @@ export function watchHeartbeat(wire: Wire, onRoundTrip: (milliseconds: number) =
     });
   };
   const beat = setInterval(() => {
-    // Timers stand still while the computer sleeps, and the wall clock does not.
+    // Detect sleep by the wall clock, which keeps running while the computer sleeps. Timers do not.
     const hasSlept = Date.now() - lastBeatAt > 3 * HEARTBEAT_INTERVAL_MS;
     lastBeatAt = Date.now();
     ping(hasSlept ? SHORT_TIMEOUT_MS : HEARTBEAT_TIMEOUT_MS);

@@ -35,7 +35,10 @@ export interface Session {
 
 type Challenge = Extract<ControlFrame, { op: "challenge" }>;
 
-/** The client's half of the hello. Resolves once the server has proved its identity, and ours has been sent. */
+/**
+ * Runs the client's half of the hello. Resolves once the server has proved its identity and our own proof has been
+ * sent.
+ */
 export async function startSession(open: OpenTransport, keys: KeyStore, credentials: Credentials): Promise<Session> {
   const nonce = randomHex(NONCE_BYTES);
   const transport = open(helloTarget(credentials.range ?? PROTOCOL_RANGE, nonce));

@@ -1,7 +1,7 @@
 import { VibexError } from "#protocol/errors.ts";
 import type { Transport } from "#protocol/wire/transport.ts";
 
-/** A transport on the standard `WebSocket`, as a browser has it. `whenClosed` is the reason to report for its end. */
+/** A transport on the browser's standard `WebSocket`. `whenClosed` is the reason to report when the socket closes. */
 export function standardWebSocketTransport(
   socket: WebSocket,
   whenClosed = new VibexError("connection_lost"),

@@ -3,7 +3,7 @@
  * The client never sees the private key.
  */
 export interface KeyStore {
-  /** What the server lists this device as. */
+  /** The name under which the server lists this device. */
   readonly deviceName: string;
   publicKey(): string | Promise<string>;
   sign(text: string): string | Promise<string>;

@@ -5,17 +5,20 @@ import type { Runtime } from "../runtime.ts";
 type Frame = Parameters<NonNullable<Session["onFrame"]>>[0];
 
 /** How many events are buffered while the state is being fetched. If more arrive, the state is fetched again. */
-const MAX_HELD_FRAMES = 10_000;
+const MAX_BUFFERED_FRAMES = 10_000;
 
-/** Keeps a copy of the server's collections current, across drops, and reports each new one. Use one per runtime. */
+/**
+ * Keeps a copy of the server's collections current across drops, and calls `onChange` with each new copy. Call it only
+ * once for each runtime.
+ */
 export function mirrorState({ connection }: Runtime, onChange: (projection: Projection) => void): Disposable {
   const follow = (session: Session): void => {
     let projection: Projection | undefined;
-    let held: Frame[] | undefined;
+    let buffered: Frame[] | undefined;
 
-    const take = (frame: Frame): void => {
-      if (held) {
-        if (held.push(frame) > MAX_HELD_FRAMES) held.shift();
+    const onFrame = (frame: Frame): void => {
+      if (buffered) {
+        if (buffered.push(frame) > MAX_BUFFERED_FRAMES) buffered.shift();
         return;
       }
       if (!projection || (frame.type !== "event" && frame.op !== "resync_required")) return;
@@ -26,17 +29,18 @@ export function mirrorState({ connection }: Runtime, onChange: (projection: Proj
 
     const fetch = async (): Promise<void> => {
       const missed: Frame[] = [];
-      held = missed;
-      // If this fails on a live connection the server is in trouble, so close it and start afresh on the next.
+      buffered = missed;
+      // If this fails on a live connection, the server is in trouble. Close the connection and fetch again on the next
+      // one.
       projection = await session.caller.call("state.get", {}).catch(() => undefined);
       if (!projection) session.caller.wire.close();
-      held = undefined;
+      buffered = undefined;
       if (!projection || !session.onFrame) return;
       onChange(projection);
-      for (const frame of missed) take(frame);
+      for (const frame of missed) onFrame(frame);
     };
 
-    session.onFrame = take;
+    session.onFrame = onFrame;
     void fetch();
   };
   connection.on("session", follow);

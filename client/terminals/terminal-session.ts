@@ -8,9 +8,11 @@ import { encodeText, joinBytes } from "#protocol/wire/frames.ts";
 import { sleep } from "../async/sleep.ts";
 import type { Remote } from "../remote.ts";
 
-/** Output that may wait for a slow display. A Ctrl-C shows its effect only after all of this has been drawn. */
+/**
+ * How much output may be buffered for a slow display. A Ctrl-C shows its effect only after all of it has been drawn.
+ */
 const OUTPUT_WINDOW_BYTES = 512 * 1024;
-/** Input that the terminal has not confirmed, past which `write` makes its caller wait. */
+/** `write` makes its caller wait while more input than this is unconfirmed by the terminal. */
 const MAX_UNCONFIRMED_BYTES = 1024 * 1024;
 const FLUSH_TIMEOUT_MS = 2_000;
 
@@ -19,7 +21,7 @@ export interface TerminalRequest extends Pick<ViewerRequest, "size" | "colours">
   readonly workspace?: string;
   /** Opens a shell if there is no such terminal, or if its shell has exited. */
   readonly create?: boolean;
-  /** How much output may wait for the display, if not the usual amount. */
+  /** Overrides `OUTPUT_WINDOW_BYTES`. */
   readonly windowBytes?: number;
 }
 
@@ -86,7 +88,7 @@ export class TerminalSession implements Disposable {
     if (this.#remote.mayControl) void this.#stream?.send({ type: "resize", size });
   }
 
-  /** Has the visible screen drawn again, now or once the link is back. */
+  /** Asks the host to repaint the visible screen, now or once the link is back. */
   repaint(): void {
     this.#wantsRepaint = !this.#stream;
     void this.#stream?.send({ type: "repaint" });
@@ -97,13 +99,15 @@ export class TerminalSession implements Disposable {
     if (this.#remote.mayControl) void this.#stream?.send({ type: "reset" });
   }
 
-  /** Ends the input, before detaching. False if some of it has not been confirmed within a moment. */
+  /**
+   * Ends the input, before detaching. Returns false if the host has not confirmed all of it within `FLUSH_TIMEOUT_MS`.
+   */
   async flush(): Promise<boolean> {
     const done = new AbortController();
-    const late = sleep(FLUSH_TIMEOUT_MS, done.signal).then(() => true);
+    const timedOut = sleep(FLUSH_TIMEOUT_MS, done.signal).then(() => true);
     if (this.#unconfirmedBytes > 0) void this.#stream?.end();
     while (this.#unconfirmedBytes > 0 && this.#stream && !this.#stop.signal.aborted) {
-      if (await Promise.race([this.#room.promise, late])) break;
+      if (await Promise.race([this.#room.promise, timedOut])) break;
     }
     done.abort();
     return this.#unconfirmedBytes === 0;

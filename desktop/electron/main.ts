@@ -9,18 +9,18 @@ import { guardSession, SCHEME } from "./session.ts";
 import { openWindow, raise } from "./window.ts";
 
 /** How long connections get to close properly when the app quits. */
-const FAREWELL_MS = 2000;
-/** The `appId` of electron-builder.yml, which the installer gives its shortcut. */
-const INSTALLED_ID = "dev.vibex-remote.desktop";
+const QUIT_TIMEOUT_MS = 2000;
+/** Must match `appId` in electron-builder.yml. The installer puts that id on the app's Start menu shortcut. */
+const INSTALLED_APP_ID = "dev.vibex-remote.desktop";
 
-// Windows would look for ssh in the working folder first, which may be a stranger's repository.
+// Stop Windows from looking for programs such as ssh in the working folder, which may be an untrusted repository.
 if (process.platform === "win32") process.env.NoDefaultCurrentDirectoryInExePath = "1";
 const options = JSON.parse(process.env.VIBEX_DESKTOP_SETTINGS ?? "{}") as DesktopOptions;
 delete process.env.VIBEX_DESKTOP_SETTINGS;
 
 app.setName("Vibex Remote");
-// Windows shows notifications only for an id that a shortcut in the Start menu has.
-if (process.platform === "win32") app.setAppUserModelId(app.isPackaged ? INSTALLED_ID : process.execPath);
+// Windows shows an app's notifications only if its id matches a shortcut in the Start menu.
+if (process.platform === "win32") app.setAppUserModelId(app.isPackaged ? INSTALLED_APP_ID : process.execPath);
 // Electron keeps its single-instance lock here, so each VIBEX_HOME has one instance. The folder must already exist.
 const userData = join(clientPaths(options.home).home, "electron");
 mkdirSync(userData, { recursive: true, mode: 0o700 });
@@ -43,7 +43,7 @@ async function start(): Promise<void> {
   app.on("window-all-closed", () => app.quit());
   app.once("will-quit", (event) => {
     event.preventDefault();
-    setTimeout(() => app.exit(), FAREWELL_MS);
+    setTimeout(() => app.exit(), QUIT_TIMEOUT_MS);
     void desktop[Symbol.asyncDispose]().finally(() => app.exit());
   });
   await openWindow(desktop);

@@ -14,7 +14,7 @@ export type DesktopOptions = Omit<HostSettings, "prompter">;
 const SavedHosts = z.array(z.object({ id: z.string(), kind: z.string(), connect: z.boolean() }));
 type SavedHosts = z.infer<typeof SavedHosts>;
 
-const FIRST_HOSTS: SavedHosts = process.platform === "win32" ? [] : [{ id: "local", kind: "local", connect: true }];
+const DEFAULT_HOSTS: SavedHosts = process.platform === "win32" ? [] : [{ id: "local", kind: "local", connect: true }];
 
 /**
  * The app's state outside its windows: the user's hosts, their connections, and the questions that logins are asking.
@@ -112,8 +112,8 @@ export class Desktop extends EventEmitter<{ change: [] }> implements AsyncDispos
 function parseSaved(text: string | null): { target: Target; connect: boolean }[] {
   const withTargets = (hosts: SavedHosts) => hosts.map(({ id, connect }) => ({ target: parseTarget(id), connect }));
   try {
-    return withTargets(text === null ? FIRST_HOSTS : SavedHosts.parse(JSON.parse(text)));
+    return withTargets(text === null ? DEFAULT_HOSTS : SavedHosts.parse(JSON.parse(text)));
   } catch {
-    return withTargets(FIRST_HOSTS);
+    return withTargets(DEFAULT_HOSTS);
   }
 }

@@ -101,13 +101,14 @@ export class Host implements AsyncDisposable {
 
   /** The settings for logging in to this host. The login's questions go to the user until the signal is aborted. */
   settings(signal: AbortSignal): HostSettings {
-    const ask = (body: QuestionBody, own?: AbortSignal) =>
-      this.ask(body, own ? AbortSignal.any([signal, own]) : signal);
+    const ask = (body: QuestionBody, questionSignal?: AbortSignal) =>
+      this.ask(body, questionSignal ? AbortSignal.any([signal, questionSignal]) : signal);
     return {
       ...this.#context.settings,
       prompter: {
-        trustHostKey: (question, own) => ask({ type: "host-key", ...question }, own).then(() => true),
-        ask: (question, own) => ask({ type: "login", ...question }, own),
+        trustHostKey: (question, questionSignal) =>
+          ask({ type: "host-key", ...question }, questionSignal).then(() => true),
+        ask: (question, questionSignal) => ask({ type: "login", ...question }, questionSignal),
         notice: (text) => this.notice(text),
       },
     };
@@ -127,7 +128,7 @@ export class Host implements AsyncDisposable {
     this.#forwards.set(port, opening);
     try {
       const forward = { port, localPort: (await opening).localPort };
-      if (this.#forwards.get(port) === opening) this.#update({ forwards: [...this.#forwardsBut(port), forward] });
+      if (this.#forwards.get(port) === opening) this.#update({ forwards: [...this.#forwardsExcept(port), forward] });
       return forward;
     } catch (error) {
       this.#forwards.delete(port);
@@ -138,7 +139,7 @@ export class Host implements AsyncDisposable {
   async closeForward(port: number): Promise<void> {
     const opening = this.#forwards.get(port);
     this.#forwards.delete(port);
-    this.#update({ forwards: this.#forwardsBut(port) });
+    this.#update({ forwards: this.#forwardsExcept(port) });
     await (await opening?.catch(() => undefined))?.[Symbol.asyncDispose]();
   }
 
@@ -185,7 +186,7 @@ export class Host implements AsyncDisposable {
     await Promise.all([...closing, connected?.runtime[Symbol.asyncDispose]()]);
   }
 
-  #forwardsBut(port: number): Forward[] {
+  #forwardsExcept(port: number): Forward[] {
     return this.view.forwards.filter((forward) => forward.port !== port);
   }
 

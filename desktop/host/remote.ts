@@ -7,11 +7,11 @@ import type { Call } from "#protocol/wire/callee.ts";
 import { copyItems, type Stream, whenAborted } from "#protocol/wire/stream.ts";
 import type { Host } from "./host.ts";
 
-/** A window must not be able to act as the user's SSH agent. */
-const WITHHELD: readonly string[] = ["ssh-agent.forward"] satisfies AttachmentName<RemoteApi>[];
+/** Names that a window may not use. It must not be able to act as the user's SSH agent. */
+const FORBIDDEN_NAMES: readonly string[] = ["ssh-agent.forward"] satisfies AttachmentName<RemoteApi>[];
 
 export async function callRemote(host: Host, name: string, input: unknown, call: Call): Promise<unknown> {
-  allow(contract.methods, name);
+  requireAllowed(contract.methods, name);
   const output = await host.readyRuntime.call(name, input as InputOf<RemoteApi, MethodName<RemoteApi>>, {
     signal: call.signal,
     onProgress: call.progress,
@@ -25,33 +25,33 @@ export async function callRemote(host: Host, name: string, input: unknown, call:
 export async function attachRemote(
   host: Host,
   { name, input, window, waitsForLink }: AttachInputOf<BridgeApi, "remote.attach">,
-  near: Stream<unknown, unknown>,
+  windowStream: Stream<unknown, unknown>,
 ): Promise<void> {
-  allow(contract.attachments, name);
+  requireAllowed(contract.attachments, name);
   await (waitsForLink ? host.runtime : host.readyRuntime).follow(name, {
     window,
-    signal: near.signal,
+    signal: windowStream.signal,
     input: () => input as AttachInputOf<RemoteApi, AttachmentName<RemoteApi>>,
-    async use(far: Stream<unknown, unknown>, { caller }) {
-      copyItems(near, far).then(
-        () => far.end(),
-        () => far.close(),
+    async use(hostStream: Stream<unknown, unknown>, { caller }) {
+      copyItems(windowStream, hostStream).then(
+        () => hostStream.end(),
+        () => hostStream.close(),
       );
       try {
-        await copyItems(far, near);
+        await copyItems(hostStream, windowStream);
       } catch (error) {
         // Throw a new error, so that `follow` does not attach again here. Only the window knows where to resume.
         throw error === caller.wire.reason ? new VibexError("connection_lost") : error;
       }
-      await near.end();
-      await whenAborted(far.signal);
+      await windowStream.end();
+      await whenAborted(hostStream.signal);
     },
   });
 }
 
-/** Checks only the name. The server validates the input. */
-function allow<Table extends object>(table: Table, name: string): asserts name is keyof Table & string {
-  if (!Object.hasOwn(table, name) || WITHHELD.includes(name)) {
+/** Throws unless a window may use this name. The input is not checked here, because the server validates it. */
+function requireAllowed<Table extends object>(table: Table, name: string): asserts name is keyof Table & string {
+  if (!Object.hasOwn(table, name) || FORBIDDEN_NAMES.includes(name)) {
     throw new VibexError("method_unknown", `A window cannot use ${JSON.stringify(name)}.`);
   }
 }

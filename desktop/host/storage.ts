@@ -7,14 +7,14 @@ import { hasCode } from "#protocol/errors.ts";
 /** Stores text by key, in one private file for each key. Operations run in the order in which they were called. */
 export class Storage implements AsyncDisposable {
   readonly #folder: string;
-  #last: Promise<unknown> = Promise.resolve();
+  #queue: Promise<unknown> = Promise.resolve();
 
   constructor(folder: string) {
     this.#folder = folder;
   }
 
   get(key: string): Promise<string | null> {
-    return this.#inTurn(key, (path) =>
+    return this.#enqueue(key, (path) =>
       readFile(path, "utf8").catch((error: unknown) => {
         if (hasCode(error, "ENOENT")) return null;
         throw error;
@@ -23,7 +23,7 @@ export class Storage implements AsyncDisposable {
   }
 
   set(key: string, value: string | null): Promise<void> {
-    return this.#inTurn(key, async (path) => {
+    return this.#enqueue(key, async (path) => {
       if (value === null) return await rm(path, { force: true });
       await mkdir(this.#folder, { recursive: true, mode: 0o700 });
       await writeFileAtomic(path, value, { mode: 0o600 });
@@ -31,12 +31,12 @@ export class Storage implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await this.#last;
+    await this.#queue;
   }
 
-  #inTurn<Result>(key: string, task: (path: string) => Promise<Result>): Promise<Result> {
-    const result = this.#last.then(() => task(join(this.#folder, hash("sha256", key))));
-    this.#last = result.catch(() => {});
+  #enqueue<Result>(key: string, task: (path: string) => Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(() => task(join(this.#folder, hash("sha256", key))));
+    this.#queue = result.catch(() => {});
     return result;
   }
 }

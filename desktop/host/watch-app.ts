@@ -18,7 +18,7 @@ export async function watchApp(desktop: Desktop, stream: Stream<AppUpdate>): Pro
       const before = sent.get(host);
       if (!projection || projection === before) return [];
       sent.set(host, projection);
-      return [[host.view.id, difference(before, projection)] as const];
+      return [[host.view.id, collectionPatches(before, projection)] as const];
     });
     await stream.send({
       hosts: hosts.map(({ view }) => view),
@@ -29,12 +29,12 @@ export async function watchApp(desktop: Desktop, stream: Stream<AppUpdate>): Pro
   }
 }
 
-function difference(before: Projection | undefined, now: Projection): Record<string, CollectionPatch> {
+function collectionPatches(before: Projection | undefined, now: Projection): Record<string, CollectionPatch> {
   const changed = Object.entries(now.collections).filter(([name, entities]) => entities !== before?.collections[name]);
   return Object.fromEntries(
     changed.map(([name, entities]) => {
-      const known = new Set(before?.collections[name]);
-      return [name, entities.map((entity) => (known.has(entity) ? entity.id : entity))];
+      const alreadySent = new Set(before?.collections[name]);
+      return [name, entities.map((entity) => (alreadySent.has(entity) ? entity.id : entity))];
     }),
   );
 }

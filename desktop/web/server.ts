@@ -20,24 +20,26 @@ export interface WebServer extends AsyncDisposable {
  */
 export async function serveOnLoopback(desktop: Desktop): Promise<WebServer> {
   // Secrets are kept as digests, so that the time a comparison takes reveals nothing about them.
-  let link: string | undefined;
-  const sessions = new Set<string>();
+  let linkDigest: string | undefined;
+  const sessionDigests = new Set<string>();
 
-  const server = createServer((request, response) => void answer(request, response).catch(() => response.destroy()));
+  const server = createServer(
+    (request, response) => void handleRequest(request, response).catch(() => response.destroy()),
+  );
   await once(server.listen({ host: "127.0.0.1", port: 0 }), "listening");
   const authority = `127.0.0.1:${(server.address() as AddressInfo).port}`;
   const origin = `http://${authority}`;
   const isFromOurPage = ({ headers }: IncomingMessage) => headers.host === authority && headers.origin === origin;
 
-  async function answer(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
+  async function handleRequest(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
     const { method, url = "", headers } = request;
     if (headers.host !== authority) return response.writeHead(403).end();
     if (method === "POST" && url === SESSION_PATH) {
       const token = headers.authorization?.replace(/^Bearer /, "") ?? "";
-      if (!isFromOurPage(request) || digest(token) !== link) return response.writeHead(403).end();
-      link = undefined;
+      if (!isFromOurPage(request) || digest(token) !== linkDigest) return response.writeHead(403).end();
+      linkDigest = undefined;
       const secret = newSecret();
-      sessions.add(digest(secret));
+      sessionDigests.add(digest(secret));
       return response.writeHead(200, { "cache-control": "no-store", "content-type": "text/plain" }).end(secret);
     }
     const asset = method === "GET" ? await readAsset(url) : undefined;
@@ -51,14 +53,14 @@ export async function serveOnLoopback(desktop: Desktop): Promise<WebServer> {
     handleProtocols: () => BRIDGE_PROTOCOL,
     verifyClient: ({ req }: { req: IncomingMessage }) => {
       const secret = req.headers["sec-websocket-protocol"]?.split(",")[1]?.trim() ?? "";
-      return isFromOurPage(req) && sessions.has(digest(secret));
+      return isFromOurPage(req) && sessionDigests.has(digest(secret));
     },
   }).on("connection", (socket) => serveWindow(desktop, webSocketTransport(socket)));
 
   return {
     newLink() {
       const token = newSecret();
-      link = digest(token);
+      linkDigest = digest(token);
       return `${origin}/#${token}`;
     },
     async [Symbol.asyncDispose]() {

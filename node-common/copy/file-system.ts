@@ -76,7 +76,10 @@ export async function writeAt(file: number, bytes: Uint8Array, start: number): P
   }
 }
 
-/** Enough to keep Node's thread pool busy, and few enough for any limit on open files. */
+/**
+ * How many files are handled at once: enough to keep Node's thread pool busy, and few enough for any limit on open
+ * files.
+ */
 const CONCURRENCY = 16;
 
 /**

@@ -54,7 +54,8 @@ export async function receiveCopy(
   }
 
   /**
-   * Gives false if the entry had to be skipped. A system error on the root is thrown, as nothing else could be copied.
+   * Returns false if the entry had to be skipped. A system error on the root is thrown, as nothing else could be
+   * copied.
    */
   async function attempt({ path }: CopyEntry, task: () => unknown): Promise<boolean> {
     try {

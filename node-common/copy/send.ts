@@ -20,7 +20,10 @@ import { comparePaths, listEntries } from "./list-entries.ts";
 import type { CopyObserver } from "./observer.ts";
 
 const BATCH_ENTRIES = 256;
-/** Asking how much the receiver already has costs a round trip, which is negligible for a file of this size. */
+/**
+ * From this size on, the sender asks how much of the file the receiver already has. That costs a round trip, which is
+ * negligible for such a file.
+ */
 const ASK_FROM_BYTES = 16 * 1024 * 1024;
 
 export interface SendOptions extends CopyObserver {
@@ -41,7 +44,7 @@ export async function sendCopy(
 ): Promise<void> {
   const { after } = options;
   const all = await listEntries(root, options.recursive, stream.signal);
-  // The receiver writes only into folders that it has been sent.
+  // Send every folder again when resuming, because the receiver writes only into folders that it has been sent.
   const remaining = all.filter(({ kind, path }) => !after || kind === "folder" || comparePaths(path, after) > 0);
   const count = all.filter(({ kind }) => kind === "file").length;
   const totals = { files: count, bytes: sizeOf(all), bytesDone: sizeOf(all) - sizeOf(remaining) };
@@ -130,7 +133,7 @@ export async function sendCopy(
   }
 }
 
-/** Each large file by itself, and the entries between them in batches. */
+/** Yields each large file by itself, and the entries between them in batches. */
 function* groupsOf(entries: readonly CopyEntry[]): Generator<FileEntry | CopyEntry[]> {
   let batch: CopyEntry[] = [];
   let bytes = 0;

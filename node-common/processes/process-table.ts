@@ -24,7 +24,7 @@ export function listProcesses(): ProcessEntry[] {
   return readdirSync("/proc").flatMap((entry) => (/^\d+$/.test(entry) && readProcess(Number(entry))) || []);
 }
 
-/** Gives nothing for a process that has ended, even if it is not yet reaped. */
+/** Returns undefined for a process that has ended, even if it is not yet reaped. */
 export function readProcess(pid: number): ProcessEntry | undefined {
   const stat = readProcFile(pid, "stat");
   if (!stat) return undefined;

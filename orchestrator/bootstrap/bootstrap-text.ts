@@ -12,7 +12,7 @@ export interface BootstrapRequest {
 
 /** What to paste into a host's console, or to give a new machine as its user data. */
 export function bootstrapText({ publicKey, user = "", cloudInit = false }: BootstrapRequest): string {
-  // A line break could end the YAML block that holds the script.
+  // Refuse control characters, because a line break could end the YAML block that holds the script.
   if (/[\p{C}\p{Zl}\p{Zp}]/u.test(user))
     throw new VibexError("invalid_input", "The user name holds a control character.");
   const values = [publicKey, user, ...(cloudInit && !user ? ["first-account"] : [])];

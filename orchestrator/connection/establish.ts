@@ -27,7 +27,10 @@ export interface LoginAttempt {
   readonly greet: (server: KnownServer, code?: string) => Promise<Greeted>;
 }
 
-/** Takes a login as far as the server's welcome. A known host is greeted at once, and probed only if that fails. */
+/**
+ * Gets from an open login to the server's welcome. With a known host it tries the hello at once, and probes only if
+ * that fails.
+ */
 export async function establish(attempt: LoginAttempt): Promise<Greeted> {
   const { route, isFirst, probe, pair } = attempt;
   const known = route.profile.record?.server;

@@ -10,7 +10,7 @@ export interface ConnectOptions extends LoginOptions {
   readonly signal?: AbortSignal;
 }
 
-/** A runtime that is reached through a login, with this computer's stored identity. */
+/** A `Runtime` that reaches its server by logging in to the host, and authenticates with this computer's stored key. */
 export class HostRuntime extends Runtime {
   readonly login: LoginDialer;
 

@@ -26,7 +26,7 @@ export class LoginDialer implements Dialer {
   readonly #options: LoginOptions;
   #profile: HostProfile | undefined;
   #route: Route | undefined;
-  /** Settles once every route that was given up has closed its login. */
+  /** Settles once every discarded route has closed its login. */
   #closing = Promise.resolve();
   /** Set while another process's login must not be used. */
   #needsOwnLogin: boolean;
@@ -49,23 +49,25 @@ export class LoginDialer implements Dialer {
   async dial(attempt: Attempt): Promise<Dialed> {
     const { isFirst, signal, report } = attempt;
     if (!this.#profile) {
-      // Closing the login stops a probe or an upload. It waits a turn, so that the session's goodbye can leave first.
+      // On abort, close the login, which stops any probe or upload. Wait one event loop turn, so that the session's
+      // goodbye is sent first.
       signal.addEventListener("abort", () => setImmediate(() => this.#closeRoute()));
       this.#profile = await HostProfile.resolve(this.#target, this.#options);
     }
-    const kept = this.#route;
-    if (kept) {
+    const existing = this.#route;
+    if (existing) {
       try {
-        return await this.#dialOver(kept, attempt);
+        return await this.#dialOver(existing, attempt);
       } catch (error) {
-        // The link often reports its end a moment after the socket that it carried.
-        if (!kept.reason?.retryable) throw kept.reason ?? error;
+        // The link often reports its end a moment after the socket that it carried, so it may be dead by now. If its
+        // error is retryable, log in again below.
+        if (!existing.reason?.retryable) throw existing.reason ?? error;
       }
     }
     this.#closeRoute();
     report({ step: "login" });
     const opening = Route.open(this.#profile, { ownLogin: this.#needsOwnLogin, signal, reconnecting: !isFirst });
-    // The WebSocket code loads while the login is on its way.
+    // Preload the WebSocket code while the login is in progress.
     void import("./web-socket.ts");
     this.#route = await opening;
     return this.#dialOver(this.#route, attempt);
@@ -79,7 +81,7 @@ export class LoginDialer implements Dialer {
     this.#closeRoute();
   }
 
-  /** A listener on 127.0.0.1 that leads to the server, across reconnects. */
+  /** Opens a listener on 127.0.0.1 that leads to the server, and keeps working across reconnects. */
   async openTunnel(port?: number): Promise<LoopbackTunnel> {
     const { openLoopbackTunnel } = await import("#tunnels/loopback-tunnel.ts");
     return openLoopbackTunnel({
@@ -116,13 +118,13 @@ export class LoginDialer implements Dialer {
     const greeted = await attempt.greet({
       ...pairing,
       serverKey: server.publicKey,
-      reach: async (givenUp) => {
+      reach: async (signal) => {
         const [socket, { webSocketOver }] = await Promise.all([
           this.#openSocket(route, server),
           import("./web-socket.ts"),
         ]);
-        if (givenUp.aborted) socket.destroy();
-        givenUp.addEventListener("abort", () => socket.destroy());
+        if (signal.aborted) socket.destroy();
+        signal.addEventListener("abort", () => socket.destroy());
         return webSocketOver(socket);
       },
       onSession(session) {
@@ -148,7 +150,10 @@ export class LoginDialer implements Dialer {
   }
 }
 
-/** Offered before any other request, so that a terminal opened by the first one already has the SSH agent. */
+/**
+ * Offers the local SSH agent to the server. Call it before any other request, so that a terminal opened by the first
+ * request already has the agent.
+ */
 function forwardAgent({ caller }: Session, agent: string): void {
   const stream = caller.attach("ssh-agent.forward", {});
   void import("./forward-ssh-agent.ts").then(({ forwardSshAgent }) => forwardSshAgent(stream, agent));

@@ -26,7 +26,7 @@ export class Route implements AsyncDisposable {
   readonly #ending = Promise.withResolvers<VibexError>();
   #bridge: MultiplexedLink | undefined;
   #shell: HostShell | undefined;
-  #shellTurn: Promise<unknown> = Promise.resolve();
+  #shellQueue: Promise<unknown> = Promise.resolve();
   #sharing: Promise<AsyncDisposable | undefined> | undefined;
 
   static async open(profile: HostProfile, { ownLogin, ...options }: RouteOptions = {}): Promise<Route> {
@@ -57,14 +57,14 @@ export class Route implements AsyncDisposable {
 
   /** Runs scripts on the host, one task at a time. */
   withShell<Result>(task: (shell: HostShell) => Promise<Result>): Promise<Result> {
-    const result = this.#shellTurn.then(async () => {
+    const result = this.#shellQueue.then(async () => {
       if (!this.#shell?.usable) {
         const { HostShell } = await import("../install/host-shell.ts");
         this.#shell = await HostShell.open(this.#bridge ?? this.#link);
       }
       return task(this.#shell);
     });
-    this.#shellTurn = result.catch(() => {});
+    this.#shellQueue = result.catch(() => {});
     return result;
   }
 
@@ -115,7 +115,7 @@ export class Route implements AsyncDisposable {
 
   /** Closes the idle shell. Some hosts allow only one session, and a process that shares this login may need it. */
   #releaseShell(): void {
-    this.#shellTurn = this.#shellTurn.then(() => this.#shell?.[Symbol.asyncDispose]());
+    this.#shellQueue = this.#shellQueue.then(() => this.#shell?.[Symbol.asyncDispose]());
   }
 
   #endWith<Carrier extends Link | MultiplexedLink>(carrier: Carrier): Carrier {

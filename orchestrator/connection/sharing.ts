@@ -21,7 +21,7 @@ const MAX_SOCKET_PATH_BYTES = 103;
 
 /** Connects to another Vibex process's login to this host, if one is being shared. */
 export async function joinSharedLogin(profile: HostProfile): Promise<MultiplexedLink | undefined> {
-  const path = sharingSocket(profile);
+  const path = sharingSocketPath(profile);
   const socket = path && (await connectTo(path));
   if (!socket) return undefined;
   const link = new MultiplexedLink(socket);
@@ -37,7 +37,7 @@ export async function shareLogin(
   profile: HostProfile,
   target: LinkServiceTarget,
 ): Promise<AsyncDisposable | undefined> {
-  const path = sharingSocket(profile);
+  const path = sharingSocketPath(profile);
   if (!path) return undefined;
   const other = await connectTo(path);
   if (other) return void other.destroy();
@@ -69,11 +69,11 @@ export async function shareLogin(
     async [Symbol.asyncDispose]() {
       server.close();
       const timeout = sleep(LINGER_MS, undefined, { ref: false });
-      const leaving = [...users].map(async ([socket, shell]) => {
+      const closing = [...users].map(async ([socket, shell]) => {
         await Promise.race([shell, timeout]);
         socket.destroySoon();
       });
-      await Promise.all(leaving);
+      await Promise.all(closing);
     },
   };
 }
@@ -81,7 +81,7 @@ export async function shareLogin(
 /**
  * The path of the socket for sharing. Undefined on Windows, where Node has no socket that a private folder can protect.
  */
-function sharingSocket({ target, key, paths }: HostProfile): string | undefined {
+function sharingSocketPath({ target, key, paths }: HostProfile): string | undefined {
   const path = join(paths.home, "run", `${fileNameOf(key)}.sock`);
   const isPossible = process.platform !== "win32" && Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES;
   return target.provider.sharesLogin && isPossible ? path : undefined;

@@ -7,12 +7,12 @@ import { webSocketTransport } from "#protocol/wire/transport.ts";
 import type { ClientIdentity } from "../hosts/host-store.ts";
 import { storedKeys } from "../hosts/stored-keys.ts";
 
-/** Opens a WebSocket over a stream that already leads to the server. Destroying the stream gives up. */
+/** Opens a WebSocket over a stream that already leads to the server. To cancel, destroy the stream. */
 export function webSocketOver(socket: Duplex): OpenTransport {
   return (path) =>
     webSocketTransport(
       new WebSocket(`ws://localhost${path}`, {
-        // HTTP and ws use no more of a socket than any duplex has.
+        // The cast is safe, because HTTP and ws use only what every duplex stream has.
         createConnection: () => socket as Socket,
         perMessageDeflate: false,
         maxPayload: MAX_FRAME_BYTES,

@@ -9,7 +9,7 @@ import { examineServer } from "./examine-server.ts";
 import { Findings } from "./findings.ts";
 
 export interface DiagnoseOptions {
-  /** Told of each check as it is done. */
+  /** Called as each check finishes. */
   readonly onCheck?: (check: Check) => void;
   readonly signal?: AbortSignal;
 }
@@ -51,7 +51,7 @@ async function examine(findings: Findings, target: () => Target, settings: HostS
     profile.store.identity();
     return { value: true, text: `Vibex Remote ${CLIENT_VERSION} ${profile.record ? "knows" : "is new to"} this host.` };
   });
-  // The store says which install folder to look in.
+  // The remaining checks need the store, which says which install folder to look in.
   if (!isStoreSound) return;
 
   await using route = await findings.check("login", async () => {

@@ -10,9 +10,9 @@ import { CLIENT_VERSION } from "../package/client-version.ts";
 import type { Finding, Findings } from "./findings.ts";
 
 const MB = 1e6;
-/** Below this the database's next write may fail. */
+/** With less free space than this, the database's next write may fail. */
 const FULL_BYTES = 1 * MB;
-/** An upgrade that brings a new Node needs about this much. */
+/** An upgrade that brings a new Node needs about this much free space. */
 const LOW_BYTES = 150 * MB;
 const LOG_LINES = 200;
 

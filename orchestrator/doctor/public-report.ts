@@ -4,7 +4,8 @@ import type { Check, Diagnosis } from "./check.ts";
 /** Log fields that the server fills with its own fixed words or with numbers. */
 const LOG_FIELDS = ["time", "level", "code", "method", "why", "version", "generation"];
 /**
- * Matches the server's fixed log messages, which are lower-case words. Others may be error text that quotes anything.
+ * Matches the server's fixed log messages, which are lower-case words. Any other message is left out, because it may be
+ * error text that quotes private data.
  */
 const FIXED_MESSAGE = /^[a-z' ]{1,60}$/;
 /** Captures a stack frame's function, and its location in the server's or Node's own code. */
@@ -12,8 +13,8 @@ const FRAME = /^\s+at (?:async )?(?:new )?([\w$.#<>]+)?.*?(?:\/app\/|\b(?=node:)
 const ERROR_CLASS = /^(?:FATAL ERROR|(?:Type|Range|Reference|Syntax|Sqlite|Vibex)?Error)\b/;
 
 /**
- * A diagnosis as Markdown for a public bug tracker. Redacting free text could miss a name, so the report is built only
- * from codes, versions and numbers, and omits every message that could contain one.
+ * Formats a diagnosis as Markdown for a public bug tracker. Redacting free text could miss a private name, so the
+ * report is built only from codes, versions and numbers, and omits every message that could contain such a name.
  */
 export function publicReport({ checks, facts, log }: Diagnosis): string {
   return [
@@ -48,18 +49,18 @@ function publicLines(line: string): string[] {
   const error = isRecord(entry.err) ? entry.err : undefined;
   const fields: Record<string, unknown> = { code: error?.code, ...entry };
   const message = typeof entry.msg === "string" && entry.msg !== error?.message ? entry.msg : "";
-  const words = LOG_FIELDS.flatMap((name) => {
+  const pairs = LOG_FIELDS.flatMap((name) => {
     const value = fields[name];
     return typeof value === "string" || typeof value === "number" ? `${name}=${value}` : [];
   });
   const stack = entry.stack ?? error?.stack;
   return [
-    [...words, FIXED_MESSAGE.test(message) ? message : ""].join(" "),
+    [...pairs, FIXED_MESSAGE.test(message) ? message : ""].join(" "),
     ...traceOf(typeof stack === "string" ? stack : ""),
   ];
 }
 
-/** The class of an error and its frames, without its message or any folder. */
+/** Extracts an error's class and stack frames, leaving out its message and the host's folder names. */
 function traceOf(text: string): string[] {
   return text.split("\n").flatMap((line) => {
     const [, name = "", location] = FRAME.exec(line.slice(0, 1000)) ?? [];

@@ -1,4 +1,4 @@
-// Upgrading and uninstalling, as both the CLI and the app do them. Each of those only puts the result in words.
+// Upgrading and uninstalling, shared by the CLI and the app. Those two only format the result.
 import type { ReportProgress } from "#client/connection/progress.ts";
 import type { Route } from "../connection/route.ts";
 import type { HostShell } from "../install/host-shell.ts";

@@ -88,10 +88,10 @@ export async function verifyLayer(bundle: Bundle, layer: Layer): Promise<void> {
 /** Removes archives, downloads and compiled code that have not been written or used for a month. */
 export async function pruneCache(cache: string): Promise<void> {
   for await (const found of glob(["layers/*", "downloads/*", "compiled/*/*"], { cwd: cache })) {
-    // VIBEX_CACHE may name a folder that has a `downloads` of the user's own.
+    // Skip names that are not ours, because VIBEX_CACHE may name a folder in which the user has their own `downloads`.
     if (!CACHE_ENTRY_NAME.test(found)) continue;
     const path = join(cache, found);
-    // Another client may be pruning too.
+    // The entry may be gone, because another client may be pruning too.
     const stats = await stat(path).catch(() => undefined);
     if (stats && Date.now() - stats.mtimeMs > KEEP_UNUSED_MS) await rm(path, { recursive: true, force: true });
   }

@@ -19,7 +19,7 @@ export async function endWork(
     return false;
   }
   const command = (...args: string[]) => runServerCommand<StartReport>(shell, current.launcher, args, { signal });
-  // If the server has crashed, only a new one can tell what the keeper holds.
+  // Start the server first. If it has crashed, only a new one can list what the keeper holds.
   const work = await command("start").then(
     ({ status }) => status.work,
     (error: unknown) => {

@@ -205,7 +205,7 @@ export class HostShell implements AsyncDisposable {
       this.#keepNoise(output.rest());
       fail(failure ?? this.#endedError(exitCode));
     });
-    // The braces keep a request that was cut short from running.
+    // With the braces, `sh` runs nothing if the request is cut short.
     stdin.write(`{ ${quoteWords([command, marker, ...words])}${request.payload ? "; vibex_expect_marker" : ""}; }\n`);
     return promise;
   }

@@ -68,7 +68,7 @@ export async function rollback(shell: HostShell, options: HostOptions & { confir
   const host = await installedHost(shell, options);
   const { previous } = host;
   if (!previous?.whole) throw new VibexError("no_previous_version");
-  // Not through the `previous` link, which another rollback would move.
+  // Use the version's own path and not the `previous` link, which another rollback would move.
   const launcher = `${host.root}/versions/${previous.id}/vibex-server`;
   const run = (...args: string[]) => runServerCommand<StartReport>(shell, launcher, ["rollback", ...args], options);
   try {
@@ -102,7 +102,7 @@ export async function setPinned(shell: HostShell, pinned: boolean, { installDir,
 export interface Uninstalled {
   /** False when there was nothing to remove. */
   readonly removed: boolean;
-  /** The folder that still holds this machine's data, or things that are not ours. */
+  /** The folder that was kept, because it still holds this machine's data or files that are not ours. */
   readonly kept?: string;
 }
 

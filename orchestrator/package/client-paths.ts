@@ -11,7 +11,7 @@ export interface ClientPaths {
 export function clientPaths(home = process.env.VIBEX_HOME): ClientPaths {
   const usual = envPaths("vibex-remote", { suffix: "" });
   return {
-    // The config folder, because on Linux the data folder holds the `local` runtime, and `uninstall` removes that.
+    // Use the config folder, because on Linux the data folder holds the `local` runtime, and `uninstall` removes that.
     home: resolve(home || usual.config),
     cache: resolve(process.env.VIBEX_CACHE || (home ? join(home, "cache") : usual.cache)),
   };

@@ -8,7 +8,7 @@ import type { EntryPath, Skipped } from "#protocol/contract/transfer.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { nameOnHost, ownName } from "./copy-name.ts";
 
-/** How long a copy waits for a lost link. Running it again later goes on from its large files' parts. */
+/** How long a copy waits for a lost link. If it is run again later, it resumes its partly copied large files. */
 const TIMEOUT_MS = 5 * 60_000;
 const MAX_LISTED_SKIPS = 100;
 
@@ -45,7 +45,7 @@ export async function upload(
   return journal.result(path);
 }
 
-/** Copies from the host by the rules of `cp`, across drops. The host has no say in what the copy is called. */
+/** Copies from the host by the rules of `cp`, across drops. The host cannot choose the copy's local name. */
 export async function download(
   runtime: Runtime,
   from: string,
@@ -81,7 +81,7 @@ class Journal {
     this.#onProgress = onProgress;
   }
 
-  /** Follows one attempt, which the signal ends. */
+  /** Returns the observer for one attempt. It stops reporting progress once the signal is aborted. */
   observe(signal: AbortSignal): CopyObserver {
     let done = 0;
     return {

@@ -4,7 +4,10 @@ import { type Area, Empty, HostText, NoMessages, Reference, Time } from "./decla
 export const MAX_STATUS_FILES = 5000;
 export const MAX_FILE_DIFF_BYTES = 1024 * 1024;
 export const MAX_DIFF_BYTES = 4 * 1024 * 1024;
-/** A large clone may take hours, and can be cancelled at any time. */
+/**
+ * The deadline for network operations. It is long because a large clone may take hours, and the user can cancel at any
+ * time.
+ */
 export const NETWORK_DEADLINE_MS = 12 * 60 * 60_000;
 
 /** A branch, a remote, a tag or a commit. */

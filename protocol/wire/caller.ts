@@ -71,7 +71,7 @@ export class Caller<A extends Api> implements Disposable {
     }
   }
 
-  /** The stream is usable at once. A refusal arrives as its error. */
+  /** Opens a stream, which is usable at once. If the other side refuses it, the stream fails with that error. */
   attach<Name extends AttachmentName<A>>(
     name: Name,
     input: AttachInputOf<A, Name>,

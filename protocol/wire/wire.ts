@@ -157,7 +157,7 @@ export class Wire {
       const whole = this.#largeFrameParts.add(frame);
       if (whole) this.#receiveJson(decodeJson(decodeText(whole)));
     } else {
-      // Frames for a stream that we have just closed may still be on their way.
+      // Ignore an unknown stream: frames for one that we have just closed may still be on their way.
       this.#streams.get(frame.stream)?.receive(frame);
     }
   }

@@ -22,6 +22,6 @@ export async function hangUp(leader: number, exited: Promise<void>): Promise<voi
   const survives = (): boolean => members.some(({ pid, group }) => groupsToKill.has(group) && readProcess(pid));
   while (survives() && performance.now() < deadline) await sleep(POLL_MS);
   for (const group of groupsToKill) signalProcess(-group, "SIGKILL");
-  // A process of another user, or one stuck in the kernel, must not hold the caller for ever.
+  // Limit the wait, because a process of another user, or one stuck in the kernel, may never exit.
   await Promise.race([exited, sleep(GRACE_MS)]);
 }

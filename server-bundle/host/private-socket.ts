@@ -12,7 +12,7 @@ export async function listenOn(server: Server, path: string): Promise<void> {
   await once(server.listen(path), "listening");
 }
 
-/** Connects to another of our processes, or gives nothing if none listens there. */
+/** Connects to another of our processes, or returns undefined if none listens there. */
 export async function callerAt<A extends Api>(path: string): Promise<Caller<A> | undefined> {
   const socket = connect(path);
   try {

@@ -10,7 +10,7 @@ export const AGENT_VARIABLE = "VIBEX_AGENT";
 /** How long programs get to save their work and exit. */
 const GRACE_MS = 2_000;
 const POLL_MS = 20;
-/** A process may fork between being found and being killed. */
+/** Killing is repeated, because a process may fork between being found and being killed. */
 const KILL_ROUNDS = 5;
 
 /**
@@ -37,7 +37,7 @@ async function findTree(id: string, leader?: number, known: readonly number[] = 
     if (session === leader || known.includes(pid) || (await isMarked(pid, id))) tree.add(pid);
   }
   const children = Map.groupBy(processes, ({ parent }) => parent);
-  // The iteration also visits what it adds.
+  // A Set's iterator also visits the entries that are added during the loop, so this finds all descendants.
   for (const pid of tree) for (const child of children.get(pid) ?? []) tree.add(child.pid);
   tree.delete(process.pid);
   return [...tree];

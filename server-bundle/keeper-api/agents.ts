@@ -99,7 +99,7 @@ export interface AgentKeeperApi {
     "agent.cancel": Command<{ prompt?: string }>;
     "agent.answer": Command<Reply>;
     "agent.configure": Command<{ access?: Access; settings?: Record<string, string | boolean> }>;
-    /** For a method that runs in a terminal, it gives what to run there. */
+    /** For a method that runs in a terminal, it returns what to run there. */
     "agent.signIn": Command<{ method: string }, { terminal?: TerminalSignIn }>;
     "agent.close": Command;
     /** Closes it, and drops what the server has not acknowledged. */

@@ -5,14 +5,14 @@ import type { Layout } from "../host/layout.ts";
 import { KeeperLink } from "./keeper-link.ts";
 import { keeperProcesses } from "./sockets.ts";
 
-/** For a keeper that answers, but does not finish ending its work. */
+/** How long to wait for a keeper that answers, but does not finish ending its work. */
 const QUIT_MS = 15_000;
 
 /** Ends every keeper but this process, with all its work, whether or not it answers. False if there was none. */
 export async function endKeepers(layout: Layout): Promise<boolean> {
   const others = (): number[] => [...keeperProcesses(layout).keys()].filter((pid) => pid !== process.pid);
   const running = others();
-  // A keeper that was suspended with SIGSTOP can then end its work in the usual way.
+  // Send SIGCONT first, so that a keeper which was suspended with SIGSTOP can end its work in the usual way.
   for (const pid of running) signalProcess(pid, "SIGCONT");
   using connections = new DisposableStack();
   const links = (await KeeperLink.toAll(layout)).map((link) => connections.use(link));

@@ -18,7 +18,7 @@ export class ByteQueue {
     return this.#bytes.length;
   }
 
-  /** Gives the number of bytes added. */
+  /** Returns the number of bytes added. */
   push(data: string | Uint8Array): number {
     const count = Buffer.byteLength(data);
     const needed = this.length + count;

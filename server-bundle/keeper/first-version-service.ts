@@ -41,7 +41,7 @@ function combine(layout: Layout, own: KeeperLink, keepers: KeeperLink[]): Handle
       (keeper) => keeper.call("agent.list", {}),
     ),
   };
-  // Whoever rolled back wants new work to run the old code.
+  // Prefer a keeper of version 0.1.0, because a user who rolled back wants new work to run the old code.
   const forNewWork = keepers.find(({ identity }) => identity && !identity.abilities) ?? own;
   const holderOf = (name: string, id: string): KeeperLink =>
     holders[name.split(".")[0] as Kind].holderOf(id, false) ?? forNewWork;
@@ -54,7 +54,7 @@ function combine(layout: Layout, own: KeeperLink, keepers: KeeperLink[]): Handle
   async function list<Item extends { id: string; generation: number }>(held: Holders<Item>): Promise<Item[]> {
     const items: Item[] = [];
     await held.refresh((item) => items.push(item));
-    // A shorter list would be taken to mean that work has been lost.
+    // Fail unless every keeper answers. The server would take an incomplete list to mean that work has been lost.
     await Promise.all(keepers.map((keeper) => keeper.requireAnswer()));
     return items;
   }

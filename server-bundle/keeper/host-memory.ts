@@ -35,7 +35,7 @@ export function spawnWithRaisedOomScore<Child>(spawn: () => Child): Child {
   }
 }
 
-/** Gives nothing where the score cannot be changed, as on macOS and in some sandboxes. */
+/** Returns undefined where the score cannot be changed, as on macOS and in some sandboxes. */
 function openScoreFile(): typeof scoreFile {
   try {
     const own = Number(readFileSync(SCORE_FILE, "utf8"));

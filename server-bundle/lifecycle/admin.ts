@@ -56,7 +56,7 @@ export async function stopServer(layout: Layout, endWork: boolean, justBefore?: 
   return stopped ?? false;
 }
 
-/** Gives nothing when no server listens, or when it goes away before it answers. */
+/** Returns undefined when no server listens, or when it goes away before it answers. */
 async function askServer<Answer>(layout: Layout, ask: (admin: Admin) => Promise<Answer>): Promise<Answer | undefined> {
   using admin = await connectAdmin(layout);
   if (!admin) return undefined;

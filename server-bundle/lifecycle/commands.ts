@@ -23,7 +23,7 @@ type Options = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>["values
 interface Command {
   /** Left out for a command that only `vibex-server` itself runs. */
   readonly usage?: string;
-  /** Gives what to print, or nothing when the process is to carry on. */
+  /** Returns what to print, or undefined when the process is to carry on. */
   readonly run: (layout: Layout, options: Options) => Promise<unknown>;
 }
 

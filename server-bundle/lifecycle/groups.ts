@@ -6,8 +6,8 @@ import { userEnvironment } from "../host/user-environment.ts";
 const LOOKUP_MS = 3_000;
 
 /**
- * A process keeps the groups that it started with, and the keeper hands its own to every terminal.
- * Gives a warning if the account has joined a group since. Says nothing where that cannot be known.
+ * Returns a warning if the account has joined a group since the keeper started. A process keeps the groups that it
+ * started with, and every terminal inherits the keeper's. There is no warning where this cannot be known.
  */
 export async function groupsWarning(keeperPid: number | null): Promise<string | undefined> {
   const env = userEnvironment();

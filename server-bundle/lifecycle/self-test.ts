@@ -31,7 +31,7 @@ async function openTerminal(): Promise<void> {
   if (exitCode !== 0 || signal) throw new Error(`sh on a new terminal ended with ${signal || exitCode}.`);
 }
 
-/** In the state folder, since it is that file system on which the write-ahead log has to work. */
+/** Opens a test database in the state folder, because the write-ahead log has to work on that file system. */
 async function openDatabase({ stateDir }: Layout): Promise<void> {
   const { default: Database } = await import("better-sqlite3");
   using folder = mkdtempDisposableSync(join(stateDir, "self-test-"));

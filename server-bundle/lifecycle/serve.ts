@@ -105,8 +105,8 @@ function canRead(path: string): boolean {
 }
 
 /**
- * Writes the pid as a hint for the launch script's `running`. If the file is missing, that assumes a server may be
- * running.
+ * Writes the pid as a hint for the launch script's `running` command. If the file is missing, that command assumes that
+ * a server may be running.
  */
 function writePidFile({ runDir }: Layout): void {
   const path = join(runDir, "server.pid");

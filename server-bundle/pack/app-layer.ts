@@ -6,7 +6,7 @@ import type { Recipe } from "./recipe.ts";
 export function appRecipe(version: string, build: BuildRecord): Recipe {
   const description = `${JSON.stringify({ name: "vibex-server", version, type: "module" })}\n`;
   return {
-    source: [build.id, version],
+    cacheKey: [build.id, version],
     files: async () => [
       { path: "package.json", contents: Buffer.from(description) },
       ...(await Promise.all(

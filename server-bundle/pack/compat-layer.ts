@@ -6,7 +6,7 @@ import type { LayerFile } from "./archive.ts";
 import { readDebianPackages } from "./debian-packages.ts";
 import { isThisMachine, type PackContext, type Recipe } from "./recipe.ts";
 
-/** Debian 12's. */
+/** The minor version of Debian 12's glibc. */
 export const COMPAT_GLIBC_MINOR = 36;
 const SUITE = "bookworm";
 const PACKAGES = ["libc6", "libstdc++6", "libgcc-s1", "gcc-12-base", "base-files"];
@@ -40,7 +40,10 @@ Their source is at https://sources.debian.org/src/glibc/ and https://sources.deb
 You may replace them with any build that is compatible.
 `;
 
-/** Debian 12's loader and libraries: this machine's own if it is that, on the right CPU; otherwise from the packages. */
+/**
+ * The recipe for Debian 12's loader and libraries. They come from this machine if it runs Debian 12 on the right CPU,
+ * and otherwise from Debian's packages.
+ */
 export function compatRecipe(context: PackContext): Recipe {
   const cpu = CPUS[context.platform === "linux-x64" ? "x64" : "arm64"];
   const sources = Object.entries({
@@ -50,7 +53,7 @@ export function compatRecipe(context: PackContext): Recipe {
   });
   const isHere = isThisMachine(context.platform) && isDebian12() && sources.every(([, from]) => existsSync(from));
   return {
-    source: isHere ? sources.map(([, from]) => statSync(from).mtimeMs) : SUITE,
+    cacheKey: isHere ? sources.map(([, from]) => statSync(from).mtimeMs) : SUITE,
     async files() {
       const read = isHere ? (path: string) => readFile(path) : await packagedFiles(cpu.architecture, context);
       const files: LayerFile[] = [{ path: "licences/NOTICE", contents: Buffer.from(NOTICE) }];

@@ -13,7 +13,10 @@ import { stripElf } from "./strip-elf.ts";
 const NPM_TIMEOUT_MS = 5 * 60_000;
 const resolve = createRequire(import.meta.url).resolve;
 
-/** The two add-ons, whose packages carry a build for every platform, and ripgrep, which has a package for each. */
+/**
+ * The recipe for the native layer: node-pty, better-sqlite3 and ripgrep. The first two ship every platform's build in
+ * one package. ripgrep has a separate package for each platform, which may have to be downloaded.
+ */
 export function nativeRecipe(context: PackContext, build: BuildRecord): Recipe {
   const { platform } = context;
   const addOns = {
@@ -25,12 +28,12 @@ export function nativeRecipe(context: PackContext, build: BuildRecord): Recipe {
     ],
   };
   const locked = build.ripgrep[platform];
-  if (!locked) throw new VibexError("bundle_invalid", `This build knows no ripgrep for ${platform}.`);
+  if (!locked) throw new VibexError("bundle_invalid", `This build records no ripgrep version for ${platform}.`);
   return {
-    source: [locked, Object.keys(addOns).map((name) => readFileSync(resolve(`${name}/package.json`), "utf8"))],
+    cacheKey: [locked, Object.keys(addOns).map((name) => readFileSync(resolve(`${name}/package.json`), "utf8"))],
     async files() {
       const name = `@vscode/ripgrep-${platform}`;
-      const [program, licence] = (await installedRipgrep(name)) ?? (await fetchedRipgrep(name, locked, context));
+      const [program, licence] = (await readInstalledRipgrep(name)) ?? (await fetchRipgrep(name, locked, context));
       const parts = await Promise.all(Object.entries(addOns).map(([addOn, patterns]) => packageFiles(addOn, patterns)));
       return [
         ...parts.flat(),
@@ -46,10 +49,10 @@ async function packageFiles(name: string, patterns: readonly string[]): Promise<
   const files: LayerFile[] = [];
   for await (const found of glob(["package.json", "LICENSE", ...patterns], { cwd: folder })) {
     const path = `${name}/${found.replaceAll("\\", "/")}`;
-    // node-pty runs macOS's spawn-helper as a program.
     files.push({
       path,
       contents: stripElf(await readFile(join(folder, found))),
+      // Prebuilt files are marked executable, because on macOS node-pty runs its spawn-helper as a program.
       executable: found.startsWith("prebuilds"),
     });
   }
@@ -58,7 +61,7 @@ async function packageFiles(name: string, patterns: readonly string[]): Promise<
 
 type Ripgrep = [program: Buffer, licence: Buffer];
 
-async function installedRipgrep(name: string): Promise<Ripgrep | undefined> {
+async function readInstalledRipgrep(name: string): Promise<Ripgrep | undefined> {
   try {
     const resolveBeside = createRequire(resolve("@vscode/ripgrep")).resolve;
     return [await readFile(resolveBeside(`${name}/bin/rg`)), await readFile(resolveBeside(`${name}/LICENSE`))];
@@ -68,8 +71,8 @@ async function installedRipgrep(name: string): Promise<Ripgrep | undefined> {
   }
 }
 
-/** Through npm, which knows the user's registry, proxy and login. */
-async function fetchedRipgrep(
+/** Downloads ripgrep with `npm pack`, because npm knows the user's registry, proxy and login. */
+async function fetchRipgrep(
   name: string,
   locked: { version: string; integrity: string },
   context: PackContext,
@@ -94,8 +97,8 @@ async function fetchedRipgrep(
     });
   }
   const archive = await readFile(join(folder.path, npm.stdout.trim()));
-  const genuine = locked.integrity === `sha512-${hash("sha512", archive, "base64")}`;
-  const files = genuine ? await readArchive(archive, () => true) : undefined;
+  const matchesChecksum = locked.integrity === `sha512-${hash("sha512", archive, "base64")}`;
+  const files = matchesChecksum ? await readArchive(archive, () => true) : undefined;
   const [program, licence] = [files?.get("package/bin/rg"), files?.get("package/LICENSE")];
   if (!program || !licence) throw new VibexError("download_corrupt", `${spec} does not match its recorded checksum.`);
   return [program, licence];

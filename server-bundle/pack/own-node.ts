@@ -14,8 +14,8 @@ const SELF_TEST = "crypto.generateKeyPairSync('ed25519'); new Intl.Collator().co
 
 const CondaPackage = z.object({ name: z.string(), version: z.string(), license: z.string().default("") });
 
-/** A cache key that identifies the running Node. Gives nothing if this Node cannot be shipped to a host. */
-export function ownNodeSource(shippedVersion: string): unknown[] | undefined {
+/** A cache key that identifies the running Node. Returns undefined if this Node cannot be shipped to a host. */
+export function ownNodeCacheKey(shippedVersion: string): unknown[] | undefined {
   const sameMajor = process.versions.node.split(".")[0] === shippedVersion.split(".")[0];
   if (process.platform !== "linux" || process.versions.electron || !sameMajor) return undefined;
   return [process.execPath, statSync(process.execPath).mtimeMs, process.versions];

@@ -40,7 +40,7 @@ export async function packBundle(request: PackRequest): Promise<Manifest> {
 
   const layers: Layer[] = [];
   for (const [name, recipe] of recipes) {
-    const key = hash("sha256", JSON.stringify([build.packerId, platform, recipe.source]));
+    const key = hash("sha256", JSON.stringify([build.packerId, platform, recipe.cacheKey]));
     const record = join(store, `${name}-${key}.json`);
     layers.push((await storedLayer(record, store)) ?? (await packLayer(name, recipe, record, request)));
   }

@@ -10,10 +10,8 @@ export interface PackContext {
 
 /** How to make one layer. */
 export interface Recipe {
-  /**
-   * The key under which the archive is cached. It must be cheap to compute, and must change whenever the files would.
-   */
-  readonly source: unknown;
+  /** Identifies the cached archive. It must be cheap to compute, and must change whenever the files would. */
+  readonly cacheKey: unknown;
   readonly files: () => Promise<LayerFile[]>;
 }
 

@@ -2,18 +2,20 @@ import manifest from "#package.json" with { type: "json" };
 import { VibexError } from "#protocol/errors.ts";
 import { type LayerFile, readArchive } from "./archive.ts";
 import { download, downloadChecked, mirror } from "./download.ts";
-import { ownNodeFiles, ownNodeSource } from "./own-node.ts";
+import { ownNodeCacheKey, ownNodeFiles } from "./own-node.ts";
 import { isThisMachine, type PackContext, type Recipe } from "./recipe.ts";
 import { stripElf } from "./strip-elf.ts";
 import { stripLocales } from "./strip-locales.ts";
 
 const NODE_VERSION = manifest.config.nodeVersion;
 
-/** The Node that runs this, where it would run on the host too; otherwise the official build. */
+/**
+ * The recipe for Node. It ships the running Node if that would work on the host too, and otherwise the official build.
+ */
 export function runtimeRecipe(context: PackContext): Recipe {
-  const own = isThisMachine(context.platform) ? ownNodeSource(NODE_VERSION) : undefined;
+  const own = isThisMachine(context.platform) ? ownNodeCacheKey(NODE_VERSION) : undefined;
   return {
-    source: [NODE_VERSION, own],
+    cacheKey: [NODE_VERSION, own],
     files: async () => (own && (await ownNodeFiles(context.downloads))) ?? officialNodeFiles(context),
   };
 }
@@ -37,7 +39,7 @@ async function officialNodeFiles(context: PackContext): Promise<LayerFile[]> {
   const [node, licence] = [found.get(paths.node), found.get(paths.licence)];
   if (!node || !licence) throw new VibexError("download_corrupt", `${name} lacks bin/node or LICENSE.`);
   return [
-    // macOS kills a program that differs from its signature.
+    // Strip only Linux's Node, because macOS kills a program that differs from its signature.
     {
       path: "bin/node",
       contents: context.platform.startsWith("linux-") ? stripLocales(stripElf(node)) : node,

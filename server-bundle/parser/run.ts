@@ -6,7 +6,10 @@ import type { ParserApi } from "./api.ts";
 import { resizeScreen, writeScreen } from "./screen/update-screen.ts";
 import { shortenMessage } from "./shorten-message.ts";
 
-/** Interprets programs' output for the keeper that started it, which may kill it at any moment. */
+/**
+ * Runs a parser process, which interprets terminal and agent output for the keeper that started it. The keeper may kill
+ * this process at any moment.
+ */
 export function runParser(): void {
   const service = trustingService<ParserApi>({
     ready: () => ({}),

@@ -8,13 +8,20 @@ import { resolveSettings } from "./settings.ts";
 import type { SshTarget } from "./target.ts";
 
 const SCHEME = /^ssh:\/\//i;
-// ssh pastes the host into ProxyCommand and `Match exec` lines, which a shell then runs.
+// Limits a host name's characters, because ssh pastes it into ProxyCommand and `Match exec` lines, which a shell then
+// runs.
 const HOST = /^[\p{L}\p{N}_.][\p{L}\p{M}\p{N}_.+=/~-]*$/u;
-/** A number is a port only between two colons. As with scp, a slash before the first colon makes the path local. */
-const WITH_PATH = /^((?:ssh:\/\/|(?!ssh:\/\/))(?:[^:/]*@)?(?:\[[^\]/]*\]|[^:/\\[]+)(?::\d+(?=:))?):(.*)$/is;
+/**
+ * Splits `TARGET:PATH`. A number counts as a port only between two colons, as in `host:22:path`. As with scp, text with
+ * a slash before its first colon is a local path, and does not match.
+ */
+const TARGET_AND_PATH = /^((?:ssh:\/\/|(?!ssh:\/\/))(?:[^:/]*@)?(?:\[[^\]/]*\]|[^:/\\[]+)(?::\d+(?=:))?):(.*)$/is;
 const BARE_IPV6 = /^(?:[^:/]*@)?(?:(?:[\da-f]{1,4}:){7}|(?:[\da-f]{1,4}(?::[\da-f]{1,4})*)?::[\da-f:]+:)/i;
 
-/** Node's pattern takes milliseconds to compile, and every command parses a target. */
+/**
+ * Checks for two colons first, because Node's IPv6 pattern takes milliseconds to compile and every command parses a
+ * target.
+ */
 const isIPv6 = (text: string): boolean => /:.*:/.test(text) && matchesIPv6(text);
 
 /**
@@ -35,7 +42,7 @@ export function sshProvider(isTaken: (text: string) => boolean): LinkProvider {
     },
     splitPath(text, refuse) {
       if (BARE_IPV6.test(text)) throw refuse("Put an IPv6 address in brackets, as in [::1]:PATH.");
-      const [, target, path = ""] = WITH_PATH.exec(text) ?? [];
+      const [, target, path = ""] = TARGET_AND_PATH.exec(text) ?? [];
       if (target) return { target, path };
       if (SCHEME.test(text)) throw refuse("Write HOST:PATH, or HOST:PORT:PATH.");
       return undefined;
@@ -93,7 +100,9 @@ class HostTarget extends Target {
     return this.#spelling;
   }
 
-  /** Not loaded on demand like the other links, so that `ssh -G` starts at once. */
+  /**
+   * Other providers import their link's code on demand. This one imports it up front, so that `ssh -G` starts at once.
+   */
   open(options: LinkOptions): Promise<Link> {
     return openSshLink(this, options);
   }

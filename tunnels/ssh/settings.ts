@@ -88,7 +88,8 @@ export function destination({ host, user, port }: SshTarget, configFile: string 
 }
 
 async function readOptionsFromSsh(args: readonly string[], signal: AbortSignal | undefined): Promise<OptionValues> {
-  // Not execa: every connection waits for this, and loading execa takes longer than ssh does.
+  // Use `execFile` and not execa, because every connection waits for this, and loading execa takes longer than ssh
+  // does.
   const { stdout } = await promisify(execFile)("ssh", ["-G", "-T", ...args], { signal, windowsHide: true });
   const values = new Map<string, string[]>();
   for (const [, word = "", value = ""] of stdout.matchAll(/^(\S+) (.*)$/gm)) {

@@ -72,7 +72,8 @@ export function spawnWsl(args: readonly string[]): ChildProcessWithoutNullStream
   // the Linux program's output.
   const inherited = Object.entries(process.env).filter(([name]) => name.toUpperCase() !== "WSL_UTF8");
   const env = { ...Object.fromEntries(inherited), WSL_DISABLE_WARNINGS: "1" };
-  // Windows cannot delete a process's working folder, and WSL's own processes outlive this one.
+  // Run it in wsl.exe's own folder, because Windows cannot delete a process's working folder, and WSL's own processes
+  // outlive this one.
   const child = spawn(file, args, { env, cwd: dirname(file), windowsHide: true });
   // A write to a process that has exited fails. The exit is reported instead.
   child.stdin.on("error", () => {});

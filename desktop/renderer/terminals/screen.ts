@@ -10,11 +10,14 @@ import { encodeText, joinBytes } from "#protocol/wire/frames.ts";
 import { remoteOf } from "../bridge/runtime.ts";
 import { accelerate } from "./accelerate.ts";
 
-/** Output that may wait for xterm.js to parse it. With less, the effect of Ctrl-C shows sooner. */
+/** How much output may wait for xterm.js to parse it. The lower this is, the sooner the effect of Ctrl-C shows. */
 const MAX_UNPARSED_BYTES = 128 * 1024;
 /** The flow-control window for output. It applies twice: between the host and the app, and again in the bridge. */
 const WINDOW_BYTES = 320 * 1024;
-/** A layout passes through odd sizes while it changes, and each would rewrap the scrollback and redraw the program. */
+/**
+ * How long to wait before resizing. A layout passes through odd sizes while it changes, and each would rewrap the
+ * scrollback and redraw the program.
+ */
 const SETTLE_MS = 40;
 const CLEAR_SCROLLBACK = encodeText("\x1b[?1049l\x1b[3J");
 
@@ -55,7 +58,7 @@ export class Screen {
     for (const addon of [this.#fit, this.search, new Unicode11Addon(), new WebLinksAddon(events.onLink)]) {
       this.xterm.loadAddon(addon);
     }
-    // The same widths as the emulator on the host.
+    // Use the same character widths as the emulator on the host.
     this.xterm.unicode.activeVersion = "11";
     this.xterm.open(parent);
     this.#accelerate = accelerate(this.xterm);
@@ -129,7 +132,7 @@ export class Screen {
   }
 
   async #resize(size: TerminalSize, isOurs: boolean): Promise<void> {
-    // Output from before the resize was drawn for the old size.
+    // Let xterm.js parse the pending output first, because it was drawn for the old size.
     if (this.#unparsedBytes > 0) await this.#write("");
     this.xterm.resize(size.cols, size.rows);
     this.#events.onForeignSize(isOurs || sameSize(size, this.#asked) ? undefined : size);

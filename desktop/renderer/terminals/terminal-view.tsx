@@ -22,7 +22,7 @@ import { FindBar } from "./find-bar.tsx";
 import { openTerminalLink } from "./links.ts";
 import { Screen } from "./screen.ts";
 
-// xterm.js measures its cells once, so the font must be there first.
+// xterm.js measures its cells only once, so load the font first.
 await document.fonts.load('13px "JetBrains Mono Variable"').catch(() => {});
 
 /** Ctrl-C, Ctrl-V and Ctrl-F belong to the shell, so the shortcuts also need Shift. A Mac uses the Command key. */

@@ -6,7 +6,7 @@ const REPORT = "Run the checks on the host's page, and attach their report to a 
 const READ_LOG = "Copy diagnostics, on the host's page, has the server's log.";
 const REMOVED = "Another window or device may have removed it.";
 
-/** The app's words for each remedy that the command line words with a command. */
+/** The app's wording of each remedy whose CLI wording tells the user to run a command. */
 const IN_THE_APP: Partial<Record<ErrorCode, RemedyWording>> & Record<SpecialRemedyId, RemedyWording> = {
   internal: REPORT,
   frame_malformed: REPORT,
@@ -75,7 +75,7 @@ const IN_THE_APP: Partial<Record<ErrorCode, RemedyWording>> & Record<SpecialReme
 
 /** What to do about an error, in terms of the app's own controls where it has one for that. */
 export function adviceFor(error: Pick<ErrorShape, "code" | "next" | "remedy">): string {
-  // An error that version 0.1.0 stored or sent has no remedy. Making it anew finds the one for its code's usual advice.
+  // An error that version 0.1.0 stored or sent has no remedy. Rebuilding the error fills in its code's usual remedy.
   const { remedy, next } = VibexError.fromShape({ message: "", retryable: false, ...error });
   return (remedy && wordRemedy(IN_THE_APP, remedy)) ?? next;
 }

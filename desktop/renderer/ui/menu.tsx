@@ -11,7 +11,7 @@ export interface MenuAction {
   readonly danger?: boolean;
   readonly disabled?: boolean;
   readonly checked?: boolean;
-  /** An error from it is shown as a toast. */
+  /** If it throws, the error is shown as a toast. */
   readonly run: () => unknown;
 }
 
@@ -19,7 +19,7 @@ export interface MenuAction {
 export type MenuEntry = MenuAction | "separator" | false | undefined;
 
 interface MenuProps {
-  /** A function is called only when the menu opens. */
+  /** If this is a function, it is called only when the menu opens. */
   items: readonly MenuEntry[] | (() => readonly MenuEntry[]);
   children: ReactElement;
 }

@@ -126,7 +126,7 @@ export class AgentProcess {
     if (!("method" in message)) this.#requests.answered(message.id);
   }
 
-  /** Gives the message to pass to the SDK, if there is one. */
+  /** Returns the message to pass to the SDK, if there is one. */
   #take(reading: Reading): AnyMessage | undefined {
     if ("message" in reading) {
       const { message, bytes } = reading;

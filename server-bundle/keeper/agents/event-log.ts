@@ -49,7 +49,7 @@ export class EventLog {
     this.#grow(JSON.stringify(event).length);
   }
 
-  /** Appends text to the last event, if that is an unsent text event of the same item. Gives false otherwise. */
+  /** Appends text to the last event, if that is an unsent text event of the same item. Returns false otherwise. */
   extend(id: number, text: string): boolean {
     const last = this.#open.events.at(-1);
     if (last?.id !== id || !("text" in last)) return false;
@@ -68,7 +68,7 @@ export class EventLog {
     this.#grow(1);
   }
 
-  /** Closes the open batch, and gives the number of the last one. */
+  /** Closes the open batch, and returns the number of the last one. */
   seal(): number {
     const { events, images, hasStatus, bytes: eventBytes } = this.#open;
     if (eventBytes === 0 || this.#isFinished) return this.#number;

@@ -38,7 +38,7 @@ export function holdAgents(parsers: ParserPool): Holding<AgentKeeperApi> {
     handlers: {
       "agent.list": () => [...agents.values()].map(describe),
       async "agent.launch"(launch) {
-        // A keeper that has only terminals never loads the SDK.
+        // Import on demand, so that a keeper which has only terminals never loads the ACP SDK.
         const { LiveAgent } = await import("./live-agent.ts");
         const held = agents.get(launch.id);
         if (held && held.launch.generation >= launch.generation) return describe(held);

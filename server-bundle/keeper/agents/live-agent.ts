@@ -193,7 +193,7 @@ export class LiveAgent implements AgentParts {
     }
     await this.#settings.enforceMode(this.#wantedMode);
     this.#wantedMode = undefined;
-    // The access level may have been lowered meanwhile.
+    // Check the mode again, because the access level may have been lowered meanwhile.
     await this.#settings.enforceMode();
     if (this.#ending) return;
     this.#phase = "ready";

@@ -74,7 +74,7 @@ async function readLongLine(parts: readonly Buffer[], parsers: Pick<ParserPool, 
     const shortened = await parsers.run({
       budget: LONG_LINE_BUDGET,
       isAwaited: () => true,
-      // Terminals that someone is waiting for go first.
+      // Declare the job as slow, so that terminals which someone is waiting for go first.
       expectedMs: LONG_LINE_BUDGET.cpuMs,
       async run(parser) {
         using stream = parser.attach("message.shorten", {});
@@ -100,7 +100,7 @@ function readLine(line: Buffer): Reading {
   return message ? { message, bytes: line.length } : { junk: text.slice(0, JUNK_CHARACTERS) };
 }
 
-/** Gives only what JSON-RPC allows, so that the SDK answers nothing but requests. */
+/** Returns only what JSON-RPC allows, so that the SDK answers nothing but requests. */
 function parseMessage(text: string): AnyMessage | undefined {
   if (!text.startsWith("{")) return undefined;
   try {

@@ -3,7 +3,7 @@ import { Field, type FieldValue } from "#protocol/agents/items.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { fieldsOf } from "./tools.ts";
 
-/** The fields of an agent's form, or nothing if it has one of a kind that cannot be shown. */
+/** The fields of an agent's form, or undefined if it has one of a kind that cannot be shown. */
 export function toFields({ properties = {}, required }: ElicitationSchema): Field[] | undefined {
   const fields = Object.entries(properties).map(([name, schema]) => {
     const property = fieldsOf(schema);

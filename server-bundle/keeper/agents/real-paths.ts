@@ -6,7 +6,7 @@ import { followSymlinks } from "../../host/paths.ts";
  * `link/..` itself or leave that to the kernel, so both results are given. Null stands for one that cannot be resolved.
  */
 export function realPaths(path: string, cwd: string): Promise<(string | null)[]> {
-  // Agents expand these in ways of their own.
+  // Treat `~`, `@` and URLs as unresolvable, because each agent expands them in its own way.
   if (/^([~@]|\w+:\/\/)/.test(path)) return Promise.resolve([null]);
   const readings = new Set([resolve(cwd, path), isAbsolute(path) ? path : `${cwd}/${path}`]);
   return Promise.all([...readings].map((reading) => followSymlinks(reading).catch(() => null)));

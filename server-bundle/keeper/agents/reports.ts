@@ -10,7 +10,7 @@ export class Reports {
   commands: AgentDetails["commands"] = [];
   usage: AgentDetails["usage"] = null;
 
-  /** False for any other kind of update. */
+  /** Stores an update. Returns false if it is of a kind that this class does not handle. */
   take(update: SessionUpdate): boolean {
     switch (update.sessionUpdate) {
       case "available_commands_update":

@@ -130,7 +130,7 @@ export class Requests {
     const real = (path: string): Promise<string> => realpath(path).catch(() => path);
     const [workspace, home, protectedFolder] = await Promise.all([real(cwd), real(env.HOME ?? "/"), real(folder)]);
     const paths: (string | null)[] = [];
-    // One at a time: an agent may name thousands, and keystrokes would wait behind them all.
+    // Resolve the paths one at a time. An agent may name thousands, and keystrokes would wait behind them all.
     for (const path of named) paths.push(...(this.#agent.isStopping ? [null] : await realPaths(path, cwd)));
     return () => decide({ access: this.#agent.access, action, paths, workspace, home, protectedFolder });
   }

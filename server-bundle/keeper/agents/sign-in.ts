@@ -50,7 +50,7 @@ export class SignIn {
     };
   }
 
-  /** False if no sign-in is under way. */
+  /** Records what the agent printed, to look for links in it. Returns false if no sign-in is under way. */
   printed(text: string): boolean {
     if (!this.#attempt) return false;
     this.#attempt.printed = (this.#attempt.printed + text).slice(-MAX_OUTPUT_CHARACTERS);
@@ -71,7 +71,7 @@ export class SignIn {
 
   async #authenticate(methodId: string): Promise<void> {
     const { acp, log, launch } = this.#agent;
-    // The user may have abandoned the previous attempt.
+    // Abort the previous attempt, which the user may have abandoned.
     this.#attempt?.stop.abort();
     const attempt = { printed: "", opened: "", stop: new AbortController() };
     this.#attempt = attempt;

@@ -4,7 +4,7 @@ import type { Tool, ToolContent } from "#protocol/agents/items.ts";
 const MAX_OUTPUT_CHARACTERS = 64_000;
 /** Each update stores the whole tool again, so one that still runs shows only the end of its output. */
 const MAX_RUNNING_OUTPUT_CHARACTERS = 4_000;
-/** All the diffs of one tool. */
+/** The limit on all the diffs of one tool call together. */
 const MAX_DIFF_CHARACTERS = 1_000_000;
 const MAX_CONTENT_PARTS = 100;
 /** Arguments that name a file. Not every agent repeats them among a tool's locations. */
@@ -12,7 +12,7 @@ const PATH_ARGUMENT = /path(s)?$|^(source|destination)$/i;
 const MAX_ARGUMENT_DEPTH = 4;
 const TOO_LARGE = " is too large to show.";
 
-/** Gives an id for an image, or nothing for one that cannot be shown. */
+/** Returns an id for an image, or undefined for one that cannot be shown. */
 export type KeepImage = (image: { mimeType: string; data: string }) => string | undefined;
 
 export const NEW_TOOL: Tool = {

@@ -86,7 +86,7 @@ export class Transcript {
     }
   }
 
-  /** Records a change to a tool call, and gives all that is known of it. */
+  /** Records a change to a tool call, and returns all that is known of it. */
   tool(update: ToolCallUpdate): { id: number; tool: Tool } {
     const known = this.#tools.get(update.toolCallId);
     const tool = mergeTool(known?.tool ?? NEW_TOOL, update, this.keepImage);
@@ -139,7 +139,8 @@ export class Transcript {
       Object.assign(open, { id, chunks: 1, characters: 0 });
       this.#log.add({ id, sequence: id, at, body: { kind: open.kind, text } });
     } else if (!this.#log.extend(open.id, text)) {
-      // Each event costs the server a row, and keystrokes wait while it writes and reads those.
+      // Add an event only if the last one cannot be extended. Each costs the server a row, and keystrokes wait while it
+      // writes and reads rows.
       this.#log.add({ id: open.id, sequence: ++this.sequence, at, text });
       open.chunks++;
     }

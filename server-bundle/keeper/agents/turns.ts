@@ -9,12 +9,15 @@ import type { AgentParts } from "./agent-parts.ts";
 import type { Requests } from "./requests.ts";
 
 const MAX_QUEUED_PROMPTS = 20;
-/** The queue's text is part of every status. */
+/** The queue's text is limited because it is sent with every status. */
 const MAX_QUEUED_CHARACTERS = 1_000_000;
 const REMEMBERED_PROMPTS = 1000;
 /** How long an agent gets to stop its turn, unless its own timeout (`patienceMs`) is shorter. */
 const CANCEL_MS = 15_000;
-/** Stderr is another pipe, so what explains a failure may arrive just after it. */
+/**
+ * How long to wait for stderr after a failure. It is a separate pipe, so the explanation may arrive just after the
+ * failure.
+ */
 const STDERR_LAG_MS = 25;
 const STOP_REASONS = ["end_turn", "max_tokens", "max_turn_requests", "refusal", "cancelled"] as const;
 
@@ -27,7 +30,7 @@ interface Turn {
 }
 
 export interface TurnHooks {
-  /** Gives the blocks to send before the prompt's own. */
+  /** Returns the blocks to send before the prompt's own. */
   starting(prompt: Prompt): ContentBlock[];
   failed(problem: VibexError): void;
 }
@@ -124,7 +127,7 @@ export class Turns {
       const reason = turn.cancelDeadline
         ? "cancelled"
         : (STOP_REASONS.find((name) => name === stopReason) ?? "end_turn");
-      // A slash command may well have nothing to say.
+      // A turn with no output is an error, except after a slash command, which may print nothing.
       if (reason === "end_turn" && !transcript.hasOutput && !prompt.text.startsWith("/"))
         throw new VibexError("agent_empty_turn");
       this.#finish(turn, { reason });
@@ -136,7 +139,7 @@ export class Turns {
       if (turn.cancelDeadline) this.#finish(turn, { reason: "cancelled" });
       else {
         this.#finish(turn, { reason: "failed", problem: problem.toJSON() });
-        // The user queued these prompts on the assumption that this turn would succeed.
+        // Drop the queued prompts, because the user queued them on the assumption that this turn would succeed.
         this.#drop(this.queue);
         this.#hooks.failed(problem);
       }
@@ -160,7 +163,7 @@ export class Turns {
       this.#show(prompt);
       this.#agent.transcript.put({ kind: "end", prompt: prompt.prompt, reason: "unsent" });
       this.#agent.log.statusChanged();
-      // The images of several prompts would not fit in one batch.
+      // Start a new batch, because the images of several prompts would not fit in one.
       if (prompt.images.length > 0) this.#agent.log.seal();
     }
   }

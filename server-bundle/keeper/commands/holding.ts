@@ -6,7 +6,10 @@ import type { CommandKeeperApi, KeptCommand } from "../../keeper-api/commands.ts
 import type { Holding } from "../holding.ts";
 import { LiveCommand } from "./live-command.ts";
 
-/** A process of another user, or one stuck in the kernel, must not keep the keeper from exiting. */
+/**
+ * How long the keeper waits for its commands to end. A process of another user, or one stuck in the kernel, must not
+ * keep it from exiting.
+ */
 const END_MS = 4_000;
 
 export function holdCommands(layout: Layout): Holding<CommandKeeperApi> {

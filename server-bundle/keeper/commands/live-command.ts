@@ -77,12 +77,12 @@ export class LiveCommand {
     using _noted = recordGroup(layout, Number(child.pid));
     let ending: Promise<void> | undefined;
     const end = (): void => {
-      // Something that has left the group may hold the pipes open for ever.
+      // Close the pipes too, because a process that has left the group may hold them open for ever.
       ending = endGroup(Number(child.pid)).then(() => void [stdout, stderr].map((pipe) => pipe.destroy()));
     };
     if (stream.signal.aborted) end();
     stream.signal.addEventListener("abort", end);
-    // A command need not read all of its input.
+    // Ignore write errors, because a command need not read all of its input.
     pipeline(bytesOf(stream), stdin).catch(() => {});
     await Promise.allSettled([once(child, "exit"), writeAll(stream, stdout, 0), writeAll(stream, stderr, 1)]);
     stream.signal.removeEventListener("abort", end);

@@ -9,7 +9,7 @@ const START_MS = 1_000;
 const RECHECK_MS = 50;
 /** A parser with nothing to do exits, which gives all of its memory back. */
 const IDLE_MS = 10_000;
-/** For a parser that could not start, or that something else killed. */
+/** How many times a job is tried, if its parser cannot start or is killed by something else. */
 const MAX_ATTEMPTS = 3;
 
 export interface Job<Result> {

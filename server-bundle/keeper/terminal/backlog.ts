@@ -165,7 +165,7 @@ export class Backlog {
     this.#bytes.shrink();
   }
 
-  /** Remove the waiters first. */
+  /** Empties the backlog. The caller must remove the waiters first. */
   clear(): void {
     while (this.first) this.removeFirst();
     this.#skippedStyles = "";

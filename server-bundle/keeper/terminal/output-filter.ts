@@ -66,8 +66,8 @@ export class OutputFilter {
   }
 
   /**
-   * Holds back an unfinished sequence. If it is a string that is too long to hold, gives the part to pass on to viewers
-   * now.
+   * Holds back an unfinished sequence. If it is a string that is too long to hold, returns the part to pass on to
+   * viewers now.
    */
   #hold(unfinished: string): string {
     const isTooLong = unfinished.length > MAX_HELD_CHARACTERS;
@@ -78,7 +78,7 @@ export class OutputFilter {
     return unfinished.slice(0, unfinished.length - this.#held.length);
   }
 
-  /** Gives the start of the chunk, as far as it belongs to a long string. */
+  /** Returns the start of the chunk, as far as it belongs to a long string. */
   #takeLongString(chunk: string): string {
     if (!this.#isInLongString) return "";
     const end = STRING_END.exec(chunk);

@@ -1,7 +1,10 @@
 import type { IPty } from "node-pty";
 import { readProcess, signalProcess } from "#node-common/processes/process-table.ts";
 
-/** Well within the 200 ms after a program's exit at which node-pty closes the PTY, read or not. */
+/**
+ * How often to check whether the program has exited. This must be well under 200 ms, after which node-pty closes the
+ * PTY even if output is unread.
+ */
 const EXIT_POLL_MS = 50;
 
 /**

@@ -208,7 +208,8 @@ export class Screen {
       parser.call("screen.write", { screen: this.contents.saved, output: text, colours: this.colours }),
     );
     this.backlog.removeOutput(result?.parsedBytes ?? Buffer.byteLength(text));
-    // Viewers were sent any query that the filter did not recognise, and they have answered it long ago.
+    // Reply only if the filter found a query. One that it did not recognise was passed on to the viewers, which have
+    // already answered it.
     if (result?.replies && hasQuery) this.#owner.reply(result.replies);
   }
 

@@ -6,7 +6,9 @@ import { KeeperLink } from "../../keeper-api/keeper-link.ts";
 import type { CarryOver, Restore } from "../../server/core/backup-part.ts";
 import { BACKUP_PARTS } from "./parts.ts";
 
-/** Has each feature bring into the backup's database what a restore must not roll back. Gives warnings for the user. */
+/**
+ * Has each feature bring into the backup's database what a restore must not roll back. Returns warnings for the user.
+ */
 export async function carryOver(database: Database, layout: Layout): Promise<string[]> {
   const restore: Restore = { database, held: await listHeldWork(layout) };
   for (const part of BACKUP_PARTS) part.prepare?.(restore);
@@ -25,7 +27,7 @@ async function listHeldWork(layout: Layout): Promise<Restore["held"]> {
   return { terminals: terminals.flat(), agents: agents.flat() };
 }
 
-/** Gives the steps that failed because the host's database is damaged or missing. */
+/** Returns the steps that failed because the host's database is damaged or missing. */
 function copyFromHost(restore: Restore, hostDatabase: string): CarryOver[] {
   const { database } = restore;
   const steps = BACKUP_PARTS.flatMap((part) => part.carryOver ?? []);

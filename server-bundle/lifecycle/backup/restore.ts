@@ -59,7 +59,7 @@ async function replaceData(layout: Layout, summary: BackupSummary, gzipped: Uint
   return { kept, warnings };
 }
 
-/** Gives the backup's database, migrated to this version's format and checked for damage. */
+/** Returns the backup's database, migrated to this version's format and checked for damage. */
 async function unpack(gzipped: Uint8Array, path: string): Promise<Database> {
   using cleanUp = new DisposableStack();
   try {

@@ -216,7 +216,7 @@ export class Emulator {
   }
 }
 
-/** Gives 0 for the default. xterm.js leaves the bits of an earlier true colour above a palette index. */
+/** Returns 0 for the default. xterm.js leaves the bits of an earlier true colour above a palette index. */
 function tidyColour(packed: number): number {
   if (packed === NO_COLOUR) return 0;
   return packed >> 24 === PALETTE_MODE >> 24 ? packed & (PALETTE_MODE | 255) : packed;

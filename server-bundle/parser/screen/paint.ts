@@ -74,7 +74,7 @@ function needsErasing(line: IBufferLine, cols: number, cell: Cell): boolean {
   return !line.getCell(cols - 1, cell)?.isBgDefault() || startsColoured;
 }
 
-/** Loads a cell and gives its width. That is 0 for an empty cell, and for one that printing could not put back. */
+/** Loads a cell and returns its width. That is 0 for an empty cell, and for one that printing could not put back. */
 function loadCell(line: IBufferLine, x: number, cols: number, cell: Cell): number {
   line.getCell(x, cell);
   return cell.getCode() === 0 || x + cell.getWidth() > cols ? 0 : cell.getWidth();

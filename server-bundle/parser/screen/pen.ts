@@ -65,7 +65,7 @@ function selectStyle(style: Style, { underline, underlineColour }: ReturnType<Em
     !style.isFgDefault() && colour(30, style.fg),
     !style.isBgDefault() && colour(40, style.bg),
   ].filter(Boolean);
-  // In a sequence of their own, so that a terminal which cannot read colons loses only these.
+  // Put the underline codes in a separate sequence, so that a terminal which cannot read colons loses only these.
   const underlineCodes = [underline > 1 && `4:${underline}`, underlineColour && selectUnderlineColour(underlineColour)];
   const underlineText = underlineCodes.filter(Boolean).join(";");
   return (codes.length > 0 ? `\x1b[0;${codes.join(";")}m` : PLAIN) + (underlineText && `\x1b[${underlineText}m`);

@@ -141,7 +141,7 @@ function save(emulator: Emulator, recent: RecentRows): ScreenUpdate {
   return { screen, blocks, erasedScrollback: recent.wasErased };
 }
 
-/** A line that wrapped is one line. */
+/** The visible rows as plain text. The rows of a wrapped line are joined. */
 function visibleText({ terminal }: Emulator): string {
   const { active } = terminal.buffer;
   let text = "";

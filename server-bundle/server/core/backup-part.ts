@@ -16,7 +16,7 @@ export interface BackupPart {
   prepare?(restore: Restore): void;
   /** The second step: copies rows from the host's current database, which is attached as `host`. */
   readonly carryOver?: readonly CarryOver[];
-  /** The last step, which runs even if nothing could be carried over. Gives warnings for the user. */
+  /** The last step, which runs even if nothing could be carried over. Returns warnings for the user. */
   finish?(restore: Restore): string[] | Promise<string[]>;
 }
 

@@ -103,7 +103,7 @@ export class Keepers {
     throw new VibexError("keeper_unavailable", undefined, { cause, detail: cause?.message });
   }
 
-  /** Adopts any keepers that are new, and gives the oldest of this build that answers. */
+  /** Adopts any keepers that are new, and returns the oldest of this build that answers. */
   async #findOwn(): Promise<KeeperLink | undefined> {
     for (const keeper of await KeeperLink.toAll(this.#layout, this.all)) this.#adopt(keeper);
     return this.all
@@ -147,7 +147,7 @@ export class Keepers {
     clearTimeout(this.#retiring);
     const others = this.all.filter((keeper) => keeper !== this.current);
     if (others.length === 0 || !this.current || this.#isQuitting) return;
-    // While a keeper is being chosen, one that is empty may be the one to take over.
+    // Skip the next round if a keeper is being chosen for new work, because an empty one may be the one that is chosen.
     this.#retiring = setTimeout(() => void (this.#choosing ?? this.#retireOthers()), RETIRE_INTERVAL_MS).unref();
     await Promise.all(others.filter(({ isInUse }) => !isInUse).map(quitIfEmpty));
   }

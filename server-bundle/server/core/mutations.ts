@@ -3,9 +3,12 @@ import type { Method } from "#protocol/contract/declare.ts";
 import { type ErrorShape, hasCode, VibexError } from "#protocol/errors.ts";
 import type { Call } from "#protocol/wire/callee.ts";
 
-/** A retry comes within moments of the reconnect, so this many outcomes reach back far enough. */
+/** How many outcomes are kept. This is plenty, because a retry comes within moments of the reconnect. */
 const REMEMBERED_MUTATIONS = 10_000;
-/** Fewer of the large ones are kept. A retry of an older one gets `outcome_unknown`, and still does not run twice. */
+/**
+ * Fewer outcomes above this size are kept. A retry of a forgotten one gets `outcome_unknown`, and still does not run
+ * twice.
+ */
 const LARGE_OUTCOME_CHARACTERS = 16_384;
 const REMEMBERED_LARGE_OUTCOMES = 100;
 const FORGOTTEN = JSON.stringify({

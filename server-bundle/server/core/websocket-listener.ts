@@ -35,7 +35,7 @@ export function createWebSocketListener(admission: Admission): Server {
       return;
     }
     clearTimeout(deadlines.get(socket));
-    // The upgrade's reply and the challenge leave together.
+    // Cork the socket, so that the upgrade's reply and the challenge are sent together.
     socket.cork();
     webSockets.handleUpgrade(request, socket, head, (webSocket) =>
       accept(webSocketTransport(webSocket), Object.fromEntries(url.searchParams), admission),

@@ -4,9 +4,9 @@ import { hasCode, VibexError } from "#protocol/errors.ts";
 import type { Layout } from "../../host/layout.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
-/** A server that has been told to stop lets go of its lock within this. */
+/** How long to wait for the lock. A server that has been told to stop releases it within this time. */
 const LOCK_WAIT_MS = 1_000;
-/** Too large to check at every start, and not needed for one. `doctor` checks these too. */
+/** Tables that are too large to check at every start, and are not needed to start. `doctor` does check them. */
 const LARGE_TABLES = ["agentEvents", "agentImages", "audit", "mutations", "notebooks"];
 
 /** Makes this process the only server of its data for as long as it holds the result. The kernel frees it on death. */
@@ -60,7 +60,7 @@ function isIntact(database: Database): boolean {
     .every((table) => database.pragma(`quick_check("${table}")`, { simple: true }) === "ok");
 }
 
-/** Turns SQLite's errors for an unreadable file into `data_damaged`, and gives any other error as it is. */
+/** Turns SQLite's errors for an unreadable file into `data_damaged`, and returns any other error as it is. */
 export function explainCorruption(error: unknown, path: string): unknown {
   if (!hasCode(error, "SQLITE_NOTADB", "SQLITE_CORRUPT")) return error;
   return new VibexError("data_damaged", `The database ${path} is damaged.`, { cause: error });

@@ -87,7 +87,8 @@ export async function handshake(client: Client, socket: Socket, plan: LoginPlan,
   try {
     await Promise.race([login.run(), failed.promise]);
     answers.settle();
-    // Only after the login: a reset also starts the keepalives, which a host does not answer during a login.
+    // Listen only after the login, because a reset also starts the keepalives, which a host does not answer during a
+    // login.
     socket.on("data", () => resetKeepalive(client));
   } catch (error) {
     answers.settle(error);

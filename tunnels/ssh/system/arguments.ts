@@ -42,7 +42,8 @@ export async function sshArguments(
     cancelSignal: options.signal,
   } as const;
   if ((await execa("ssh", ["-O", "check", ...args], quietly)).failed) return [...LOGIN_LEVEL, ...args];
-  // A master does not notice that its link has stalled, and that may be why we are reconnecting.
+  // When reconnecting, test the master with a command. It does not notice that its link has stalled, and that may be
+  // why we are reconnecting.
   if (options.reconnecting && (await execa("ssh", ["-o", "batchmode=yes", ...args, "true"], quietly)).timedOut)
     return ["-S", "none", ...LOGIN_LEVEL, ...args];
   // If the master cannot open another session, ssh falls back to a login of its own.

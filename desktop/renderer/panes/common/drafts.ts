@@ -12,6 +12,7 @@ const MIN_WRITE_INTERVAL_MS = 150;
 
 /** The drafts loaded so far, by key. Null means that the key was looked up and has no draft. */
 const useDrafts = create<Readonly<Record<string, unknown>>>(() => ({}));
+/** The keys of drafts that have changed since their last write to storage. */
 const unwritten = new Set<string>();
 const writing = new Set<string>();
 

@@ -20,7 +20,7 @@ export function OfflineNote({ online }: { online: boolean }) {
   return (
     !online && (
       <p className="pane-note" role="status">
-        Not connected. This is as last seen.
+        Not connected. Showing the last known state.
       </p>
     )
   );

@@ -22,7 +22,7 @@ export interface RowListHandle {
   select(key: string): void;
 }
 
-/** The selected row. A key with an index of -1 means that the row is not listed yet, and is selected once it is. */
+/** The selected row. If `key` is set and `index` is -1, that row is not listed yet, and is selected once it appears. */
 interface Cursor {
   readonly key?: string;
   readonly index: number;
@@ -40,7 +40,10 @@ interface RowListProps<Item extends Row> {
   renderRow: (row: Item) => ReactNode;
   /** If true, a click keeps the focus in the list, as Space does. */
   keepFocusOnClick?: boolean;
-  /** Called on a click, Enter or Space. If `keepFocus` is true, the focus should stay in the list. */
+  /**
+   * Called on a click, Enter or Space, and when an arrow key expands or collapses a row. If `keepFocus` is true, the
+   * focus should stay in the list.
+   */
   onOpen: (row: Item, keepFocus: boolean) => unknown;
   /**
    * A row's context menu. `row` is undefined for the empty space below the last row. Each entry's `keys` also work as a
@@ -70,8 +73,8 @@ export function RowList<Item extends Row>(props: RowListProps<Item>) {
   const { index } = cursor;
   const current = rows[index];
   const moveTo = (to: number) => {
-    const within = Math.max(0, Math.min(to, rows.length - 1));
-    setCursor({ key: rows[within]?.key, index: within, rows });
+    const clamped = Math.max(0, Math.min(to, rows.length - 1));
+    setCursor({ key: rows[clamped]?.key, index: clamped, rows });
   };
   useImperativeHandle(ref, () => ({
     focus(key) {
@@ -128,8 +131,9 @@ export function RowList<Item extends Row>(props: RowListProps<Item>) {
           target === currentTarget && button === 2 && setCursor({ index: -1 })
         }
         onKeyDown={(event) => {
-          const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey && event.target === event.currentTarget;
-          const action = isPlain && actionOf(event);
+          const isUnmodifiedListKey =
+            !event.ctrlKey && !event.metaKey && !event.altKey && event.target === event.currentTarget;
+          const action = isUnmodifiedListKey && actionOf(event);
           if (!action) return;
           event.preventDefault();
           attempt(action);

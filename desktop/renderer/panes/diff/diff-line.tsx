@@ -13,8 +13,8 @@ export interface HunkLines {
 
 interface Line {
   readonly sign: string;
-  readonly before?: number;
-  readonly after?: number;
+  readonly oldNumber?: number;
+  readonly newNumber?: number;
   readonly tokens: readonly Token[];
 }
 
@@ -26,8 +26,8 @@ export function DiffLine({ path, hunk, index }: { path: string; hunk: HunkLines;
   return (
     line && (
       <div className="diff-line" data-kind={KINDS[line.sign]}>
-        <span aria-hidden>{line.before}</span>
-        <span aria-hidden>{line.after}</span>
+        <span aria-hidden>{line.oldNumber}</span>
+        <span aria-hidden>{line.newNumber}</span>
         <span>{line.sign}</span>
         <code>
           <Tokens tokens={line.tokens} />
@@ -51,8 +51,8 @@ export function DiffCounts({ hunks }: { hunks: readonly HunkLines[] }) {
 
 /** Highlights the old and the new side separately, because their interleaved lines are not valid code. */
 function linesOf(hunk: HunkLines, language: Language | undefined): readonly Line[] {
-  const known = highlightedHunks.get(hunk);
-  if (known && known.language === language) return known.lines;
+  const cached = highlightedHunks.get(hunk);
+  if (cached && cached.language === language) return cached.lines;
   const side = (sign: string) =>
     highlightLines(
       hunk.lines
@@ -65,9 +65,9 @@ function linesOf(hunk: HunkLines, language: Language | undefined): readonly Line
   const lines = hunk.lines.map((text): Line => {
     const sign = text.charAt(0);
     if (sign === "\\") return { sign, tokens: [{ text: text.slice(2) }] };
-    const old = sign !== "+" && { before: hunk.oldStart + oldIndex, tokens: oldSide[oldIndex++] ?? [] };
-    const fresh = sign !== "-" && { after: hunk.newStart + newIndex, tokens: newSide[newIndex++] ?? [] };
-    return { sign, tokens: [], ...old, ...fresh };
+    const oldPart = sign !== "+" && { oldNumber: hunk.oldStart + oldIndex, tokens: oldSide[oldIndex++] ?? [] };
+    const newPart = sign !== "-" && { newNumber: hunk.newStart + newIndex, tokens: newSide[newIndex++] ?? [] };
+    return { sign, tokens: [], ...oldPart, ...newPart };
   });
   highlightedHunks.set(hunk, { language, lines });
   return lines;

@@ -120,6 +120,6 @@ export function useDocument<Revision>(source: DocumentSource<Revision>): EditedD
  * revision.
  */
 export function markSaved<Revision>(key: string, { text, revision }: Version<Revision>): void {
-  const now = currentDraft<Version<Revision>>(key);
-  setDraft(key, now && now.text !== text ? { text: now.text, revision } : null);
+  const draft = currentDraft<Version<Revision>>(key);
+  setDraft(key, draft && draft.text !== text ? { text: draft.text, revision } : null);
 }

@@ -9,6 +9,7 @@ export function useListeningPorts(host: string, visible: boolean): Task & { read
   const watch = useAttachment(
     host,
     "port.watch",
+    // Any fixed key keeps the stream open, and undefined closes it.
     visible ? "" : undefined,
     () => ({}),
     async (stream) => {

@@ -12,7 +12,7 @@ import type { Identity } from "./identity.ts";
 /** What the server needs to admit clients. Every route shares one. */
 export interface Admission extends Pick<ServerContext, "devices" | "events" | "log" | "status"> {
   readonly identity: Identity;
-  /** Gives the service that checks, audits and answers this device's calls. */
+  /** Returns the service that checks, audits and answers this device's calls. */
   readonly serviceFor: (device: Device) => Service;
 }
 

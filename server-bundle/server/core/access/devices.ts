@@ -67,7 +67,7 @@ export class Devices {
     try {
       database.prepare("UPDATE devices SET lastSeenAt = ? WHERE id = ?").run(Date.now(), row.id);
     } catch (error) {
-      // A full disk must not lock the user out.
+      // Only log the error, because a full disk must not lock the user out.
       log.error(error, "could not record when a device was last seen");
     }
     return { id: row.id, name: row.name, permission: row.permission };
@@ -107,7 +107,7 @@ export class Devices {
     const device = this.find(reference, caller);
     const revokedAt = device.revokedAt ?? Date.now();
     database.prepare("UPDATE devices SET revokedAt = ? WHERE id = ?").run(revokedAt, device.id);
-    // The revoked device may have created or seen a pairing code, and could use it to pair again.
+    // Delete all pairing codes. The revoked device may have created or seen one, and could use it to pair again.
     database.prepare("DELETE FROM pairingCodes").run();
     const drop = (): void => {
       for (const wire of this.#wiresOf(device.id)) wire.close(new VibexError("device_revoked"));

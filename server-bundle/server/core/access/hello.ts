@@ -20,7 +20,7 @@ const Proof = z.object({
 
 export interface Challenge {
   readonly frame: ControlFrame;
-  /** Verifies the client's first frame, and gives the claim in it. */
+  /** Verifies the client's first frame, and returns the claim in it. */
   check(frame: Frame): Claim;
 }
 

@@ -9,7 +9,7 @@ export interface Identity {
   readonly generation: number;
 }
 
-/** Gives the server's identity, which is created on the first start, and increments its generation. */
+/** Returns the server's identity, which is created on the first start, and increments its generation. */
 export function claimIdentity(database: Database): Identity {
   const fresh = generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" });
   const row = database

@@ -105,7 +105,7 @@ export function agentsFeature(context: ServerContext, terminals: Terminals): Fea
       },
       async "agent.policy.set"({ workspace, access }) {
         const { id } = workspaces.find(workspace);
-        // One session that cannot be made to ask must not leave the others at a higher level.
+        // Try every session even if one fails, so that a failure does not leave the others at a higher access level.
         const changes = await Promise.allSettled(
           records.all(id).map((record) => sessions.setAccess(record.id, access)),
         );

@@ -41,7 +41,10 @@ export async function follow(
   }
 }
 
-/** Whoever has a sign-in link can choose the account that the agent is signed in to. */
+/**
+ * Hides sign-in links from a device without full control, because whoever has a link can choose the account that the
+ * agent signs in to.
+ */
 export function detailsFor(device: Device, details: AgentDetails): AgentDetails {
   return permits(device.permission, "full-control") ? details : { ...details, signInLinks: [] };
 }

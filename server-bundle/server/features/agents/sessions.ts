@@ -88,7 +88,7 @@ export class Sessions {
       if (this.holderOf(record) || this.#deleting.has(id)) continue;
       const { status, events } = describeLostAgent(record, this.timelines);
       this.records.save({ ...record, status }, () => this.timelines.append(id, events));
-      // A killed keeper leaves its agents' processes running, where the user can neither see nor stop them.
+      // End the agent's processes. A killed keeper leaves them running, where the user can neither see nor stop them.
       this.#serially.run(id, () => endProcessTree(id)).catch((error: unknown) => this.#context.log.error(error));
     }
   }
@@ -129,7 +129,7 @@ export class Sessions {
 
   /** Sends a command for a running agent to its keeper, and returns once the command's effects are committed. */
   async command<Output extends Receipt>(id: string, call: (keeper: KeeperLink) => Promise<Output>): Promise<Output> {
-    // Its keeper may have died a moment ago.
+    // Reconcile first if no keeper holds the agent, as its keeper may have died a moment ago.
     if (!this.holderOf(this.records.find(id))) await this.reconcile();
     const record = this.records.find(id);
     const keeper = this.holderOf(record);

@@ -6,7 +6,8 @@ import { fold, queryTerms, scorePath } from "./fuzzy.ts";
 import { ripgrep } from "./ripgrep.ts";
 
 /**
- * Long enough to type one query. Nothing watches the whole tree for changes, so after this the names are read again.
+ * How long an index is reused, which is long enough to type one query. Nothing watches the whole tree for changes, so
+ * after this the names are read again.
  */
 const INDEX_LIFE_MS = 30_000;
 /** A few milliseconds of work, after which the event loop can handle keystrokes. */

@@ -12,7 +12,8 @@ const POLL_MS = 1_000;
 /** Events can be lost on any file system, so every path is also polled this often. */
 const CHECK_MS = 4_000;
 /**
- * For the whole server. The user's other programs share the kernel's limit on watches, which may be as low as 8,192.
+ * The limit on watches for the whole server. The user's other programs share the kernel's limit, which may be as low as
+ * 8,192.
  */
 const MAX_SYSTEM_WATCHES = 2048;
 
@@ -21,7 +22,7 @@ const NETWORK = "This folder is on a file system that does not report changes ma
 const EXHAUSTED = "The host has no file watches to spare (fs.inotify.max_user_watches or max_user_instances).";
 const OVER_BUDGET = `More than ${MAX_SYSTEM_WATCHES} paths are on display.`;
 
-/** By the magic numbers of statfs(2). */
+/** File systems whose change events cannot be relied on, by their magic numbers in statfs(2). */
 const SILENT_FILE_SYSTEMS = new Map([
   [0x01021997, WINDOWS], // 9p, as WSL 2 mounts drives
   [0x6969, NETWORK], // NFS

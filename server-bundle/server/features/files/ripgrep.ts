@@ -22,7 +22,8 @@ export async function* ripgrep(
   args: readonly string[],
   { signal, gatherMs }: Options = {},
 ): AsyncGenerator<string, void> {
-  // With no messages about unreadable files, all that is left on stderr is about the arguments. The last glob wins.
+  // `--no-messages` hides errors about unreadable files, so anything on stderr is about the arguments. The `.git` glob
+  // comes last, because the last glob wins.
   const all = ["--no-config", "--no-messages", "--hidden", ...args, "--glob=!.git", "--", "."];
   const program = join(versionDir, "node_modules/bin/rg");
   const child = spawn(program, all, { cwd: root, stdio: ["ignore", "pipe", "pipe"], signal });

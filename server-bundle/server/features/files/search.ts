@@ -6,7 +6,7 @@ import { ripgrep } from "./ripgrep.ts";
 
 const MAX_TEXT_LENGTH = 500;
 const LEAD_LENGTH = 100;
-/** Parsing more at once would hold keystrokes up. */
+/** The longest record that is parsed whole. Parsing more at once would delay keystrokes. */
 const MAX_RECORD_LENGTH = 2 * 1024 * 1024;
 /** ripgrep prints file by file. Sending a message for each file would take CPU time away from the search. */
 const GATHER_MS = 30;

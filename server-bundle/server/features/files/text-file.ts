@@ -31,7 +31,7 @@ export async function readText(root: string, path: string): Promise<TextFile> {
   return { ...decode(bytes, path), revision: revisionOf(bytes), writable };
 }
 
-/** Gives the new revision. */
+/** Returns the new revision. */
 export async function writeText(root: string, change: TextChange, isRepeat: boolean): Promise<string> {
   const { path, text, revision } = change;
   if (path.endsWith("/")) throw new VibexError("file_wrong_kind", `${JSON.stringify(path)}: names a folder.`);

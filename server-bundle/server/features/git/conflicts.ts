@@ -33,7 +33,7 @@ export async function takeSide(git: Git, path: string, side: "ours" | "theirs"):
     return;
   }
   await git.run(["checkout", `--${side}`, ...literalPaths([path])]);
-  // Not `git add`, which for a submodule would record whatever it has checked out.
+  // Use `update-index`, because for a submodule `git add` would record whatever it has checked out.
   await git.run(["update-index", "--cacheinfo", `${entry.mode},${entry.id},${posix.normalize(path)}`]);
 }
 

@@ -66,7 +66,8 @@ async function compare(git: Git, [command = "", ...args]: string[], anchor: "old
     truncateAt: MAX_DIFF_BYTES,
     allowedExitCodes: args.includes("--no-index") ? [1] : [],
   };
-  // Git looks into a submodule with `git status`, which would take the lock there.
+  // Git runs `git status` in each submodule, which would take that submodule's index lock without
+  // `--no-optional-locks`.
   const { stdout, truncated } = await git.run(
     ["--no-optional-locks", command, ...FORMAT, ...PREFIXES, ...args],
     options,
@@ -78,7 +79,7 @@ async function compare(git: Git, [command = "", ...args]: string[], anchor: "old
 }
 
 async function compareWithNothing(git: Git, path: string): Promise<Diff> {
-  // Git would follow a link to a folder, and compare what is inside.
+  // Build a symlink's patch here, because Git would follow a link to a folder and compare what is inside.
   const target = await readlink(posix.join(git.cwd, path)).catch(() => undefined);
   if (target === undefined) return compare(git, ["diff", "--no-index", "--", "/dev/null", `./${path}`], "newStart");
   const patch = `diff --git a/link b/link\n@@ -0,0 +1 @@\n+${target.replaceAll("\n", "\n+")}`;
@@ -94,7 +95,7 @@ async function treeOf(git: Git, name: string): Promise<string> {
   return (await git.commitOf(name)) ?? git.text(["hash-object", "-t", "tree", "/dev/null"]);
 }
 
-/** Only what Git itself lists, so that a path cannot name a file outside the repository. */
+/** Returns only paths that Git itself lists as untracked, so that none can name a file outside the repository. */
 async function untrackedAmong(git: Git, paths: string[]): Promise<string[]> {
   if (paths.length === 0) return [];
   const named = new Set(paths.map((path) => posix.normalize(path)));

@@ -3,7 +3,10 @@ import { join, resolve } from "node:path";
 import type { GitStatus } from "#protocol/contract/git.ts";
 import { VibexError } from "#protocol/errors.ts";
 
-/** In order: a rebase that stops on a merge has both marks. */
+/**
+ * The files that show which operation is in progress. The order matters: a rebase that stops on a merge has the files
+ * of both.
+ */
 const OPERATION_MARKS = [
   ["rebase-merge", "rebase"],
   ["rebase-apply/applying", "am"],

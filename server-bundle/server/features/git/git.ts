@@ -11,7 +11,7 @@ import { endTagged, TAG_VARIABLE } from "./tagged-processes.ts";
 
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 const PROGRESS_INTERVAL_MS = 100;
-/** A hook may leave a daemon behind that holds Git's pipes open. */
+/** How long to wait for Git's pipes to close after it exits. A hook may leave a daemon behind that holds them open. */
 const PIPE_GRACE_MS = 1000;
 
 /** These would point Git at another repository, change what it prints, or open a prompt that nobody sees. */
@@ -34,7 +34,7 @@ export interface RunOptions {
   readonly config?: string[];
   /** Exit codes besides 0 that do not mean failure. */
   readonly allowedExitCodes?: number[];
-  /** Stops Git once it has printed this much, and gives what there is. */
+  /** Stops Git once it has printed this much, and returns what there is. */
   readonly truncateAt?: number;
 }
 
@@ -58,7 +58,7 @@ export class Git {
     this.#call = call;
   }
 
-  /** What it prints, without the last line end. */
+  /** Runs Git and returns what it prints, without the last line end. */
   async text(args: string[], options?: RunOptions): Promise<string> {
     return (await this.run(args, options)).stdout.toString().replace(/\n$/, "");
   }
@@ -153,7 +153,7 @@ export function literalPaths(paths: readonly string[]): string[] {
   return ["--", ...paths.map((path) => `:(literal)${path}`)];
 }
 
-/** Resolves once Git has exited and its output has been read. Gives -1 if a signal ended it. */
+/** Resolves once Git has exited and its output has been read. The result is -1 if a signal ended it. */
 function exitCodeOf(child: ChildProcess): Promise<number> {
   return new Promise((resolve) => {
     let grace: NodeJS.Timeout | undefined;

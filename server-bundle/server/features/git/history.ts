@@ -58,7 +58,8 @@ export async function listBranches(git: Git): Promise<Branch[]> {
 }
 
 export async function requireBranchName(git: Git, name: string): Promise<void> {
-  // It prints what a shorthand such as `@{-1}` stands for, which is then not the name.
+  // Compare the output with the name, because Git also accepts a shorthand such as `@{-1}`, and prints what it stands
+  // for.
   if ((await git.text(["check-ref-format", "--branch", name], { allowedExitCodes: [128] })) === name) return;
   throw new VibexError("invalid_input", `Git does not allow a branch named ${JSON.stringify(name)}.`, {
     next: "Leave out spaces, `..` and the characters ~ ^ : ? * [ \\.",

@@ -21,7 +21,7 @@ export async function unstage(git: Git, paths: string[]): Promise<void> {
   const { files } = await readStatus(git, ["--untracked-files=no"]);
   const named = new Set(paths.map((path) => posix.normalize(path)));
   const oldNames = files.flatMap(({ path, from, staged }) => (staged === "renamed" && named.has(path) && from) || []);
-  // Resetting a conflicted file would quietly resolve it.
+  // Skip conflicted files, because resetting one would silently resolve it.
   const spared = files.filter(({ conflict }) => conflict).map(({ path }) => `:(exclude,literal)${path}`);
   await git.run(["reset", "--quiet", ...literalPaths([...paths, ...oldNames]), ...spared]);
 }
@@ -32,7 +32,7 @@ export async function discard(git: Git, paths: string[]): Promise<void> {
   const listing = ["diff-files", "-z", "--name-only", "-0", "--diff-filter=u", "--ignore-submodules", ...within];
   const { stdout: changed } = await git.run(listing);
   await git.run(["clean", "--force", "-d", "--quiet", ...within]);
-  // As bytes, since a name need not be UTF-8.
+  // Keep the names as bytes, since a name need not be UTF-8.
   const names = changed
     .toString("latin1")
     .split("\0")
@@ -69,7 +69,10 @@ export async function applyHunk(git: Git, { action, path: typed, hunk: id }: Hun
   await git.run(["apply", "--whitespace=nowarn", ...where], { input });
 }
 
-/** To bring a file back, Git removes whatever is in its way, even what is ignored or was not named. */
+/**
+ * Whether a folder is at this path, or a file is in place of one of its parents. To restore a file, Git removes
+ * whatever is in its way, even if that is ignored or was not named.
+ */
 function isBlocked({ cwd }: Git, name: Buffer): Promise<boolean> {
   return lstat(Buffer.concat([Buffer.from(`${cwd}/`), name])).then(
     (stats) => stats.isDirectory(),

@@ -164,7 +164,7 @@ export class Terminals {
     });
   }
 
-  /** Waits for a restart or a close that is under way, and gives the record after it, if there still is one. */
+  /** Waits for a restart or a close that is under way, and returns the record after it, if there still is one. */
   async settled(id: string): Promise<Terminal | undefined> {
     await this.reconcile();
     return this.#serially.run(id, () => this.records.get(id));

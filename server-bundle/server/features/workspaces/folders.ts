@@ -11,7 +11,7 @@ export function fromHome(home: string, typed: string): string {
   return resolve(home, typed.replace(/^~(?=\/|$)/, "."));
 }
 
-/** With links followed, as Git reports paths. */
+/** Returns a folder's path with symlinks resolved, which is how Git reports paths. */
 export async function existingFolder(path: string): Promise<string> {
   try {
     await access(`${path}/`, constants.R_OK | constants.X_OK);

@@ -193,7 +193,7 @@ export class WorkspaceOperations {
     };
   }
 
-  /** Git in the folder that a deletion would remove, if it would remove one. */
+  /** Returns a `Git` for the folder that this deletion would remove, or undefined if it would remove none. */
   #gitInFolderToDelete(
     { codeTarget, missing, path }: Workspace,
     withWorktree: boolean,

@@ -35,7 +35,7 @@ export class Projects {
       throw new VibexError("name_taken", `There is already a project ${JSON.stringify(name)}.`);
   }
 
-  /** Adds a project for a folder. If the folder already is one, gives that project, renamed if a name is given. */
+  /** Adds a project for a folder. If the folder already is one, returns that project, renamed if a name is given. */
   adopt(id: string, rootPath: string, name?: string): Project {
     const known = this.all().find((project) => project.rootPath === rootPath);
     if (known) return this.save({ ...known, name: name ?? known.name });

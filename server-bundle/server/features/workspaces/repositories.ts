@@ -38,7 +38,7 @@ export async function cloneRepository(
   await requireRecentGit(git);
   const url = typed.startsWith("~/") ? fromHome(home, typed) : typed.trim();
   const named = path === undefined ? join(home, folderNameOf(url)) : fromHome(home, path);
-  // A folder cannot be renamed over a link.
+  // Resolve symlinks first, because a folder cannot be renamed over a symlink.
   const destination = await realpath(named).catch(() => named);
   const unfinished = join(dirname(destination), `.${makeId("vibex-clone", call.key)}`);
   const removeUnfinished = (): Promise<void> => rm(unfinished, { recursive: true, force: true, maxRetries: 3 });

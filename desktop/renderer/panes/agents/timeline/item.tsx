@@ -97,8 +97,8 @@ export const Item = memo(function Item({ item: { id, at, body }, unfolded, toggl
         </div>
       );
     case "end":
-      // When the agent has ended, a card above the composer shows the error and offers Resume, so one line is enough
-      // here.
+      // When the agent's process has ended, a card above the composer already shows the error and offers Resume, so one
+      // line is enough here.
       if (body.problem && ["agent_exited", "agent_stale", "agent_closed"].includes(body.problem.code))
         return (
           <Step icon={TriangleAlert} title={body.problem.message} {...fold}>

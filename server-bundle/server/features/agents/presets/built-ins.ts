@@ -22,7 +22,7 @@ export interface BuiltIn {
   readonly loginArgs?: string[];
   /** Called only for a profile that has a URL or a key. */
   readonly authenticate?: (provider: LaunchContext["provider"]) => AgentLaunch["authenticate"];
-  /** Gives the reason why the agent cannot use this provider profile, if there is one. */
+  /** Returns the reason why the agent cannot use this provider profile, if there is one. */
   readonly whyUnusable?: (context: Omit<LaunchContext, "scripts">) => Promise<string | undefined>;
   /**
    * The variables that make the agent ask before it acts, and use the provider. Null leaves a variable as it is, and
@@ -126,7 +126,8 @@ export function isBuiltIn(id: string): id is BuiltInPreset {
 }
 
 /**
- * Gives a dummy key for a profile with a URL and no key. Otherwise the agent would send the user's own key to that URL.
+ * Returns a dummy key for a profile with a URL and no key. Otherwise the agent would send the user's own key to that
+ * URL.
  */
 export function keyFor(baseUrl: string | null, key: string | null): string | null {
   return key ?? (baseUrl && "none");

@@ -135,7 +135,7 @@ export class Catalog {
       return { presets: new Map(presets), providers: new Map(providers) };
     } catch (error) {
       if (hasCode(error, "ENOENT")) return { presets: new Map(), providers: new Map() };
-      // The parser's own message may quote a key.
+      // Leave out the parser's own message, which may quote a key.
       throw new VibexError("agent_settings_damaged", `${this.#file} cannot be read.`);
     }
   }
