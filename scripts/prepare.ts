@@ -13,6 +13,6 @@ await build();
 await execa("tsc", ["-p", "tsconfig.library.json"], { cwd: ROOT, preferLocal: true, stdout: 2, stderr: 2 });
 // The declarations keep the source's subpath imports, which must lead to declarations too.
 const imports = Object.fromEntries(
-  ["protocol", "tunnels", "orchestrator"].map((part) => [`#${part}/*.ts`, `./${part}/*.d.ts`]),
+  ["protocol", "client", "node-common", "tunnels", "orchestrator"].map((part) => [`#${part}/*.ts`, `./${part}/*.d.ts`]),
 );
 await writeFile(join(ROOT, "dist/types/package.json"), JSON.stringify({ type: "module", imports }));

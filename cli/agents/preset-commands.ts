@@ -40,7 +40,7 @@ export function addPresetCommands(agent: Command, cli: Cli): void {
     .argument("[command...]")
     .option("--from <file>", "replace the whole preset with this JSON, or with stdin for -")
     .addOption(
-      new Option("--base <agent>", "the built-in agent that it is").choices([
+      new Option("--base <agent>", "the built-in agent to base it on").choices([
         "claude",
         "codex",
         "gemini",
@@ -55,7 +55,7 @@ export function addPresetCommands(agent: Command, cli: Cli): void {
       ] as const),
     )
     .option("--provider <profile>", "the provider profile to use; empty for none")
-    .option("--instructions <text>", "added to the agent's own")
+    .option("--instructions <text>", "instructions to add to the agent's own")
     .option("--mode <mode>", "the agent's mode to start in")
     .option("--env <name=value>", "a variable; give secrets with --from", collectPairs)
     .action(async (target, name, command, { from, env, ...fields }) => {

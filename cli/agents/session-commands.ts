@@ -37,7 +37,7 @@ export function addSessionCommands(agent: Command, cli: Cli): void {
     .addOption(accessOption())
     .option(
       "--patience <seconds>",
-      "how long it may take to start, or be silent before that is noted",
+      "how long the agent may take to start, and may be silent in a turn before a warning",
       wholeNumber(1, 3600),
     )
     .action(async (target, words, { patience: patienceSeconds, ...options }) => {
