@@ -41,7 +41,8 @@ test("ssh2 still has the private functions that we call or replace, with the sam
 });
 
 test("the host is asked to prove its other keys only while they are missing from known_hosts", async () => {
-  await using world = await sshWorld({ host: { sshdConfig: "LogLevel DEBUG1" }, options: { UpdateHostKeys: "yes" } });
+  const options = { UpdateHostKeys: "yes", StrictHostKeyChecking: "accept-new" };
+  await using world = await sshWorld({ host: { sshdConfig: "LogLevel DEBUG1" }, trust: false, options });
   const proofs = async () => (await world.host.log()).split("rtype hostkeys-prove-00@openssh.com").length - 1;
   const sessions = async () => (await world.host.log()).split("Starting session").length - 1;
   for (const logins of [1, 2]) {
