@@ -4,7 +4,7 @@ import { desktopErrors } from "./errors/desktop.ts";
 import { installErrors } from "./errors/install.ts";
 import type { ErrorKind } from "./errors/kind.ts";
 import { linkErrors } from "./errors/link.ts";
-import { type Remedy, type SpecialRemedyId, specialRemedies, wordRemedy } from "./errors/remedies.ts";
+import { type Remedy, remedyText, type SpecialRemedyId, specialRemedies } from "./errors/remedies.ts";
 import { runtimeErrors } from "./errors/runtime.ts";
 import { transferErrors } from "./errors/transfer.ts";
 import { upkeepErrors } from "./errors/upkeep.ts";
@@ -61,7 +61,7 @@ export class VibexError extends Error implements ErrorShape {
     const kind: ErrorKind = errorKinds[code] ?? errorKinds.internal;
     super(message ?? kind.meaning, { cause: options.cause });
     this.code = code;
-    this.next = options.next ?? (options.remedy && wordRemedy(specialRemedies, options.remedy)) ?? kind.next;
+    this.next = options.next ?? (options.remedy && remedyText(specialRemedies, options.remedy)) ?? kind.next;
     this.remedy = options.remedy ?? (this.next === kind.next ? { id: code } : undefined);
     this.retryable = options.retryable ?? kind.retryable ?? false;
     if (options.detail) this.detail = options.detail;

@@ -29,7 +29,7 @@ export const HEARTBEAT_TIMEOUT_MS = 8_000;
 /**
  * The server drops a client after this much silence. It is long because the server gains nothing by noticing sooner.
  */
-export const CLIENT_SILENCE_MS = 60_000;
+export const CLIENT_SILENCE_TIMEOUT_MS = 60_000;
 
 export const QUERY_DEADLINE_MS = 60_000;
 /** Mutations run users' hooks and are costly to abandon, so they get longer. */

@@ -36,7 +36,7 @@ export async function runCommand(runtime: Runtime, request: CommandRequest): Pro
         resume ??= generation;
         // Stdin is read only from now on, because the login may have needed the keyboard.
         if (!isResuming) (stdin ? writeAll(stream, stdin) : Promise.resolve()).then(() => stream.end(), fail);
-        return stream.carryOn(carrier, isResuming);
+        return stream.runOver(carrier, isResuming);
       },
     })
     .catch(fail);

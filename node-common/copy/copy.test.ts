@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { duplexPair } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
 import type { CopyEntry, CopyMessage, CopyReply, Skipped } from "#protocol/contract/transfer.ts";
-import { serve, trustingService } from "#protocol/wire/callee.ts";
+import { serve, uncheckedService } from "#protocol/wire/callee.ts";
 import { Caller } from "#protocol/wire/caller.ts";
 import type { Stream } from "#protocol/wire/stream.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
@@ -27,7 +27,7 @@ async function scratch() {
 
 async function receive(to: string, sender: Sender, { platform = "linux", recursive = true, cutAt = Infinity } = {}) {
   const [near, far] = duplexPair();
-  serve(socketTransport(far), trustingService<Api>({ copy: (_input, stream) => sender(stream) }));
+  serve(socketTransport(far), uncheckedService<Api>({ copy: (_input, stream) => sender(stream) }));
   using caller = new Caller<Api>(socketTransport(near));
   using stream = caller.attach("copy", null);
   const skipped: Skipped[] = [];

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { connect, createServer, type Socket } from "node:net";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { serve, trustingService } from "#protocol/wire/callee.ts";
+import { serve, uncheckedService } from "#protocol/wire/callee.ts";
 import { type LinkServiceApi, type LinkServiceTarget, linkServiceHandlers } from "#protocol/wire/link-service.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
 import type { HostProfile } from "../hosts/host-profile.ts";
@@ -54,7 +54,7 @@ export async function shareLogin(
       return running;
     };
     users.set(socket, undefined);
-    const wire = serve(socketTransport(socket), trustingService<LinkServiceApi>({ ...handlers, shell }));
+    const wire = serve(socketTransport(socket), uncheckedService<LinkServiceApi>({ ...handlers, shell }));
     void wire.closed.then(() => users.delete(socket));
   });
   try {

@@ -2,11 +2,11 @@ import { execa } from "execa";
 import type { ReportProgress } from "#client/connection/progress.ts";
 import { VibexError } from "#protocol/errors.ts";
 import type { Manifest } from "#protocol/installation/manifest.ts";
-import type { PackOrder, PackReport } from "#protocol/installation/pack-order.ts";
+import type { PackReport, PackRequest } from "#protocol/installation/pack-order.ts";
 import { packagePath } from "../package/package-path.ts";
 
 /** Packs the layers in a child process, so that the few hundred megabytes that packing needs are freed afterwards. */
-export async function runPacker(order: PackOrder, signal?: AbortSignal, report?: ReportProgress): Promise<Manifest> {
+export async function runPacker(order: PackRequest, signal?: AbortSignal, report?: ReportProgress): Promise<Manifest> {
   const packer = execa(process.execPath, [packagePath("dist/pack.js"), JSON.stringify(order)], {
     env: { ELECTRON_RUN_AS_NODE: "1", NODE_USE_ENV_PROXY: process.env.NODE_USE_ENV_PROXY ?? "1" },
     stdin: "ignore",

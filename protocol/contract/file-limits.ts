@@ -10,4 +10,4 @@ export const MAX_INDEXED_FILES = 500_000;
 export const MAX_SEARCH_MATCHES = 1_000_000;
 /** A pasted or dropped file. `cp` has no limit. */
 export const MAX_UPLOAD_BYTES = 1024 * MIB;
-export const UPLOAD_LIFE_DAYS = 7;
+export const UPLOAD_RETENTION_DAYS = 7;

@@ -40,7 +40,7 @@ export const specialRemedies = {
 export type SpecialRemedyId = keyof typeof specialRemedies;
 
 /** The text of a remedy. Undefined if `wordings` has none for it, as with a remedy from a newer peer. */
-export function wordRemedy(
+export function remedyText(
   wordings: Partial<Record<string, RemedyWording>>,
   { id, args = {} }: Remedy,
 ): string | undefined {

@@ -67,7 +67,7 @@ export function serve(transport: Transport, service: Service, options?: WireOpti
 }
 
 /** Serves handlers with no validation or permission checks, for processes that trust each other. */
-export function trustingService<A extends Api>(handlers: Handlers<A, void>): Service {
+export function uncheckedService<A extends Api>(handlers: Handlers<A, void>): Service {
   return {
     call: ({ method, input }) => lookUp<(input: unknown) => unknown>(handlers, method)(input),
     attach: (name, input, stream) =>

@@ -41,7 +41,7 @@ export class ResumableStream<Outgoing, Incoming> implements Stream<Outgoing, Inc
    * Sends and receives over `carrier` until it ends. Rejects if the carrier breaks, and can then be called again with a
    * new one. Both sides must pass the same `isResuming`.
    */
-  async carryOn(carrier: Stream<Outgoing, Incoming>, isResuming: boolean): Promise<void> {
+  async runOver(carrier: Stream<Outgoing, Incoming>, isResuming: boolean): Promise<void> {
     const previous = this.#carrier;
     this.#carrier = carrier;
     this.#maySend = false;

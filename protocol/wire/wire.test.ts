@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { VibexError } from "../errors.ts";
 import { MAX_CALLS_IN_FLIGHT, MAX_ITEM_BYTES, STREAM_WINDOW_BYTES } from "../limits.ts";
-import { serve, trustingService } from "./callee.ts";
+import { serve, uncheckedService } from "./callee.ts";
 import { Caller } from "./caller.ts";
 import { BinaryKind, decodeBinary, encodeBinary } from "./frames.ts";
 import { ResumableStream } from "./resumable.ts";
@@ -33,7 +33,7 @@ function link({ flowing = true } = {}) {
 
 function connect(handlers, options?) {
   const wires = link(options);
-  const server = serve(wires.server, trustingService(handlers), { paced: true });
+  const server = serve(wires.server, uncheckedService(handlers), { paced: true });
   return { ...wires, serverWire: server, caller: new Caller(wires.client, { paced: true }) };
 }
 
@@ -181,8 +181,8 @@ test("a resumable stream delivers each item once, wherever it is cut", async () 
       void copyItems(far, far).then(() => far.end());
       const received = Array.fromAsync(near, ({ bytes, message }) => message ?? bytes.length);
       const dial = (resume, flowing) => {
-        const wires = connect({ stream: (input, carrier) => far.carryOn(carrier, input.resume) }, { flowing });
-        near.carryOn(wires.caller.attach("stream", { resume }), resume).catch(() => {});
+        const wires = connect({ stream: (input, carrier) => far.runOver(carrier, input.resume) }, { flowing });
+        near.runOver(wires.caller.attach("stream", { resume }), resume).catch(() => {});
         return wires;
       };
       let wires = dial(false, false);

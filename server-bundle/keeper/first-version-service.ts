@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 import { INITIAL_CREDIT_BYTES } from "#protocol/limits.ts";
 import type { Handlers, InputOf, OutputOf } from "#protocol/wire/api.ts";
-import { serve, trustingService } from "#protocol/wire/callee.ts";
+import { serve, uncheckedService } from "#protocol/wire/callee.ts";
 import { copyItems, forwardStream } from "#protocol/wire/stream.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
 import type { Layout } from "../host/layout.ts";
@@ -24,7 +24,7 @@ export async function serveFirstVersion(layout: Layout, socket: Socket): Promise
   const keepers = (await KeeperLink.toAll(layout)).map((link) => connections.use(link));
   const own = keepers.find(({ pid }) => pid === process.pid);
   if (!own) return void socket.destroy();
-  const wire = serve(socketTransport(socket), trustingService(combine(layout, own, keepers)));
+  const wire = serve(socketTransport(socket), uncheckedService(combine(layout, own, keepers)));
   // If a keeper exits, disconnect. The server then reconnects, and reconciles its records with the remaining keepers.
   await Promise.race([wire.closed, ...keepers.map(({ caller }) => caller.closed)]);
   wire.close();

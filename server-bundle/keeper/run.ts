@@ -2,7 +2,7 @@ import { existsSync, lstatSync, mkdirSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { format } from "node:util";
 import type { Handlers } from "#protocol/wire/api.ts";
-import { serve, trustingService } from "#protocol/wire/callee.ts";
+import { serve, uncheckedService } from "#protocol/wire/callee.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
 import type { Layout } from "../host/layout.ts";
 import { listenOn } from "../host/private-socket.ts";
@@ -52,7 +52,7 @@ export async function runKeeper(layout: Layout): Promise<void> {
   }, ORPHAN_CHECK_MS);
   const accept = (socket: Socket): void => {
     connections++;
-    void serve(socketTransport(socket), trustingService(handlers)).closed.then(() => {
+    void serve(socketTransport(socket), uncheckedService(handlers)).closed.then(() => {
       connections--;
       orphanCheck.refresh();
       restoreSockets();

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { pipeline } from "node:stream/promises";
 import { VibexError } from "#protocol/errors.ts";
-import { serve, trustingService } from "#protocol/wire/callee.ts";
+import { serve, uncheckedService } from "#protocol/wire/callee.ts";
 import { type LinkServiceApi, type LinkServiceTarget, linkServiceHandlers } from "#protocol/wire/link-service.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
 import { pipeSocket } from "../host/pipe-socket.ts";
@@ -16,7 +16,7 @@ import { userEnvironment } from "../host/user-environment.ts";
 export async function runBridge(): Promise<void> {
   await serve(
     socketTransport(pipeSocket(process.stdin, process.stdout)),
-    trustingService<LinkServiceApi>(linkServiceHandlers(thisHost)),
+    uncheckedService<LinkServiceApi>(linkServiceHandlers(thisHost)),
   ).closed;
   process.exit();
 }

@@ -1,4 +1,4 @@
-import { serve, trustingService } from "#protocol/wire/callee.ts";
+import { serve, uncheckedService } from "#protocol/wire/callee.ts";
 import { bytesOf } from "#protocol/wire/stream.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
 import { pipeSocket } from "../host/pipe-socket.ts";
@@ -11,7 +11,7 @@ import { shortenMessage } from "./shorten-message.ts";
  * this process at any moment.
  */
 export function runParser(): void {
-  const service = trustingService<ParserApi>({
+  const service = uncheckedService<ParserApi>({
     ready: () => ({}),
     "screen.write": writeScreen,
     "screen.resize": ({ screen, size }) => resizeScreen(screen, size),

@@ -8,7 +8,7 @@ import type { Area } from "#protocol/contract/declare.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { Manifest } from "#protocol/installation/manifest.ts";
 import { PROTOCOL_RANGE } from "#protocol/session/version.ts";
-import { serve, trustingService } from "#protocol/wire/callee.ts";
+import { serve, uncheckedService } from "#protocol/wire/callee.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
 import type { AdminApi } from "../host/admin-api.ts";
 import type { Layout } from "../host/layout.ts";
@@ -138,7 +138,7 @@ async function serveFrom(layout: Layout, database: Database, { beforeServing }: 
     setTimeout(() => process.exit(), 5);
   }
 
-  const adminService = trustingService<AdminApi>({
+  const adminService = uncheckedService<AdminApi>({
     status: () => keepers.check().then(() => context.status()),
     pairingCode: ({ permission }) => ({ ...devices.issueCode(permission), publicKey: identity.publicKey }),
     stop: ({ endWork }) => stop(endWork ? "stopped" : "replaced").then(() => ({})),

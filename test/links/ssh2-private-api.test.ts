@@ -1,4 +1,4 @@
-// Guards the private parts of ssh2 that tunnels/ssh/builtin/protocol.ts uses. What each of them is for has a test of
+// Guards the private parts of ssh2 that tunnels/ssh/builtin/ssh2-private-api.ts uses. What each of them is for has a test of
 // its own: the login in logins.test.ts and waiting-hosts.test.ts, SendEnv in config.test.ts, and keepalives in
 // network.test.ts.
 import { Duplex } from "node:stream";

@@ -1,4 +1,4 @@
-import { type RemedyWording, type SpecialRemedyId, wordRemedy } from "#protocol/errors/remedies.ts";
+import { type RemedyWording, remedyText, type SpecialRemedyId } from "#protocol/errors/remedies.ts";
 import { type ErrorCode, type ErrorShape, VibexError } from "#protocol/errors.ts";
 
 const CHECK = "Run the checks on the host's page.";
@@ -65,7 +65,7 @@ const IN_THE_APP: Partial<Record<ErrorCode, RemedyWording>> & Record<SpecialReme
     "Use one Git for each repository: remove the worktree in Windows, and make a new workspace for its branch here.",
   upgrade_then_restore:
     "Update the app, upgrade the server from the host's page, and restore again. Nothing was changed.",
-  replace_lost_agent: "This agent cannot go on with a conversation. Start another.",
+  replace_lost_agent: "This agent cannot resume a conversation. Start another.",
   check_host_load: `The link works, so check the host's load. ${READ_LOG} Restarting the server ends no terminal.`,
   free_sign_in_port: "The sign-in needs exactly that port. End the program that has it, and open the link again.",
   upgrade_server: "Upgrade the server from the host's page.",
@@ -77,5 +77,5 @@ const IN_THE_APP: Partial<Record<ErrorCode, RemedyWording>> & Record<SpecialReme
 export function adviceFor(error: Pick<ErrorShape, "code" | "next" | "remedy">): string {
   // An error that version 0.1.0 stored or sent has no remedy. Rebuilding the error fills in its code's usual remedy.
   const { remedy, next } = VibexError.fromShape({ message: "", retryable: false, ...error });
-  return (remedy && wordRemedy(IN_THE_APP, remedy)) ?? next;
+  return (remedy && remedyText(IN_THE_APP, remedy)) ?? next;
 }

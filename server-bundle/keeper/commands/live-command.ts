@@ -48,7 +48,7 @@ export class LiveCommand {
     clearTimeout(this.#abandon);
     this.#carrier = carrier;
     try {
-      await this.#stream.carryOn(carrier, isResuming);
+      await this.#stream.runOver(carrier, isResuming);
     } catch (thrown) {
       if (this.#carrier !== carrier) return;
       this.#carrier = undefined;

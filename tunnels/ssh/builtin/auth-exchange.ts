@@ -1,5 +1,5 @@
 import type { Client, Prompt } from "ssh2";
-import { type LoginRequests, takeOverLogin } from "./protocol.ts";
+import { type LoginRequests, takeOverLogin } from "./ssh2-private-api.ts";
 
 export type AuthReply =
   | { readonly type: "success" | "key-acceptable" | "password-expired" }

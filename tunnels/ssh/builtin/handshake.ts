@@ -10,7 +10,7 @@ import { checkHostKey, keysToLearn, rememberHostKeys } from "./host-check.ts";
 import { Login } from "./login.ts";
 import { NeedsSystemSsh } from "./needs-system-ssh.ts";
 import type { LoginPlan } from "./plan.ts";
-import { filterAnnouncedHostKeys, resetKeepalive } from "./protocol.ts";
+import { filterAnnouncedHostKeys, resetKeepalive } from "./ssh2-private-api.ts";
 
 /** Takes a connection through the key exchange, the host key check and the login. */
 export async function handshake(client: Client, socket: Socket, plan: LoginPlan, options: LinkOptions): Promise<void> {

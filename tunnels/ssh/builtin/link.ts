@@ -8,7 +8,7 @@ import type { Settings } from "../settings.ts";
 import { channelStream } from "./channel-stream.ts";
 import { handshake } from "./handshake.ts";
 import type { LoginPlan } from "./plan.ts";
-import { sendVariablesBeforeExec } from "./protocol.ts";
+import { sendVariablesBeforeExec } from "./ssh2-private-api.ts";
 
 /** How long to wait for the host to confirm that a shell has closed. Only a stalled link takes this long. */
 const CLOSE_WAIT_MS = 5000;

@@ -1,6 +1,6 @@
 import type { Welcome } from "#protocol/contract/runtime.ts";
 import { VibexError } from "#protocol/errors.ts";
-import { CLIENT_SILENCE_MS, HELLO_TIMEOUT_MS } from "#protocol/limits.ts";
+import { CLIENT_SILENCE_TIMEOUT_MS, HELLO_TIMEOUT_MS } from "#protocol/limits.ts";
 import { type Service, serve } from "#protocol/wire/callee.ts";
 import type { ControlFrame } from "#protocol/wire/frames.ts";
 import type { Transport } from "#protocol/wire/transport.ts";
@@ -64,8 +64,8 @@ function serveDevice(transport: Transport, device: Device, admission: Admission)
   events.subscribe(wire);
   log.info({ device: device.id }, "client connected");
   const watchdog = setInterval(() => {
-    if (performance.now() - wire.lastReceivedAt > CLIENT_SILENCE_MS) wire.close();
-  }, CLIENT_SILENCE_MS / 4);
+    if (performance.now() - wire.lastReceivedAt > CLIENT_SILENCE_TIMEOUT_MS) wire.close();
+  }, CLIENT_SILENCE_TIMEOUT_MS / 4);
   void wire.closed.then(({ code }) => {
     clearInterval(watchdog);
     log.info({ device: device.id, code }, "client left");

@@ -1,6 +1,6 @@
 import { duplexPair } from "node:stream";
 import { expect, test } from "vitest";
-import { serve, trustingService } from "#protocol/wire/callee.ts";
+import { serve, uncheckedService } from "#protocol/wire/callee.ts";
 import { Caller } from "#protocol/wire/caller.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
 import { EventLog } from "../../../keeper/agents/event-log.ts";
@@ -26,7 +26,7 @@ test("starts again after a broken stream and a failed commit, and records each e
     "agent.events": (_, stream) => (attempts++ === 0 ? Promise.reject(new Error("Broken")) : log.serve(stream)),
   };
   const [near, far] = duplexPair();
-  serve(socketTransport(far), trustingService(handlers));
+  serve(socketTransport(far), uncheckedService(handlers));
   using keeper = new Caller(socketTransport(near));
   const intake = new Intake({ records, timelines, log: { error() {} } }, keeper, agent);
 

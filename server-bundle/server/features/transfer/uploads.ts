@@ -1,6 +1,6 @@
 import { mkdir, mkdtemp, readdir, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { UPLOAD_LIFE_DAYS } from "#protocol/contract/file-limits.ts";
+import { UPLOAD_RETENTION_DAYS } from "#protocol/contract/file-limits.ts";
 import { fileError } from "#protocol/errors/file-error.ts";
 import { VibexError } from "#protocol/errors.ts";
 import { bytesOf, type Stream } from "#protocol/wire/stream.ts";
@@ -50,6 +50,6 @@ async function removeExpired(uploads: string): Promise<void> {
   for (const name of await readdir(uploads)) {
     const folder = join(uploads, name);
     const age = Date.now() - ((await stat(folder).catch(() => undefined))?.mtimeMs ?? Date.now());
-    if (age > UPLOAD_LIFE_DAYS * DAY_MS) await rm(folder, { recursive: true, force: true });
+    if (age > UPLOAD_RETENTION_DAYS * DAY_MS) await rm(folder, { recursive: true, force: true });
   }
 }
