@@ -58,7 +58,7 @@ async function servePage(serverSocket) {
 
 test("in Chromium, the client pairs, types in a terminal, follows an agent and reconnects", async () => {
   await using client = await createClient();
-  const { socket } = await client.json(["connect", "local"]);
+  const { socket, publicKey } = await client.json(["connect", "local"]);
   using site = await servePage(socket);
   await using browser = await launchBrowser();
   const context = await browser.newContext();
@@ -71,8 +71,8 @@ test("in Chromium, the client pairs, types in a terminal, follows an agent and r
     tab.evaluate(([name, argument]) => globalThis.page[name](argument), [name, argument]);
   const said = async () => (await run("readTimeline")).filter(({ kind }) => kind === "message").map(({ text }) => text);
 
-  const offer = await client.json(["device", "pair", "local", "--permission", "full-control"]);
-  expect(await run("pair", offer)).toBe("full-control");
+  const { code } = await client.json(["device", "pair", "local", "--permission", "full-control"]);
+  expect(await run("pair", { code, publicKey })).toBe("full-control");
   expect(await client.output(["device", "list", "local"])).toContain("a browser");
 
   await client.output(["term", "new", "local", "work", "--", "sh", "-c", "seq -f 'line %g' 3000; exec sh"]);
