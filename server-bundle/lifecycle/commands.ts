@@ -23,6 +23,8 @@ type Options = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>["values
 interface Command {
   /** Left out for a command that only `vibex-server` itself runs. */
   readonly usage?: string;
+  /** Set for a process that users' data passes through. A parser is left out, because it has a memory budget. */
+  readonly carriesBulkData?: true;
   /** Returns what to print, or undefined when the process is to carry on. */
   readonly run: (layout: Layout, options: Options) => Promise<unknown>;
 }
@@ -83,13 +85,16 @@ const COMMANDS: Readonly<Record<string, Command>> = {
   },
   bridge: {
     usage: " Carries sockets and shells over stdin and stdout, for a link that forwards none.",
+    carriesBulkData: true,
     run: async () => (await import("./bridge.ts")).runBridge(),
   },
   serve: {
+    carriesBulkData: true,
     run: (layout, { daemon, takeover }) =>
       runDaemon("vibex-server", daemon, async () => (await import("./serve.ts")).serve(layout, takeover)),
   },
   keeper: {
+    carriesBulkData: true,
     run: (layout, { daemon }) =>
       runDaemon("vibex-keeper", daemon, async () => {
         const [{ holdOwnVersion }, { runKeeper }] = await Promise.all([
@@ -114,6 +119,7 @@ export async function runCommand(args: string[]): Promise<void> {
     if (values.help || !name) return console.log(usage());
     const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
     if (!command) throw new VibexError("invalid_input", `There is no command "${name}".`, { next: usage() });
+    if (command.carriesBulkData) (await import("../host/heap-room.ts")).makeHeapRoomForBulk();
     const layout = readLayout();
     const result = await command.run(layout, values).catch((thrown: unknown) => {
       throw explainReadOnlyFolder(layout, explain(thrown));
