@@ -51,3 +51,9 @@ test("the host is asked to prove its other keys only while they are missing from
     expect(await proofs()).toBe(1);
   }
 });
+
+test("sshd reads the messages that only acknowledge its own as SSH_MSG_IGNORE", async () => {
+  await using world = await sshWorld({ host: { sshdConfig: "LogLevel DEBUG3" } });
+  await whoAmI(world, { transport: "ssh2" });
+  await expect.poll(() => world.host.log()).toContain("Received SSH2_MSG_IGNORE");
+});

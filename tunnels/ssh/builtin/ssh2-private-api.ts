@@ -2,6 +2,9 @@
 // test/links/ssh2-private-api.test.ts fails if one of these parts changes.
 import type { Client, ParsedKey, Prompt } from "ssh2";
 
+/** The message's number, and an empty string. */
+const IGNORE_MESSAGE = [2, 0, 0, 0, 0];
+
 /** The login messages that the client can send. */
 export interface LoginRequests {
   authNone(user: string): void;
@@ -38,6 +41,12 @@ interface Protocol extends LoginRequests {
     USERAUTH_INFO_REQUEST: (from: Protocol, ...message: Parameters<LoginListener["onQuestions"]>) => void;
     GLOBAL_REQUEST: (from: Protocol, name: string, wantReply: boolean, data: unknown) => void;
   };
+  /** Set during a key exchange. */
+  readonly _kexinit: unknown;
+  readonly _packetRW: {
+    readonly write: { readonly allocStart: number; alloc(length: number): Buffer; finalize(packet: Buffer): Buffer };
+  };
+  readonly _cipher: { encrypt(packet: Buffer): void };
   env(channel: number, name: string, value: string, wantReply: boolean): void;
   exec: (channel: number, command: string, wantReply: boolean) => void;
 }
@@ -49,9 +58,15 @@ interface Protocol extends LoginRequests {
 export function takeOverLogin(client: Client, listener: LoginListener): LoginRequests {
   const protocol = internals(client)._protocol;
   const handlers = protocol._handlers;
-  handlers.SERVICE_ACCEPT = () => listener.onServiceAccepted();
+  handlers.SERVICE_ACCEPT = () => {
+    acknowledge(protocol);
+    listener.onServiceAccepted();
+  };
   handlers.EXT_INFO = (_, extensions) => listener.onExtensions(extensions);
-  handlers.USERAUTH_FAILURE = (_, methods, partial) => listener.onFailure(methods, partial);
+  handlers.USERAUTH_FAILURE = (_, methods, partial) => {
+    acknowledge(protocol);
+    listener.onFailure(methods, partial);
+  };
   handlers.USERAUTH_PK_OK = () => listener.onKeyAcceptable();
   handlers.USERAUTH_PASSWD_CHANGEREQ = () => listener.onPasswordExpired();
   handlers.USERAUTH_INFO_REQUEST = (_, name, instructions, prompts) =>
@@ -68,6 +83,7 @@ export function filterAnnouncedHostKeys(client: Client, choose: (announced: Buff
   const handle = handlers.GLOBAL_REQUEST;
   handlers.GLOBAL_REQUEST = (from, name, wantReply, data) => {
     if (name !== "hostkeys-00@openssh.com") return handle(from, name, wantReply, data);
+    acknowledge(from);
     handle(from, name, wantReply, choose(((data ?? []) as ParsedKey[]).map((key) => key.getPublicSSH())));
   };
 }
@@ -91,6 +107,19 @@ export function sendVariablesBeforeExec(client: Client, variables: ReadonlyMap<s
  */
 export function resetKeepalive(client: Client): void {
   internals(client)._resetKA();
+}
+
+/**
+ * Sends SSH_MSG_IGNORE, for which ssh2 has no method, so that TCP acknowledges the host's last message at once. Until a
+ * session starts, sshd holds each message back until the one before is acknowledged, and TCP delays that by 40 ms
+ * unless it has something to send. This takes a login on loopback from 166 ms to 140 ms.
+ */
+function acknowledge(protocol: Protocol): void {
+  if (protocol._kexinit) return;
+  const { write } = protocol._packetRW;
+  const packet = write.alloc(IGNORE_MESSAGE.length);
+  packet.set(IGNORE_MESSAGE, write.allocStart);
+  protocol._cipher.encrypt(write.finalize(packet));
 }
 
 /** These members exist once `connect` has been called. */
