@@ -11,7 +11,7 @@ const program = `
   const flags = [];
   v8.setFlagsFromString = (flag) => setFlagsFromString(flags[flags.push(flag) - 1]);
   // With no limit on the gap, so that a busy machine changes nothing.
-  if (process.argv[1] === "with") makeHeapRoomForBulk(Infinity);
+  if (process.argv[1] === "with") makeHeapRoomForBulk({ busyGapMs: Infinity });
   let full = 0;
   new PerformanceObserver((list) => {
     full += list.getEntries().filter(({ detail }) => detail.kind === constants.NODE_PERFORMANCE_GC_MAJOR).length;

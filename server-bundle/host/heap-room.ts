@@ -7,6 +7,12 @@ const CHECK_INTERVAL_MS = 2_000;
 const BUSY_COLLECTIONS = 10;
 const ROOM_BYTES = 128 * 2 ** 20;
 
+export interface HeapRoomOptions {
+  /** Whether the process can afford the room now. By default it always can. */
+  readonly isAllowed?: () => boolean;
+  readonly busyGapMs?: number;
+}
+
 /**
  * Lets the heap grow while bulk data flows, and takes the room back afterwards.
  *
@@ -16,7 +22,7 @@ const ROOM_BYTES = 128 * 2 ** 20;
  *
  * Changing a V8 flag at run time is safe only for a known V8, so this is for hosts alone, whose Node version is pinned.
  */
-export function makeHeapRoomForBulk(busyGapMs = BUSY_GAP_MS): void {
+export function makeHeapRoomForBulk({ isAllowed = () => true, busyGapMs = BUSY_GAP_MS }: HeapRoomOptions = {}): void {
   let lastFullAt = Number.NEGATIVE_INFINITY;
   let collections = 0;
   let check: NodeJS.Timeout | undefined;
@@ -26,7 +32,7 @@ export function makeHeapRoomForBulk(busyGapMs = BUSY_GAP_MS): void {
       const { kind, flags } = (entry as unknown as { detail: { kind: number; flags: number } }).detail;
       collections++;
       if (kind !== constants.NODE_PERFORMANCE_GC_MAJOR || flags & constants.NODE_PERFORMANCE_GC_FLAGS_FORCED) continue;
-      if (!check && entry.startTime - lastFullAt < busyGapMs) giveRoom();
+      if (!check && entry.startTime - lastFullAt < busyGapMs && isAllowed()) giveRoom();
       lastFullAt = entry.startTime;
     }
   }).observe({ entryTypes: ["gc"] });
@@ -38,7 +44,7 @@ export function makeHeapRoomForBulk(busyGapMs = BUSY_GAP_MS): void {
   }
 
   function takeBackIfCalm(): void {
-    const isCalm = collections < BUSY_COLLECTIONS;
+    const isCalm = collections < BUSY_COLLECTIONS || !isAllowed();
     collections = 0;
     if (!isCalm) return;
     clearInterval(check);

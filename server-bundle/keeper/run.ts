@@ -4,6 +4,7 @@ import { format } from "node:util";
 import type { Handlers } from "#protocol/wire/api.ts";
 import { serve, uncheckedService } from "#protocol/wire/callee.ts";
 import { socketTransport } from "#protocol/wire/transport.ts";
+import { makeHeapRoomForBulk } from "../host/heap-room.ts";
 import type { Layout } from "../host/layout.ts";
 import { listenOn } from "../host/private-socket.ts";
 import type { KeeperApi } from "../keeper-api/api.ts";
@@ -28,6 +29,8 @@ export async function runKeeper(layout: Layout): Promise<void> {
   const terminals = holdTerminals(parsers);
   const agents = holdAgents(parsers);
   const commands = holdCommands(layout);
+  // Only `exec` needs the speed. Terminals and agents must stay small, however much they write.
+  makeHeapRoomForBulk({ isAllowed: () => commands.holdsWork() });
   const holdings = [terminals, agents, commands];
   const holdsWork = (): boolean => holdings.some((holding) => holding.holdsWork());
   const handlers: Handlers<KeeperApi, void> = {

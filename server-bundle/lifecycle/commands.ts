@@ -23,7 +23,7 @@ type Options = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>["values
 interface Command {
   /** Left out for a command that only `vibex-server` itself runs. */
   readonly usage?: string;
-  /** Set for a process that users' data passes through. A parser is left out, because it has a memory budget. */
+  /** Set for a process whose heap may grow while bulk data passes through it. A keeper decides that for itself. */
   readonly carriesBulkData?: true;
   /** Returns what to print, or undefined when the process is to carry on. */
   readonly run: (layout: Layout, options: Options) => Promise<unknown>;
@@ -94,7 +94,6 @@ const COMMANDS: Readonly<Record<string, Command>> = {
       runDaemon("vibex-server", daemon, async () => (await import("./serve.ts")).serve(layout, takeover)),
   },
   keeper: {
-    carriesBulkData: true,
     run: (layout, { daemon }) =>
       runDaemon("vibex-keeper", daemon, async () => {
         const [{ holdOwnVersion }, { runKeeper }] = await Promise.all([
