@@ -177,7 +177,7 @@ const groups: Group[] = [
     steps: "hosts; exec T -- true",
   },
   {
-    what: "running programs, with no login to borrow",
+    what: "running programs, with no login to share",
     usual: 5,
     isUsedUp: true,
     async prepare(world, count) {
