@@ -29,6 +29,7 @@ export function makeHeapRoomForBulk({ isAllowed = () => true, busyGapMs = BUSY_G
 
   new PerformanceObserver((list) => {
     for (const entry of list.getEntries()) {
+      // Node documents this `detail` for `gc` entries, but the list's type is the general one for any entry.
       const { kind, flags } = (entry as unknown as { detail: { kind: number; flags: number } }).detail;
       collections++;
       if (kind !== constants.NODE_PERFORMANCE_GC_MAJOR || flags & constants.NODE_PERFORMANCE_GC_FLAGS_FORCED) continue;
